@@ -1,0 +1,33 @@
+/* The scalar reference path: plain C that shares no code with the vector kernels. */
+#ifndef NORMALIS_KERNELS_REFERENCE_H
+#define NORMALIS_KERNELS_REFERENCE_H
+
+#include <normalis/normalis.h>
+
+/* Every function here takes a mesh whose indices and offsets are already checked, and options
+ * that are not NULL. Each returns how many results got the fallback. */
+
+/* What one vertex has gathered. */
+typedef struct nrm_reference_sum {
+    double vector[3];
+    double noise; /* a bound on the rounding error of `vector`; NaN beside a non-finite position */
+} nrm_reference_sum;
+
+/* A range of vertices, and the faces that touch it. */
+typedef struct nrm_reference_block {
+    size_t first_vertex;
+    size_t vertex_count;
+    const uint32_t *faces; /* ascending; NULL means every face of the mesh */
+    size_t face_count;
+    nrm_reference_sum *sums; /* scratch for vertex_count sums, not cleared */
+} nrm_reference_block;
+
+/* Writes the normals of the block's vertices, and no others. */
+size_t nrm_reference_vertex_normals(const nrm_mesh *mesh, const nrm_reference_block *block,
+                                    nrm_input positions, nrm_output normals,
+                                    const nrm_options *options);
+
+size_t nrm_reference_face_normals(const nrm_mesh *mesh, nrm_input positions, nrm_face_output faces,
+                                  const nrm_options *options);
+
+#endif

@@ -1,9 +1,41 @@
-cmake_minimum_required(VERSION 3.20)
-project(normalis VERSION 0.1.0 LANGUAGES C)
+# Normalis: the options, and the parts that they select. docs/building.md describes both.
+cmake_minimum_required(VERSION 3.21)
+project(
+  normalis
+  VERSION 0.1.0
+  DESCRIPTION "Fast, accurate vertex and face normals of polygon meshes"
+  LANGUAGES C)
 
-set(CMAKE_C_STANDARD 11)
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
+include(CMakeDependentOption)
+include(GNUInstallDirs)
+
+string(COMPARE NOTEQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" embedded)
+option(NORMALIS_CORE_ONLY "Build only the core library, which needs only SIMDe" ${embedded})
+cmake_dependent_option(NORMALIS_TESTS "Build the tests" ON "NOT NORMALIS_CORE_ONLY" OFF)
+cmake_dependent_option(NORMALIS_BENCHMARKS "Build the benchmarks" ON "NOT NORMALIS_CORE_ONLY" OFF)
+option(NORMALIS_OPENMP "Share work between threads, with OpenMP" ON)
+option(NORMALIS_WERROR "Treat warnings as errors" OFF)
+option(NORMALIS_EMULATE_AVX512 "Build the AVX-512 kernels to run on any x86-64, for testing" OFF)
+set(NORMALIS_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared"
+    CACHE PATH "Folder with the real meshes that some tests read; they skip without it")
+
+if(NOT embedded AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo, MinSizeRel or Debug" FORCE)
 endif()
+set(CMAKE_C_STANDARD 11)
 
+include(cmake/targets.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(kernels)
 add_subdirectory(src/core)
+if(NOT NORMALIS_CORE_ONLY)
+  normalis_add_existing(src/io src/cli examples)
+endif()
+if(NORMALIS_BENCHMARKS)
+  normalis_add_existing(bench)
+endif()
+if(NORMALIS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,4 +1,29 @@
-file(GLOB core_sources CONFIGURE_DEPENDS *.c)
-add_library(normalis ${core_sources})
+# The core library: normalis::normalis is static, and normalis::shared is its shared twin.
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+normalis_add_objects(normalis_core ${sources})
+target_compile_definitions(normalis_core PRIVATE ${normalis_kernel_definitions})
+
+set(libraries m $<$<BOOL:${NORMALIS_OPENMP}>:OpenMP::OpenMP_C>)
+target_link_libraries(normalis_core PRIVATE ${libraries})
+
+add_library(normalis STATIC)
+add_library(normalis_shared SHARED)
 add_library(normalis::normalis ALIAS normalis)
-target_include_directories(normalis PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR})
+add_library(normalis::shared ALIAS normalis_shared)
+
+foreach(target normalis normalis_shared)
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:normalis_core> ${normalis_kernel_objects})
+  target_link_libraries(${target} PRIVATE ${libraries})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endforeach()
+
+# Before 1.0 a minor release may change the ABI.
+set_target_properties(normalis_shared PROPERTIES
+  OUTPUT_NAME normalis
+  EXPORT_NAME shared
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+# Linked with -ffast-math or -Ofast, the library would turn on flush-to-zero in whatever loads it.
+target_link_options(normalis_shared PRIVATE -O3 -fno-fast-math -fno-unsafe-math-optimizations)

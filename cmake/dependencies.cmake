@@ -1,0 +1,31 @@
+# Finds what the selected parts need, or stops with the name of the package to install.
+
+function(normalis_require found what package remedy)
+  if(NOT found)
+    message(FATAL_ERROR "${what} is missing. Install ${package}${remedy}.")
+  endif()
+endfunction()
+
+find_path(NORMALIS_SIMDE_DIR simde/simde-common.h DOC "The folder that holds simde/")
+normalis_require("${NORMALIS_SIMDE_DIR}" SIMDe libsimde-dev ", or set NORMALIS_SIMDE_DIR")
+
+if(NORMALIS_OPENMP)
+  find_package(OpenMP COMPONENTS C)
+  normalis_require("${OpenMP_C_FOUND}" OpenMP "libomp-dev (for clang)"
+                   ", or pass -DNORMALIS_OPENMP=OFF")
+endif()
+
+if(NORMALIS_TESTS)
+  find_package(PkgConfig)
+  normalis_require("${PKG_CONFIG_FOUND}" pkg-config pkg-config ", or pass -DNORMALIS_TESTS=OFF")
+  pkg_check_modules(criterion IMPORTED_TARGET criterion)
+  normalis_require("${criterion_FOUND}" Criterion libcriterion-dev
+                   ", or pass -DNORMALIS_TESTS=OFF")
+endif()
+
+if(NORMALIS_BENCHMARKS)
+  enable_language(CXX)
+  find_package(benchmark QUIET)
+  normalis_require("${benchmark_FOUND}" "Google Benchmark" libbenchmark-dev
+                   ", or pass -DNORMALIS_BENCHMARKS=OFF")
+endif()

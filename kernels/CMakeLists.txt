@@ -1,0 +1,51 @@
+# Compiles *.c once, for the baseline CPU, and simd/*.c once for each instruction set and
+# precision. Gives the caller normalis_kernel_objects and normalis_kernel_definitions.
+
+set(sse2_width 128)
+set(neon_width 128)
+set(avx2_width 256)
+set(avx2_flags -mavx2)
+set(avx512_width 512)
+set(avx512_flags -mavx512f -mavx512vl -mavx512dq -mavx512bw)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  set(instruction_sets sse2 avx2 avx512)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
+  set(instruction_sets neon)
+else()
+  message(FATAL_ERROR "Normalis runs on x86-64 and AArch64, not on ${CMAKE_SYSTEM_PROCESSOR}.")
+endif()
+
+set(definitions)
+if(NORMALIS_EMULATE_AVX512)
+  set(avx512_flags -Wno-psabi)
+  list(APPEND definitions NRM_EMULATE_AVX512)
+endif()
+
+set(objects)
+file(GLOB baseline_sources CONFIGURE_DEPENDS *.c)
+if(baseline_sources)
+  normalis_add_objects(normalis_kernels ${baseline_sources})
+  list(APPEND objects $<TARGET_OBJECTS:normalis_kernels>)
+endif()
+
+file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.c)
+if(NOT simd_sources)
+  set(instruction_sets)
+endif()
+foreach(isa IN LISTS instruction_sets)
+  string(TOUPPER NRM_HAVE_${isa} definition)
+  list(APPEND definitions ${definition})
+  foreach(precision 32 64)
+    set(target normalis_kernels_${isa}_f${precision})
+    normalis_add_objects(${target} ${simd_sources})
+    target_compile_options(${target} PRIVATE ${${isa}_flags})
+    target_compile_definitions(${target} PRIVATE
+      NRM_KERNEL_ISA=${isa} NRM_KERNEL_WIDTH=${${isa}_width} NRM_KERNEL_PRECISION=${precision})
+    target_include_directories(${target} SYSTEM PRIVATE ${NORMALIS_SIMDE_DIR})
+    list(APPEND objects $<TARGET_OBJECTS:${target}>)
+  endforeach()
+endforeach()
+
+set(normalis_kernel_objects ${objects} PARENT_SCOPE)
+set(normalis_kernel_definitions ${definitions} PARENT_SCOPE)

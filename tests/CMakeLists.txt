@@ -1,0 +1,24 @@
+# Registers the tests with CTest. Checks labelled `peers` or `platform` need heavy tools, and
+# scripts/test leaves them out unless asked.
+
+# normalis_add_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...])
+# Makes the Criterion executable NAME, and a CTest test of the same name.
+function(normalis_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;LABELS")
+  add_executable(${name} ${test_SOURCES})
+  normalis_target_defaults(${name})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name} PRIVATE NORMALIS_SHARED_DIR="${NORMALIS_SHARED_DIR}")
+  target_link_libraries(${name} PRIVATE ${test_LIBRARIES} PkgConfig::criterion m)
+  add_test(NAME ${name} COMMAND ${name})
+  # Criterion exits with 0 when it has run nothing.
+  set_tests_properties(${name} PROPERTIES
+    TIMEOUT 600
+    LABELS "${test_LABELS}"
+    FAIL_REGULAR_EXPRESSION "Tested: 0 ")
+endfunction()
+
+normalis_add_existing(support core io cli peers package platform)
+if(NORMALIS_BENCHMARKS)
+  normalis_add_existing(bench)
+endif()

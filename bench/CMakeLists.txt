@@ -1,0 +1,45 @@
+# normalis_bench, its yardsticks, and the meshes of the bench set.
+find_package(OpenMP REQUIRED COMPONENTS C CXX)
+
+set(NORMALIS_CGAL_DATA /usr/share/doc/libcgal-dev/data.tar.gz
+    CACHE FILEPATH "The archive of meshes from libcgal-demo")
+if(NOT EXISTS ${NORMALIS_CGAL_DATA})
+  normalis_require(FALSE ${NORMALIS_CGAL_DATA} libcgal-demo ", or pass -DNORMALIS_BENCHMARKS=OFF")
+endif()
+set(meshes elephant bunny00 armadillo refined_elephant fandisk_large)
+list(TRANSFORM meshes REPLACE ".+" "data/meshes/\\0.off")
+add_custom_command(
+  OUTPUT ${meshes}
+  COMMAND ${CMAKE_COMMAND} -E tar xf ${NORMALIS_CGAL_DATA} ${meshes}
+  COMMAND ${CMAKE_COMMAND} -E touch ${meshes}
+  DEPENDS ${NORMALIS_CGAL_DATA}
+  COMMENT "Unpacking the bench set")
+
+# The yardsticks get every advantage of this machine, whatever the build type.
+add_library(yardsticks_f32 OBJECT yardsticks/textbook.c yardsticks/hand_sse.c)
+add_library(yardsticks_f64 OBJECT yardsticks/textbook.c)
+target_compile_definitions(yardsticks_f64 PRIVATE TEXTBOOK_F64)
+foreach(target yardsticks_f32 yardsticks_f64)
+  target_compile_options(${target} PRIVATE -Wall -Wextra
+    -O3 -march=native -fno-math-errno -ffp-contract=fast)
+  target_include_directories(${target} SYSTEM PRIVATE ${NORMALIS_SIMDE_DIR})
+  target_link_libraries(${target} PRIVATE normalis::normalis OpenMP::OpenMP_C)
+endforeach()
+
+add_library(bench_parts STATIC EXCLUDE_FROM_ALL
+  catalogue.cpp contest.cpp entrants.cpp library.cpp mesh.cpp rows.cpp stage.cpp ${meshes})
+target_compile_features(bench_parts PUBLIC cxx_std_20)
+target_include_directories(bench_parts PUBLIC .)
+target_compile_definitions(bench_parts PRIVATE
+  NORMALIS_BENCH_MESHES="${CMAKE_CURRENT_BINARY_DIR}/data/meshes")
+target_link_libraries(bench_parts
+  PUBLIC normalis::normalis
+  PRIVATE yardsticks_f32 yardsticks_f64 OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+
+add_executable(normalis_bench EXCLUDE_FROM_ALL main.cpp settings.cpp)
+target_compile_definitions(normalis_bench PRIVATE
+  NORMALIS_BENCH_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+target_link_libraries(normalis_bench PRIVATE bench_parts benchmark::benchmark)
+
+normalis_target_defaults(bench_parts)
+normalis_target_defaults(normalis_bench)

@@ -1,0 +1,1 @@
+"""What scripts/bench does: build, run normalis_bench, and report."""

@@ -1,0 +1,28 @@
+// The named meshes, and the sets of them that rows run on.
+#pragma once
+
+#include "mesh.h"
+
+#include <functional>
+
+namespace bench {
+
+// Flags: a mesh may be in several sets.
+enum Set : unsigned {
+    bench_set = 1U << 0U,
+    large_set = 1U << 1U,  // too large for the caches
+    small_set = 1U << 2U,  // 100 to 10,000 triangles
+    growth_set = 1U << 3U, // would show a cost that is not linear
+};
+
+struct Source {
+    std::string name;
+    unsigned sets;
+    std::function<Mesh(Shape)> make;
+};
+
+// `miniature` keeps the names and shrinks the meshes, to check results quickly.
+// `huge` adds a mesh of 50 million triangles.
+std::vector<Source> built_in_meshes(bool miniature, bool huge);
+
+} // namespace bench

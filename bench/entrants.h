@@ -1,0 +1,29 @@
+// The ways of doing a job. Each prepares its buffers and returns the call to time.
+#pragma once
+
+#include "contest.h"
+#include "library.h"
+#include "stage.h"
+
+namespace bench {
+
+using Entrant = Contestant(const Library &library, Stage &stage, const Job &job);
+
+// A contestant whose `run` writes the stage's normals for `job`.
+Contestant writing_normals(const char *name, Stage &stage, const Job &job,
+                           const std::function<void()> &run);
+
+// Normalis.
+Entrant plan_update;
+Entrant plan_update_xyz; // packed in and out, whatever the job's layouts
+Entrant plan_creation;
+Entrant one_shot;
+Entrant one_shot_allocating; // without a workspace
+Entrant face_normals;
+
+// Yardsticks, all on packed arrays.
+Entrant textbook; // on one thread, whatever the job's count
+Entrant hand_written_sse;
+Entrant memory_copy;
+
+} // namespace bench

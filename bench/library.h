@@ -1,0 +1,47 @@
+// The calls that are timed, taken from the linked library or from another build of it.
+#pragma once
+
+#include <normalis/normalis.h>
+
+#include <string>
+
+// Rows reach these only through a Library, so that they run on any revision.
+#define NORMALIS_TIMED_CALLS(X)                                                                    \
+    X(normals)                                                                                     \
+    X(face_normals)                                                                                \
+    X(workspace_create)                                                                            \
+    X(workspace_destroy)                                                                           \
+    X(plan_create)                                                                                 \
+    X(plan_normals)                                                                                \
+    X(plan_size)                                                                                   \
+    X(plan_destroy)
+
+namespace bench {
+
+// Thrown for work that cannot be timed here, through no fault: the case is left out.
+struct Unavailable {
+    std::string reason;
+};
+
+// A function that an older revision may lack.
+template <class Function> struct Call {
+    const char *name;
+    Function *function;
+
+    template <class... Arguments> auto operator()(Arguments... arguments) const {
+        if (function == nullptr)
+            throw Unavailable{std::string("the library has no ") + name};
+        return function(arguments...);
+    }
+};
+
+struct Library {
+#define LINKED(call) Call<decltype(nrm_##call)> call{"nrm_" #call, nrm_##call};
+    NORMALIS_TIMED_CALLS(LINKED)
+#undef LINKED
+};
+
+// The shared library at `path`, which stays loaded.
+Library load_library(const std::string &path);
+
+} // namespace bench

@@ -1,0 +1,79 @@
+// The table of benchmarks. Each row runs on each mesh of its sets, and on each thread count.
+#include "rows.h"
+
+namespace bench {
+namespace {
+
+using enum Layout;
+
+Row speedup(const char *name, Entrant *ours, Job job, double one_thread, double two_threads) {
+    return {name, {ours, textbook}, job, {{{one_thread}, {two_threads}}}};
+}
+
+Row layout(const char *name, Layout input, Layout output) {
+    return {.name = name,
+            .entrants = {plan_update, plan_update_xyz},
+            .job = {.input = input, .output = output},
+            .targets = {{{1.15}, {1.15}}},
+            .figure = Figure::cost};
+}
+
+Row small(const char *name, Entrant *ours) {
+    return {.name = name,
+            .entrants = {ours, textbook},
+            .targets = {{{.each = 1}}},
+            .sets = small_set,
+            .default_threads = true};
+}
+
+Row creation(const char *name, unsigned sets) {
+    return {.name = name,
+            .entrants = {plan_creation, textbook, plan_update, one_shot},
+            .targets = {{{.each = 30}}},
+            .sets = sets,
+            .figure = Figure::cost,
+            .default_threads = true};
+}
+
+} // namespace
+
+const std::vector<Row> &rows() {
+    static const std::vector<Row> table{
+        {"plan.area", {plan_update, textbook}, {}, {{{.mean = 4, .each = 2.5}, {7}}}},
+        {"plan.vs_sse", {plan_update, hand_written_sse}, {}, {{{2}, {2}}}},
+        speedup("plan.angle", plan_update, {.weight = NRM_WEIGHT_ANGLE}, 8, 14),
+        speedup("plan.uniform", plan_update, {.weight = NRM_WEIGHT_UNIFORM}, 3, 5.5),
+        speedup("plan.area_angle", plan_update, {.weight = NRM_WEIGHT_AREA_ANGLE}, 3, 5.5),
+        speedup("plan.max", plan_update, {.weight = NRM_WEIGHT_MAX}, 3, 5.5),
+        speedup("plan.f64", plan_update, {.format = NRM_FORMAT_F64}, 2.5, 4.5),
+        speedup("plan.quads", plan_update, {.shape = Shape::quads}, 3, 5.5),
+        speedup("plan.polygons", plan_update, {.shape = Shape::polygons}, 3, 5.5),
+
+        speedup("once.area", one_shot, {}, 1.6, 2.8),
+        speedup("once.no_workspace", one_shot_allocating, {}, 1.6, 2.8),
+        speedup("once.soa", one_shot, {.input = soa, .output = soa}, 1.4, 2.4),
+        speedup("once.angle", one_shot, {.weight = NRM_WEIGHT_ANGLE}, 6, 11),
+        speedup("faces", face_normals, {.element = Element::face}, 2, 3.5),
+
+        layout("layout.soa_in", soa, xyz),
+        layout("layout.soa_out", xyz, soa),
+        layout("layout.soa", soa, soa),
+        layout("layout.strided_in", strided, xyz),
+        layout("layout.strided_out", xyz, strided),
+        layout("layout.strided", strided, strided),
+
+        small("small.plan", plan_update),
+        small("small.once", one_shot_allocating),
+
+        creation("create.set", bench_set),
+        creation("create.growth", growth_set),
+
+        {.name = "bandwidth",
+         .entrants = {plan_update, memory_copy},
+         .sets = large_set,
+         .figure = Figure::bandwidth},
+    };
+    return table;
+}
+
+} // namespace bench

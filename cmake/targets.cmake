@@ -5,6 +5,9 @@
 function(normalis_target_defaults target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra $<$<BOOL:${NORMALIS_WERROR}>:-Werror> -fno-fast-math -ffp-contract=off)
+  # Linking with either would turn on flush-to-zero for the whole process. Only a later -O
+  # cancels -Ofast.
+  target_link_options(${target} PRIVATE -O3 -fno-fast-math -fno-unsafe-math-optimizations)
 endfunction()
 
 # A part of the core library, compiled once for both the static and the shared form.

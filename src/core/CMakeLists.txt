@@ -4,7 +4,10 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 normalis_add_objects(normalis_core ${sources})
 target_compile_definitions(normalis_core PRIVATE ${normalis_kernel_definitions})
 
-set(libraries m $<$<BOOL:${NORMALIS_OPENMP}>:OpenMP::OpenMP_C>)
+set(libraries m)
+if(NORMALIS_OPENMP)
+  list(APPEND libraries $<BUILD_INTERFACE:OpenMP::OpenMP_C>) # cmake/install.cmake names the runtime
+endif()
 target_link_libraries(normalis_core PRIVATE ${libraries})
 
 add_library(normalis STATIC)
@@ -14,6 +17,7 @@ add_library(normalis::shared ALIAS normalis_shared)
 
 foreach(target normalis normalis_shared)
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:normalis_core> ${normalis_kernel_objects})
+  normalis_target_defaults(${target})
   target_link_libraries(${target} PRIVATE ${libraries})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
@@ -24,6 +28,3 @@ set_target_properties(normalis_shared PROPERTIES
   EXPORT_NAME shared
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-
-# Linked with -ffast-math or -Ofast, the library would turn on flush-to-zero in whatever loads it.
-target_link_options(normalis_shared PRIVATE -O3 -fno-fast-math -fno-unsafe-math-optimizations)

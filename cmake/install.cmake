@@ -1,0 +1,36 @@
+# Installs the core library, its CMake package and its pkg-config file. No file holds the prefix,
+# so the installed tree can be moved.
+
+include(CMakePackageConfigHelpers)
+
+# The static library needs the OpenMP runtime that it was compiled for. Naming that, rather than
+# finding OpenMP again, serves a consumer that has another compiler or has not enabled C.
+set(runtime_flags)
+if(NORMALIS_OPENMP)
+  list(TRANSFORM OpenMP_C_LIB_NAMES PREPEND -l OUTPUT_VARIABLE runtime_flags)
+  if(OpenMP_omp_LIBRARY) # LLVM's lies outside the linker's default path
+    cmake_path(GET OpenMP_omp_LIBRARY PARENT_PATH runtime_directory)
+    list(PREPEND runtime_flags -L${runtime_directory})
+  endif()
+endif()
+target_link_libraries(normalis INTERFACE "$<INSTALL_INTERFACE:${runtime_flags}>")
+
+install(TARGETS normalis normalis_shared EXPORT normalis
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES include/normalis/normalis.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/normalis)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/normalis)
+if(TARGET normalis_cli)
+  install(TARGETS normalis_cli)
+endif()
+
+set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/normalis)
+install(EXPORT normalis FILE normalisConfig.cmake NAMESPACE normalis::
+        DESTINATION ${package_directory})
+write_basic_package_version_file(normalisConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/normalisConfigVersion.cmake DESTINATION ${package_directory})
+
+list(JOIN runtime_flags " " runtime_flags)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
+           OUTPUT_VARIABLE includedir_from_libdir)
+configure_file(cmake/normalis.pc.in normalis.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/normalis.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,10 +1,11 @@
 # shellcheck shell=bash
 # Sourced by the other scripts: installs the Debian or Ubuntu packages that they need.
 
-# What the default configuration needs to configure and build.
+# What the library and the command need; and what a build of everything needs.
+command_packages=(gcc libc6-dev cmake ninja-build libsimde-dev)
 # shellcheck disable=SC2034
-build_packages=(gcc g++ libc6-dev cmake ninja-build pkg-config git
-    libsimde-dev libcriterion-dev libbenchmark-dev)
+build_packages=("${command_packages[@]}" g++ pkg-config git python3
+    libcriterion-dev libbenchmark-dev libcgal-demo)
 
 # install_packages NAME...: installs those that are missing. It writes only to standard error.
 install_packages() {
@@ -32,5 +33,7 @@ install_packages() {
     fi
     # One unreachable third-party source fails the update, but need not stop the installation.
     "${apt[@]}" update </dev/null || true
-    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null
+    # Container images leave out /usr/share/doc, which is where libcgal-demo keeps its meshes.
+    "${apt[@]}" install -y --no-install-recommends \
+        -o 'DPkg::Options::=--path-include=/usr/share/doc/libcgal-dev/*' "${missing[@]}" </dev/null
 } >&2

@@ -1,0 +1,38 @@
+/* One read or write in progress: its path, its options, and how it reports errors and warnings. */
+#ifndef NORMALIS_IO_CALL_H
+#define NORMALIS_IO_CALL_H
+
+#include <normalis/io.h>
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+#define COUNT_OF(items) (sizeof(items) / sizeof((items)[0]))
+
+enum { CAUSE_SIZE = 640 };
+
+typedef struct io_call {
+    const char *path;
+    nrm_io_options options;
+    nrm_io_error *error;
+    nrm_io_status status;
+} io_call;
+
+/* These keep the call's first error, and return false. */
+PRINTF_LIKE(3) bool nrm_fail(io_call *call, nrm_io_status status, const char *format, ...);
+bool nrm_fail_errno(io_call *call, const char *action);
+bool nrm_fail_memory(io_call *call);
+
+PRINTF_LIKE(2) void nrm_warn(const io_call *call, const char *format, ...);
+
+/* Distinct phrases for one message. Those that do not fit are summed up as "and more". */
+typedef struct phrase_list {
+    char phrases[12][48];
+    size_t count;
+    bool more;
+} phrase_list;
+
+void nrm_list_phrase(phrase_list *list, const char *phrase);
+
+/* Warns "LEAD: a, b, c" unless the list is empty. */
+void nrm_warn_of_list(const io_call *call, const char *lead, const phrase_list *list);
+
+#endif

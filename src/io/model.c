@@ -1,0 +1,130 @@
+/* Checking a model, and fitting it to what a format can hold. */
+#include "model.h"
+#include "source.h"
+
+#include <stdlib.h>
+
+static const char *mesh_fault(const nrm_mesh *mesh) {
+    if (mesh->index_type != NRM_INDEX_U32 || mesh->offset_type != NRM_INDEX_U32 ||
+        mesh->index_base != 0) {
+        return "its indices are not 32-bit, from 0";
+    }
+    if (mesh->vertex_count > NRM_MAX_COUNT || mesh->face_count > NRM_MAX_COUNT ||
+        (!mesh->face_offsets && mesh->face_size > NRM_MAX_COUNT)) {
+        return "it has too many vertices, faces or corners";
+    }
+    if ((mesh->face_count && !mesh->indices) || first_corner(mesh, 0) != 0) {
+        return "it has no indices, or its offsets do not start at 0";
+    }
+    for (size_t face = 0; face < mesh->face_count; face++) {
+        if (first_corner(mesh, face + 1) < first_corner(mesh, face) + 3) {
+            return "a face has fewer than three corners";
+        }
+    }
+    const size_t corner_count = first_corner(mesh, mesh->face_count);
+    for (size_t corner = 0; corner < corner_count; corner++) {
+        if (vertex_at(mesh, corner) >= mesh->vertex_count) {
+            return "a face names a vertex that it does not have";
+        }
+    }
+    return NULL;
+}
+
+static bool attribute_fits(const nrm_mesh *mesh, const nrm_attribute *attribute) {
+    if (!attribute->values || !attribute->indices) {
+        return !attribute->values || attribute->count == mesh->vertex_count;
+    }
+    const size_t corner_count = first_corner(mesh, mesh->face_count);
+    for (size_t corner = 0; corner < corner_count; corner++) {
+        const uint32_t index = attribute->indices[corner];
+        if (index != NRM_NO_INDEX && index >= attribute->count) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const char *model_fault(const nrm_model *model) {
+    if (!model || (model->mesh.vertex_count && !model->positions) ||
+        (model->run_count && !model->runs)) {
+        return "it, its positions or its runs are NULL";
+    }
+    const char *fault = mesh_fault(&model->mesh);
+    if (!fault && !(attribute_fits(&model->mesh, &model->normals) &&
+                    attribute_fits(&model->mesh, &model->uvs))) {
+        return "its normals or texture coordinates do not match its mesh";
+    }
+    return fault;
+}
+
+bool nrm_check_model(io_call *call, const nrm_model *model) {
+    const char *fault = model_fault(model);
+    return !fault || nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "cannot write the model: %s", fault);
+}
+
+bool nrm_matches_source(const nrm_model *model) {
+    const nrm_model *read = &model->source->model;
+    const nrm_mesh *a = &model->mesh;
+    const nrm_mesh *b = &read->mesh;
+    return a->indices == b->indices && a->face_offsets == b->face_offsets &&
+           a->face_size == b->face_size && a->face_count == b->face_count &&
+           a->vertex_count == b->vertex_count && model->positions == read->positions &&
+           model->colors == read->colors && same_attribute(&model->uvs, &read->uvs) &&
+           model->runs == read->runs && model->run_count == read->run_count;
+}
+
+/* Copies each corner's vector to its vertex, then checks that none was overwritten by another. */
+static bool gather(const nrm_mesh *mesh, const nrm_attribute *attribute, size_t width,
+                   double *values) {
+    const size_t corner_count = first_corner(mesh, mesh->face_count);
+    for (int checking = 0; checking < 2; checking++) {
+        for (size_t corner = 0; corner < corner_count; corner++) {
+            if (attribute->indices[corner] == NRM_NO_INDEX) {
+                continue;
+            }
+            const double *from = attribute->values + width * attribute->indices[corner];
+            double *to = values + width * vertex_at(mesh, corner);
+            for (size_t i = 0; i < width; i++) {
+                if (checking && to[i] != from[i]) {
+                    return false;
+                }
+                to[i] = from[i];
+            }
+        }
+    }
+    return true;
+}
+
+vertex_values nrm_per_vertex(io_call *call, const nrm_mesh *mesh, const nrm_attribute *attribute,
+                             size_t width, const double *fallback) {
+    if (!attribute->values || !attribute->indices) {
+        return (vertex_values){attribute->values, NULL};
+    }
+    double *values = reallocarray(NULL, mesh->vertex_count + 1, width * sizeof *values);
+    if (!values) {
+        nrm_fail_memory(call);
+        return (vertex_values){0};
+    }
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        memcpy(values + width * vertex, fallback, width * sizeof *values);
+    }
+    return (vertex_values){gather(mesh, attribute, width, values) ? values : NULL, values};
+}
+
+void nrm_lose_runs(writer *out, const nrm_model *model) {
+    for (size_t i = 0; i < model->run_count; i++) {
+        const nrm_run *run = &model->runs[i];
+        if (run->object) {
+            nrm_list_phrase(&out->losses, "object names");
+        }
+        if (run->group) {
+            nrm_list_phrase(&out->losses, "groups");
+        }
+        if (run->material) {
+            nrm_list_phrase(&out->losses, "materials");
+        }
+        if (run->smoothing_group) {
+            nrm_list_phrase(&out->losses, "smoothing groups");
+        }
+    }
+}

@@ -1,0 +1,49 @@
+/* Questions that every writer asks of a model. */
+#ifndef NORMALIS_IO_MODEL_H
+#define NORMALIS_IO_MODEL_H
+
+#include "output.h"
+
+/* Face f's corners are [first_corner(f), first_corner(f + 1)). */
+static inline size_t first_corner(const nrm_mesh *mesh, size_t face) {
+    return mesh->face_offsets ? ((const uint32_t *)mesh->face_offsets)[face]
+                              : face * mesh->face_size;
+}
+
+static inline uint32_t vertex_at(const nrm_mesh *mesh, size_t corner) {
+    return ((const uint32_t *)mesh->indices)[corner];
+}
+
+/* Which of the attribute's vectors a corner has, or NRM_NO_INDEX. */
+static inline uint32_t vector_at(const nrm_mesh *mesh, const nrm_attribute *attribute,
+                                 size_t corner) {
+    if (!attribute->values) {
+        return NRM_NO_INDEX;
+    }
+    return attribute->indices ? attribute->indices[corner] : vertex_at(mesh, corner);
+}
+
+static inline bool same_attribute(const nrm_attribute *a, const nrm_attribute *b) {
+    return a->values == b->values && a->count == b->count && a->indices == b->indices;
+}
+
+/* Refuses a model that a writer could not walk safely. */
+bool nrm_check_model(io_call *call, const nrm_model *model);
+
+/* Whether the model is what its source handed out, but for the normals. */
+bool nrm_matches_source(const nrm_model *model);
+
+/* An attribute as one vector of `width` numbers for each vertex. */
+typedef struct vertex_values {
+    const double *values; /* NULL if there is none, or if corners of one vertex disagree */
+    double *owned;        /* for the caller to free */
+} vertex_values;
+
+/* A vertex that no corner gives a vector gets `fallback`. */
+vertex_values nrm_per_vertex(io_call *call, const nrm_mesh *mesh, const nrm_attribute *attribute,
+                             size_t width, const double *fallback);
+
+/* For formats without runs: counts what the model's runs say among the losses. */
+void nrm_lose_runs(writer *out, const nrm_model *model);
+
+#endif

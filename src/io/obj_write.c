@@ -1,0 +1,193 @@
+/* Writing Wavefront OBJ: from a model, or as its source's text with other normals. */
+#include "obj.h"
+
+#include <math.h>
+
+static void put_numbers(writer *out, const double *values, size_t count,
+                        void (*put)(writer *, double)) {
+    for (size_t i = 0; i < count; i++) {
+        put_text(out, " ");
+        put(out, values[i]);
+    }
+}
+
+static void put_vectors(writer *out, const char *keyword, const nrm_attribute *attribute,
+                        size_t width, void (*put)(writer *, double)) {
+    for (size_t i = 0; attribute->values && i < attribute->count && writing(out); i++) {
+        put_text(out, keyword);
+        put_numbers(out, attribute->values + width * i, width, put);
+        put_newline(out);
+    }
+}
+
+static void put_normals(writer *out, const nrm_model *model) {
+    put_vectors(out, "vn", &model->normals, 3, nrm_put_double);
+}
+
+/* Completes a corner that stands as "v" or "v/vt". */
+static void put_normal_index(writer *out, const nrm_model *model, size_t corner, bool has_uv) {
+    const uint32_t normal = vector_at(&model->mesh, &model->normals, corner);
+    if (normal != NRM_NO_INDEX) {
+        put_bytes(out, "//", has_uv ? 1 : 2);
+        nrm_put_integer(out, (int64_t)normal + 1);
+    }
+}
+
+/* ---- From a model ---- */
+
+static void put_vertices(writer *out, const nrm_model *model) {
+    for (size_t vertex = 0; vertex < model->mesh.vertex_count && writing(out); vertex++) {
+        put_text(out, "v");
+        put_numbers(out, model->positions + 3 * vertex, 3, nrm_put_number);
+        const double *color = model->colors ? model->colors + 4 * vertex : NULL;
+        if (color && !isnan(color[0])) {
+            put_numbers(out, color, 3, nrm_put_number);
+            if (color[3] != 1) {
+                nrm_list_phrase(&out->losses, "vertex alpha");
+            }
+        }
+        put_newline(out);
+    }
+}
+
+/* Nothing in a name may end its line or continue it onto the next. */
+static void put_name(writer *out, const char *keyword, const char *name, const char *previous) {
+    if (strcmp(name ? name : "", previous ? previous : "") == 0) {
+        return;
+    }
+    put_text(out, keyword);
+    put_text(out, name ? " " : "");
+    for (const char *at = name; at && *at; at++) {
+        put_bytes(out, (unsigned char)*at < ' ' || is_continuation(at) ? "_" : at, 1);
+    }
+    put_newline(out);
+}
+
+static void put_run(writer *out, const nrm_run *run, const nrm_run *previous) {
+    put_name(out, "o", run->object, previous->object);
+    put_name(out, "g", run->group, previous->group);
+    put_name(out, "usemtl", run->material, previous->material);
+    if (run->smoothing_group != previous->smoothing_group) {
+        put_text(out, "s ");
+        nrm_put_integer(out, run->smoothing_group);
+        put_newline(out);
+    }
+}
+
+static void put_face(writer *out, const nrm_model *model, size_t face) {
+    const nrm_mesh *mesh = &model->mesh;
+    put_text(out, "f");
+    for (size_t corner = first_corner(mesh, face); corner < first_corner(mesh, face + 1);
+         corner++) {
+        const uint32_t uv = vector_at(mesh, &model->uvs, corner);
+        put_text(out, " ");
+        nrm_put_integer(out, (int64_t)vertex_at(mesh, corner) + 1);
+        if (uv != NRM_NO_INDEX) {
+            put_text(out, "/");
+            nrm_put_integer(out, (int64_t)uv + 1);
+        }
+        put_normal_index(out, model, corner, uv != NRM_NO_INDEX);
+    }
+    put_newline(out);
+}
+
+void nrm_obj_write(writer *out, const nrm_model *model) {
+    put_vertices(out, model);
+    put_vectors(out, "vt", &model->uvs, 2, nrm_put_number);
+    put_normals(out, model);
+    nrm_run current = {0};
+    size_t next = 0;
+    for (size_t face = 0; face < model->mesh.face_count && writing(out); face++) {
+        for (; next < model->run_count && model->runs[next].first_face <= face; next++) {
+            put_run(out, &model->runs[next], &current);
+            current = model->runs[next];
+        }
+        put_face(out, model, face);
+    }
+}
+
+/* ---- From the source ---- */
+
+typedef struct rewriter {
+    writer *out;
+    const nrm_model *model;
+    const char *at;
+    const char *copied; /* the text before this has been written or dropped */
+    size_t corner;
+} rewriter;
+
+/* Copies the text up to `part`, and drops `part` for the caller to replace. */
+static void cut(rewriter *obj, span part) {
+    put_span(obj->out, (span){obj->copied, part.begin});
+    obj->copied = part.end;
+}
+
+/* What follows "v" or "v/vt" in a corner. */
+static span normal_part(span word, bool *has_uv) {
+    const char *at = word.begin;
+    while (at < word.end && *at != '/') {
+        at++;
+    }
+    *has_uv = at + 1 < word.end && at[1] != '/';
+    if (*has_uv) {
+        do {
+            at++;
+        } while (at < word.end && *at != '/');
+    }
+    return (span){at, word.end};
+}
+
+static void rewrite_corners(rewriter *obj, obj_kind kind) {
+    span word;
+    while (next_word(&obj->at, &word)) {
+        bool has_uv;
+        const span old = normal_part(word, &has_uv);
+        cut(obj, old);
+        if (kind == OBJ_FACE) {
+            put_normal_index(obj->out, obj->model, obj->corner++, has_uv);
+        } else if (span_size(old) && is_digit(old.end[-1])) {
+            nrm_list_phrase(&obj->out->losses, "normals of points, lines and free-form surfaces");
+        }
+    }
+}
+
+static void rewrite_statement(rewriter *obj, bool new_normals) {
+    const char *line = obj->at;
+    span keyword;
+    next_word(&obj->at, &keyword);
+    const obj_kind kind = nrm_obj_kind(keyword);
+    if (new_normals && (kind == OBJ_FACE || kind == OBJ_ELEMENT)) {
+        rewrite_corners(obj, kind);
+    }
+    const span rest = {obj->at, statement_end(obj->at)};
+    obj->at = next_line(rest.end);
+    if (new_normals && kind == OBJ_NORMAL) {
+        cut(obj, (span){line, obj->at});
+    } else if (obj->model->source->decimal_commas &&
+               (kind == OBJ_VERTEX || kind == OBJ_UV || kind == OBJ_NORMAL)) {
+        cut(obj, rest);
+        nrm_put_with_points(obj->out, rest);
+    }
+}
+
+void nrm_obj_rewrite(writer *out, const nrm_model *model) {
+    const nrm_source *source = model->source;
+    const char *normals_place = ((const obj_layout *)source->layout)->normals_place;
+    const bool new_normals = !same_attribute(&model->normals, &source->model.normals);
+    rewriter obj = {.out = out, .model = model, .at = source->bytes, .copied = source->bytes};
+    out->newline = newline_of(source->bytes);
+    while (writing(out)) {
+        if (new_normals && obj.at == normals_place) {
+            cut(&obj, (span){obj.at, obj.at});
+            if (obj.at > source->bytes && !ends_line(obj.at[-1])) {
+                put_newline(out);
+            }
+            put_normals(out, model);
+        }
+        if (!*obj.at) {
+            break;
+        }
+        rewrite_statement(&obj, new_normals);
+    }
+    cut(&obj, (span){obj.at, obj.at});
+}

@@ -1,0 +1,83 @@
+/* Writing the buffer out, and numbers as text. */
+#include "output.h"
+
+#include <errno.h>
+#include <float.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { NUMBER_SIZE = 32, LARGEST_WRITE = 1 << 22 };
+
+static void write_all(writer *out, const char *bytes, size_t size) {
+    const nrm_io_options *options = &out->call->options;
+    while (size && writing(out)) {
+        if (options->cancelled && options->cancelled(options->context)) {
+            nrm_fail(out->call, NRM_IO_ERROR_SYSTEM, "writing was cancelled");
+            return;
+        }
+        const ssize_t written =
+            write(out->descriptor, bytes, size < LARGEST_WRITE ? size : LARGEST_WRITE);
+        if (written >= 0) {
+            bytes += written;
+            size -= (size_t)written;
+        } else if (errno != EINTR) {
+            nrm_fail_errno(out->call, "cannot write");
+        }
+    }
+}
+
+void nrm_flush(writer *out, const void *bytes, size_t size) {
+    write_all(out, out->buffer, out->used);
+    out->used = 0;
+    if (size > sizeof out->buffer) {
+        write_all(out, bytes, size);
+    } else {
+        memcpy(out->buffer, bytes, size);
+        out->used = size;
+    }
+}
+
+void nrm_put_with_points(writer *out, span numbers) {
+    for (const char *at = numbers.begin; at < numbers.end; at++) {
+        put_bytes(out, *at == ',' ? "." : at, 1);
+    }
+}
+
+void nrm_put_integer(writer *out, int64_t value) {
+    char digits[NUMBER_SIZE];
+    char *at = digits + NUMBER_SIZE;
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do {
+        *--at = (char)('0' + magnitude % 10);
+        magnitude /= 10;
+    } while (magnitude);
+    if (value < 0) {
+        *--at = '-';
+    }
+    put_span(out, (span){at, digits + NUMBER_SIZE});
+}
+
+static span print(char text[NUMBER_SIZE], int digits, double value) {
+    return (span){text, text + snprintf(text, NUMBER_SIZE, "%.*g", digits, value)};
+}
+
+void nrm_put_float(writer *out, float value) {
+    char text[NUMBER_SIZE];
+    put_span(out, print(text, FLT_DECIMAL_DIG, value));
+}
+
+void nrm_put_double(writer *out, double value) {
+    char text[NUMBER_SIZE];
+    put_span(out, print(text, DBL_DECIMAL_DIG, value));
+}
+
+void nrm_put_number(writer *out, double value) {
+    char text[NUMBER_SIZE];
+    const span brief = print(text, DBL_DIG, value);
+    if (strtod(text, NULL) == value) {
+        put_span(out, brief);
+    } else {
+        nrm_put_double(out, value);
+    }
+}

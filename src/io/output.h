@@ -1,0 +1,58 @@
+/* Buffered output of bytes, text and numbers. After an error, whatever is put is discarded. */
+#ifndef NORMALIS_IO_OUTPUT_H
+#define NORMALIS_IO_OUTPUT_H
+
+#include "call.h"
+#include "text.h"
+
+typedef struct writer {
+    io_call *call;
+    int descriptor;
+    nrm_encoding encoding;
+    const char *newline;
+    phrase_list losses; /* what the model has and the file will not */
+    size_t used;
+    char buffer[1 << 17];
+} writer;
+
+/* Long loops ask, so that a full disk or a cancellation ends them at once. */
+static inline bool writing(const writer *out) {
+    return out->call->status == NRM_IO_OK;
+}
+
+/* Writes the buffer out, and then `size` further bytes. */
+void nrm_flush(writer *out, const void *bytes, size_t size);
+
+static inline void put_bytes(writer *out, const void *bytes, size_t size) {
+    if (size > sizeof out->buffer - out->used) {
+        nrm_flush(out, bytes, size);
+    } else {
+        memcpy(out->buffer + out->used, bytes, size);
+        out->used += size;
+    }
+}
+
+static inline void put_text(writer *out, const char *text) {
+    put_bytes(out, text, strlen(text));
+}
+
+static inline void put_span(writer *out, span text) {
+    put_bytes(out, text.begin, span_size(text));
+}
+
+static inline void put_newline(writer *out) {
+    put_text(out, out->newline);
+}
+
+/* Copies numbers, with a point for each decimal comma, since few other programs read those. */
+void nrm_put_with_points(writer *out, span numbers);
+
+void nrm_put_integer(writer *out, int64_t value);
+
+/* Each of these prints digits that read back as the same value. nrm_put_number takes longer, to
+ * print 0.1 rather than 0.10000000000000001: it suits values that were once text. */
+void nrm_put_float(writer *out, float value);
+void nrm_put_double(writer *out, double value);
+void nrm_put_number(writer *out, double value);
+
+#endif

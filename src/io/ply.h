@@ -1,0 +1,100 @@
+/* Stanford PLY: its header, and the values that follow it. */
+#ifndef NORMALIS_IO_PLY_H
+#define NORMALIS_IO_PLY_H
+
+#include "formats.h"
+
+typedef enum ply_type {
+    PLY_CHAR,
+    PLY_UCHAR,
+    PLY_SHORT,
+    PLY_USHORT,
+    PLY_INT,
+    PLY_UINT,
+    PLY_FLOAT,
+    PLY_DOUBLE,
+    PLY_TYPE_COUNT
+} ply_type;
+
+typedef struct ply_type_facts {
+    const char *name, *sized_name;
+    size_t size;
+    double lowest, highest; /* of an integer type */
+} ply_type_facts;
+
+extern const ply_type_facts nrm_ply_types[PLY_TYPE_COUNT];
+
+/* What a property means to a model. A vector's components are consecutive. */
+typedef enum ply_role {
+    PLY_X,
+    PLY_Y,
+    PLY_Z,
+    PLY_NX,
+    PLY_NY,
+    PLY_NZ,
+    PLY_U,
+    PLY_V,
+    PLY_RED,
+    PLY_GREEN,
+    PLY_BLUE,
+    PLY_ALPHA,
+    PLY_CORNERS,
+    PLY_CORNER_UVS,
+    PLY_STRIPS,
+    PLY_NO_ROLE
+} ply_role;
+
+typedef struct ply_property {
+    span line, name, type_word;
+    ply_type type, length_type;
+    bool is_list;
+    bool exceeds_float; /* declared float, but its text has a value that no float equals */
+    ply_role role;
+} ply_property;
+
+typedef struct ply_element {
+    span name;
+    size_t count;
+    ply_property *properties;
+    size_t property_count;
+    unsigned roles; /* bit r: some property has role r */
+    span data;
+    bool has_surplus; /* some line has further words after its record */
+} ply_element;
+
+#define PLY_SURPLUS "values that the header does not declare"
+
+typedef struct ply_layout {
+    span header, format_word;
+    ply_element *elements;
+    size_t element_count;
+    ply_element *vertices;
+} ply_layout;
+
+static inline bool has_role(const ply_element *element, ply_role role) {
+    return element->roles >> role & 1U;
+}
+
+const char *nrm_ply_encoding_name(nrm_encoding encoding);
+
+/* Sets the source's layout and encoding, and checks the counts against the file's size. */
+bool nrm_ply_read_header(reader *in);
+
+/* Binary values of any type, in either byte order. */
+double nrm_ply_decode(const char *bytes, ply_type type, nrm_encoding encoding);
+void nrm_ply_encode(char *bytes, double value, ply_type type, nrm_encoding encoding);
+
+/* In ASCII each record has a line, and lines without a word do not count. */
+static inline const char *next_record(const char *at) {
+    at = skip_blanks(at);
+    while (*at && (ends_line(*at) || *at == '#')) {
+        at = skip_blanks(next_line(at));
+    }
+    return at;
+}
+
+bool nrm_ply_read(reader *in);
+void nrm_ply_write(writer *out, const nrm_model *model);
+void nrm_ply_rewrite(writer *out, const nrm_model *model);
+
+#endif

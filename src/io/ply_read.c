@@ -1,0 +1,234 @@
+/* Reading the records of a PLY file. */
+#include "ply.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct ply_reader {
+    reader *in;
+    const char *at, *end;
+    nrm_encoding encoding;
+    size_t vertex_count;
+    ply_element *element;
+    size_t record;
+    const char *place; /* of the value last read */
+} ply_reader;
+
+static bool fail_short(ply_reader *ply, const ply_property *property) {
+    return nrm_fail_at(ply->in, ply->at, "the %s ends before '%.*s' of %.*s %zu of %zu is complete",
+                       ply->at < ply->end && ply->encoding == NRM_ENCODING_ASCII ? "line" : "file",
+                       QUOTED(property->name), QUOTED(ply->element->name), ply->record + 1,
+                       ply->element->count);
+}
+
+static bool parse_value(ply_reader *ply, ply_property *property, ply_type type, span word,
+                        double *value) {
+    const ply_type_facts *facts = &nrm_ply_types[type];
+    int64_t integer;
+    if (type < PLY_FLOAT && parse_integer(word, &integer)) {
+        *value = (double)integer;
+    } else if (!nrm_read_number(ply->in, word, value)) {
+        return false;
+    }
+    if (type >= PLY_FLOAT) {
+        property->exceeds_float |=
+            property->type == PLY_FLOAT && (float)*value != *value && !isnan(*value);
+        return true;
+    }
+    return (*value >= facts->lowest && *value <= facts->highest &&
+            *value == (double)(int64_t)*value) ||
+           nrm_fail_at(ply->in, word.begin, "'%.*s' does not fit the type %s of property '%.*s'",
+                       QUOTED(word), facts->name, QUOTED(property->name));
+}
+
+static bool read_value(ply_reader *ply, ply_property *property, ply_type type, double *value) {
+    *value = 0;
+    ply->place = ply->at;
+    if (ply->encoding == NRM_ENCODING_ASCII) {
+        span word;
+        return next_word(&ply->at, &word) ? parse_value(ply, property, type, word, value)
+                                          : fail_short(ply, property);
+    }
+    if ((size_t)(ply->end - ply->at) < nrm_ply_types[type].size) {
+        return fail_short(ply, property);
+    }
+    *value = nrm_ply_decode(ply->at, type, ply->encoding);
+    ply->at += nrm_ply_types[type].size;
+    return true;
+}
+
+static bool is_below(double value, double limit) {
+    return value >= 0 && value < limit && value == (double)(int64_t)value;
+}
+
+static bool check_vertex(ply_reader *ply, double index) {
+    return is_below(index, (double)ply->vertex_count) ||
+           nrm_fail_at(ply->in, ply->place,
+                       "a face names vertex %.15g, but the file has %zu, counted from 0", index,
+                       ply->vertex_count);
+}
+
+typedef struct strip {
+    uint32_t older, newer;
+    size_t length;
+} strip;
+
+/* Every other triangle is turned, and one that repeats a vertex only joins two strips. */
+static bool extend_strip(ply_reader *ply, strip *last, double index) {
+    if (index == -1 || index == UINT32_MAX) {
+        last->length = 0;
+        return true;
+    }
+    if (!check_vertex(ply, index)) {
+        return false;
+    }
+    const bool odd = last->length % 2;
+    const uint32_t a = odd ? last->newer : last->older;
+    const uint32_t b = odd ? last->older : last->newer;
+    const uint32_t c = (uint32_t)index;
+    *last = (strip){last->newer, c, last->length + 1};
+    return last->length < 3 || a == b || b == c || a == c ||
+           (add_corner(ply->in, a) && add_corner(ply->in, b) && add_corner(ply->in, c) &&
+            nrm_end_face(ply->in, ply->place));
+}
+
+static bool read_list(ply_reader *ply, ply_property *property) {
+    double length;
+    if (!read_value(ply, property, property->length_type, &length)) {
+        return false;
+    }
+    const char *place = ply->place;
+    if (!is_below(length, 0x1p32)) {
+        return nrm_fail_at(ply->in, place, "a list cannot have %.15g items", length);
+    }
+    strip last = {0};
+    double pair[2];
+    for (size_t i = 0; i < (size_t)length; i++) {
+        double *value = &pair[i % 2];
+        bool good = read_value(ply, property, property->type, value);
+        if (good && property->role == PLY_CORNERS) {
+            good = check_vertex(ply, *value) && add_corner(ply->in, (uint32_t)*value);
+        } else if (good && property->role == PLY_STRIPS) {
+            good = extend_strip(ply, &last, *value);
+        } else if (good && property->role == PLY_CORNER_UVS && i % 2) {
+            good = append(ply->in, &ply->in->source->uvs.values, pair, sizeof pair);
+        }
+        if (!good) {
+            return false;
+        }
+    }
+    return property->role != PLY_CORNERS || nrm_end_face(ply->in, place);
+}
+
+static bool add_vertex(ply_reader *ply, const char *place, const double *values) {
+    reader *in = ply->in;
+    const ply_element *element = ply->element;
+    return nrm_add_vertex(in, place, values + PLY_X,
+                          has_role(element, PLY_RED) ? values + PLY_RED : NULL) &&
+           (!has_role(element, PLY_NX) ||
+            append(in, &in->source->normals.values, values + PLY_NX, 3 * sizeof *values)) &&
+           (!has_role(element, PLY_U) ||
+            append(in, &in->source->uvs.values, values + PLY_U, 2 * sizeof *values));
+}
+
+/* Ties the pairs that a face has just listed to its corners. */
+static bool index_corner_uvs(reader *in, size_t corner, size_t uv) {
+    nrm_source *source = in->source;
+    if (source->uvs.values.count - uv != source->indices.count - corner) {
+        if (source->uvs.values.count > uv) {
+            nrm_list_phrase(&source->extras, "'texcoord' lists of the wrong length");
+        }
+        source->uvs.values.count = uv;
+    }
+    for (; uv < source->uvs.values.count; uv++) {
+        if (!nrm_index_corner(in, &source->uvs, corner++, (uint32_t)uv)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Some MeshLab versions write more on a face's line than they declare. On a vertex's line the same
+ * could mean that the coordinates are in other columns. */
+static bool end_line(ply_reader *ply) {
+    span word;
+    if (next_word(&ply->at, &word) && !ply->element->has_surplus) {
+        char cause[CAUSE_SIZE / 2];
+        (void)snprintf(cause, sizeof cause, "%.*s %zu has more values than the header declares",
+                       QUOTED(ply->element->name), ply->record + 1);
+        if (has_role(ply->element, PLY_X)) {
+            return nrm_fail_at(ply->in, word.begin, "%s", cause);
+        }
+        nrm_warn_at(ply->in, word.begin, "%s", cause);
+        nrm_list_phrase(&ply->in->source->extras, PLY_SURPLUS);
+        ply->element->has_surplus = true;
+    }
+    ply->at = next_line(statement_end(ply->at));
+    return true;
+}
+
+static bool read_record(ply_reader *ply) {
+    const ply_element *element = ply->element;
+    const bool ascii = ply->encoding == NRM_ENCODING_ASCII;
+    const size_t first_corner = ply->in->source->indices.count;
+    const size_t first_uv = ply->in->source->uvs.values.count;
+    double values[PLY_NO_ROLE + 1] = {[PLY_ALPHA] = 1};
+    ply->at = ascii ? next_record(ply->at) : ply->at;
+    const char *place = ply->at;
+    for (size_t i = 0; i < element->property_count; i++) {
+        ply_property *property = &element->properties[i];
+        double *value = &values[property->role];
+        if (property->is_list ? !read_list(ply, property)
+                              : !read_value(ply, property, property->type, value)) {
+            return false;
+        }
+        if (property->role >= PLY_RED && property->role <= PLY_ALPHA &&
+            property->type < PLY_FLOAT) {
+            *value /= property->type == PLY_USHORT ? UINT16_MAX : UINT8_MAX;
+        }
+    }
+    return (!ascii || end_line(ply)) &&
+           (!has_role(element, PLY_X) || add_vertex(ply, place, values)) &&
+           (!has_role(element, PLY_CORNER_UVS) ||
+            index_corner_uvs(ply->in, first_corner, first_uv));
+}
+
+/* More data than the header declares means that a count is wrong, and a part of the mesh unread. */
+static bool check_end(ply_reader *ply) {
+    const char *at = ply->encoding == NRM_ENCODING_ASCII ? next_record(ply->at) : ply->at;
+    while (at < ply->end && (is_blank(*at) || ends_line(*at))) {
+        at++;
+    }
+    return at == ply->end ||
+           nrm_fail_at(ply->in, at, "there is more data than the header's counts declare");
+}
+
+bool nrm_ply_read(reader *in) {
+    if (!nrm_ply_read_header(in)) {
+        return false;
+    }
+    const nrm_source *source = in->source;
+    const ply_layout *layout = source->layout;
+    if (source->encoding != NRM_ENCODING_ASCII) {
+        in->binary = layout->header.end;
+    } else if (!nrm_require_text(in, layout->header.end)) {
+        return false;
+    }
+    ply_reader ply = {.in = in,
+                      .at = layout->header.end,
+                      .end = source->bytes + source->size,
+                      .encoding = source->encoding,
+                      .vertex_count = layout->vertices->count};
+    for (size_t i = 0; i < layout->element_count; i++) {
+        ply_element *element = &layout->elements[i];
+        ply.element = element;
+        element->data.begin = ply.at;
+        for (ply.record = 0; element->property_count && ply.record < element->count; ply.record++) {
+            if (!read_record(&ply)) {
+                return false;
+            }
+        }
+        element->data.end = ply.at;
+    }
+    return check_end(&ply);
+}

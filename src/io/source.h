@@ -1,0 +1,97 @@
+/* A file in memory, and the arrays that a format's reader builds from it. */
+#ifndef NORMALIS_IO_SOURCE_H
+#define NORMALIS_IO_SOURCE_H
+
+#include "call.h"
+#include "decimal.h"
+
+typedef struct array {
+    void *items;
+    size_t count, capacity;
+} array;
+
+typedef struct attribute_arrays {
+    array values;  /* a vector of doubles an item */
+    array indices; /* uint32_t; empty while no corner has one */
+} attribute_arrays;
+
+struct nrm_source {
+    const struct file_format *format;
+    char *bytes; /* followed by a NUL */
+    size_t size;
+    nrm_encoding encoding;
+    bool decimal_commas;
+    void *layout;       /* where the format found things, for its `rewrite` */
+    array allocations;  /* void *: the layout, names, and whatever else is freed with the source */
+    phrase_list extras; /* what the file holds and a model does not */
+
+    array positions, colors, indices, face_ends, runs;
+    attribute_arrays uvs, normals;
+    nrm_model model; /* as it was handed out */
+};
+
+typedef struct reader {
+    io_call *call;
+    nrm_source *source;
+    const char *binary;  /* places from here on are given as offsets; NULL if all is text */
+    bool decimal_points; /* some number had one */
+    span grouped_number; /* the first like "1,234", whose comma might separate thousands */
+    bool warned_of_position;
+} reader;
+
+/* ---- input.c ---- */
+
+bool nrm_load(reader *in);
+
+/* Removes a byte-order mark, and turns UTF-16 and UTF-32 into UTF-8. */
+bool nrm_decode_text(reader *in);
+
+/* Checks that the file is text from `from` on, so that only its end is a NUL. */
+bool nrm_require_text(reader *in, const char *from);
+
+/* Report a cause with the line or the offset of `place`, which points into the source's bytes. */
+PRINTF_LIKE(3) bool nrm_fail_at(reader *in, const char *place, const char *format, ...);
+PRINTF_LIKE(3) void nrm_warn_at(const reader *in, const char *place, const char *format, ...);
+
+/* Notes which decimal mark the number has. nrm_read_number also reports a failure. */
+bool nrm_parse_number(reader *in, span word, double *value);
+bool nrm_read_number(reader *in, span word, double *value);
+
+/* Once all is read: refuses a file whose commas could mean two things. */
+bool nrm_check_commas(reader *in);
+
+/* ---- source.c. Whatever fails has reported why. ---- */
+
+/* Makes room for at least `count` more items. */
+bool nrm_reserve(reader *in, array *list, size_t count, size_t item_size);
+
+static inline bool append(reader *in, array *list, const void *item, size_t item_size) {
+    if (list->count == list->capacity && !nrm_reserve(in, list, 1, item_size)) {
+        return false;
+    }
+    memcpy((char *)list->items + list->count++ * item_size, item, item_size);
+    return true;
+}
+
+static inline bool add_corner(reader *in, uint32_t vertex) {
+    return append(in, &in->source->indices, &vertex, sizeof vertex);
+}
+
+/* Zeroed memory that lives as long as the source. */
+void *nrm_source_allocate(reader *in, size_t size);
+
+/* `color` is RGBA, or NULL. */
+bool nrm_add_vertex(reader *in, const char *place, const double position[3], const double *color);
+
+/* Gives `corner` an index. Corners that were passed over get NRM_NO_INDEX. */
+bool nrm_index_corner(reader *in, attribute_arrays *attribute, size_t corner, uint32_t index);
+
+/* Makes a face of the corners added since the last one. */
+bool nrm_end_face(reader *in, const char *place);
+
+/* Fills in the source's model from its arrays. */
+bool nrm_finish_source(reader *in);
+
+void nrm_free_source(nrm_source *source);
+
+#endif

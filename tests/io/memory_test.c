@@ -1,0 +1,54 @@
+/* Any allocation may fail. The linker sends the library's through the wrappers here. */
+#include "scratch.h"
+
+#include <unistd.h>
+
+SCRATCH_SUITE(memory);
+
+static long until_failure; /* counts down; the allocation that takes it to zero fails */
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_reallocarray(void *memory, size_t count, size_t size);
+
+void *__wrap_malloc(size_t size) {
+    return --until_failure ? __real_malloc(size) : NULL;
+}
+
+void *__wrap_calloc(size_t count, size_t size) {
+    return --until_failure ? __real_calloc(count, size) : NULL;
+}
+
+void *__wrap_reallocarray(void *memory, size_t count, size_t size) {
+    return --until_failure ? __real_reallocarray(memory, count, size) : NULL;
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void fail_each_allocation(const char *input, const char *output) {
+    for (long failing = 1;; failing++) {
+        nrm_model model;
+        until_failure = failing;
+        nrm_io_status status = nrm_model_read(input, NULL, &model, NULL);
+        if (status == NRM_IO_OK) {
+            status = nrm_model_write(output, &model, NULL, NULL);
+        }
+        nrm_model_release(&model);
+        const bool failed = until_failure <= 0;
+        until_failure = 0;
+        cr_assert(status == (failed ? NRM_IO_ERROR_MEMORY : NRM_IO_OK), "allocation %ld", failing);
+        cr_assert(failed == (access(output, F_OK) != 0));
+        if (!failed) {
+            cr_assert(failing > 10);
+            return;
+        }
+    }
+}
+
+Test(memory, every_failure_is_reported_and_leaves_no_file) {
+    write_text("in.obj", "o a\n" TRIANGLE "v 1 1 0 1 0 0\nv 2 2 0\nvt 0 0\nvt 1 1\nvn 0 0 1\n"
+                         "f 1/1/1 2/1/1 3/1/1 4/1/1\nf 1/2 2/2 3/2\nf 1 2 5\n");
+    fail_each_allocation("in.obj", "between.ply");
+    fail_each_allocation("between.ply", "out.obj");
+    cr_expect(count_files() == 3);
+}

@@ -1,0 +1,205 @@
+/* The cold path: faces, corners and sums that need more range or more digits. */
+#include "kernels/careful.h"
+
+#include "kernels/vector.h"
+
+/* A cross product is noise within this many epsilons of the product of its edges. */
+#define FLAT_EPSILONS 8
+
+static double epsilon_of(const nrm_job *job) {
+    return job->precision == NRM_FORMAT_F32 ? FLT_EPSILON : DBL_EPSILON;
+}
+
+static nrm_vector position_of(const nrm_face *face, size_t corner) {
+    return nrm_read_vector(face->positions, nrm_corner_vertex(&face->corners, corner));
+}
+
+typedef struct outline {
+    nrm_vector cross;
+    double size; /* the products of the edges that went into `cross` */
+    double longest_edge;
+} outline;
+
+/* Multiplies the two shortest edges, which loses the fewest digits. */
+static void add_triangle(outline *shape, nrm_vector a, nrm_vector b, nrm_vector c, double factor) {
+    nrm_vector edges[3] = {nrm_scale(nrm_sub(b, a), factor), nrm_scale(nrm_sub(c, b), factor),
+                           nrm_scale(nrm_sub(a, c), factor)};
+    double squares[3];
+    size_t longest = 0;
+    for (size_t i = 0; i < 3; i++) {
+        squares[i] = nrm_dot(edges[i], edges[i]);
+        longest = squares[i] > squares[longest] ? i : longest;
+    }
+    size_t first = (longest + 1) % 3;
+    size_t second = (longest + 2) % 3;
+    shape->cross = nrm_add(shape->cross, nrm_cross(edges[first], edges[second]));
+    shape->size += sqrt(squares[first] * squares[second]);
+    shape->longest_edge = nrm_larger(shape->longest_edge, sqrt(squares[longest]));
+}
+
+/* A sliver thinner than the rounding of its own coordinates, as along a T-junction, points
+ * wherever that rounding fell. */
+static bool has_area(const nrm_job *job, const outline *shape, double length, double coordinate) {
+    double epsilon = epsilon_of(job);
+    double sliver = job->precision == NRM_FORMAT_F32 ? NRM_SLIVER_F32 : NRM_SLIVER_F64;
+    if (length > sliver * shape->size) {
+        return true;
+    }
+    return length > FLAT_EPSILONS * epsilon * shape->size &&
+           length > 2 * epsilon * coordinate * shape->longest_edge;
+}
+
+nrm_face nrm_careful_face(const nrm_job *job, const nrm_input *positions, nrm_corners corners) {
+    nrm_face face = {.positions = positions, .corners = corners};
+    nrm_vector origin = position_of(&face, 0);
+    double coordinate = 0;
+    double extent = 0;
+    for (size_t i = 0; i < corners.count; i++) {
+        nrm_vector position = position_of(&face, i);
+        nrm_vector spoke = nrm_sub(position, origin);
+        if (!nrm_is_finite(spoke)) {
+            face.bulk = NAN;
+            return face;
+        }
+        coordinate = nrm_larger(coordinate, nrm_largest_component(position));
+        extent = nrm_larger(extent, nrm_largest_component(spoke));
+    }
+    double factor = nrm_rescaling(extent);
+    outline shape = {0};
+    for (size_t i = 2; i < corners.count; i++) {
+        add_triangle(&shape, origin, position_of(&face, i - 1), position_of(&face, i), factor);
+    }
+    double length = nrm_length(shape.cross);
+    if (length > 0x1p-500 && has_area(job, &shape, length, coordinate * factor)) {
+        face.normal = nrm_divide(shape.cross, length);
+        face.area = 0.5 * length / factor / factor;
+        face.bulk = 2 + 0.5 * (DBL_EPSILON / epsilon_of(job)) * (shape.size / length);
+    }
+    return face;
+}
+
+/* The edge to the nearest corner elsewhere, `step` corners at a time. Counts those it passes. */
+static nrm_vector distinct_edge(const nrm_face *face, size_t corner, size_t step, size_t *passed) {
+    nrm_vector here = position_of(face, corner);
+    for (;; ++*passed) {
+        corner += step;
+        corner -= corner >= face->corners.count ? face->corners.count : 0;
+        nrm_vector there = position_of(face, corner);
+        if (!nrm_equal(here, there)) {
+            return nrm_sub(there, here);
+        }
+    }
+}
+
+/* The interior angle, or Max's weight. Corners in a row at one position share theirs. */
+static double corner_measure(const nrm_face *face, size_t corner, nrm_weight weight) {
+    size_t sharers = 1;
+    nrm_vector next = distinct_edge(face, corner, 1, &sharers);
+    nrm_vector previous = distinct_edge(face, corner, face->corners.count - 1, &sharers);
+    double next_factor = nrm_rescaling(nrm_largest_component(next));
+    double previous_factor = nrm_rescaling(nrm_largest_component(previous));
+    next = nrm_scale(next, next_factor);
+    previous = nrm_scale(previous, previous_factor);
+    nrm_vector turn = nrm_cross(next, previous);
+    double squares = nrm_dot(next, next) * nrm_dot(previous, previous);
+    if (weight == NRM_WEIGHT_MAX) {
+        return nrm_length(turn) / squares * next_factor * previous_factor / (double)sharers;
+    }
+    double angle = nrm_angle_between(next, previous);
+    bool reflex = nrm_dot(turn, face->normal) < -FLAT_EPSILONS * DBL_EPSILON * sqrt(squares);
+    return (reflex ? 2 * NRM_PI - angle : angle) / (double)sharers;
+}
+
+static double corner_weight(const nrm_options *options, const nrm_face *face, size_t corner) {
+    switch (options->weight) {
+    case NRM_WEIGHT_AREA:
+        return face->area * (2 * nrm_area_factor(options, face->corners.count));
+    case NRM_WEIGHT_UNIFORM:
+        return 1;
+    case NRM_WEIGHT_AREA_ANGLE:
+        return face->area * corner_measure(face, corner, options->weight);
+    default:
+        return corner_measure(face, corner, options->weight);
+    }
+}
+
+void nrm_careful_add(const nrm_job *job, const nrm_face *face, size_t corner, nrm_sum *sum) {
+    if (isnan(face->bulk)) {
+        sum->bulk = NAN;
+    } else if (face->bulk > 0) {
+        double weight = corner_weight(job->options, face, corner);
+        sum->vector = nrm_add(sum->vector, nrm_scale(face->normal, weight));
+        sum->bulk += face->bulk * weight;
+    }
+}
+
+/* Whether a sum has a direction, in a range where underflow and overflow have not bent it. */
+static bool is_defined(const nrm_job *job, const nrm_sum *sum) {
+    if (!nrm_is_finite(sum->vector) || !isfinite(sum->bulk)) {
+        return false;
+    }
+    bool narrow = job->precision == NRM_FORMAT_F32;
+    double largest = nrm_largest_component(sum->vector);
+    double factor = nrm_rescaling(largest);
+    bool too_large = job->options->unnormalized && job->normals.format == NRM_FORMAT_F32;
+    return largest > (narrow ? 0x1p-112 : 0x1p-1000) && !(too_large && largest > FLT_MAX) &&
+           nrm_length(nrm_scale(sum->vector, factor)) >
+               NRM_NOISE_EPSILONS * epsilon_of(job) * (sum->bulk * factor);
+}
+
+static size_t write_fallback(const nrm_job *job, size_t index) {
+    const double *fallback = job->options->fallback;
+    nrm_write_vector(&job->normals, index, (nrm_vector){fallback[0], fallback[1], fallback[2]});
+    return 1;
+}
+
+static nrm_vector facing_front(const nrm_job *job, nrm_vector vector) {
+    return job->options->clockwise ? nrm_scale(vector, -1) : vector;
+}
+
+size_t nrm_careful_finish(const nrm_job *job, const nrm_sum *sum, size_t index) {
+    if (sum->bulk == 0 || !is_defined(job, sum)) {
+        return write_fallback(job, index);
+    }
+    nrm_vector normal = sum->vector;
+    if (!job->options->unnormalized) {
+        normal = nrm_rescaled(normal);
+        normal = nrm_divide(normal, nrm_length(normal));
+    }
+    nrm_write_vector(&job->normals, index, facing_front(job, normal));
+    return 0;
+}
+
+static nrm_vector mean_position(const nrm_face *face) {
+    nrm_vector origin = position_of(face, 0);
+    nrm_vector spokes = {0};
+    for (size_t i = 1; i < face->corners.count; i++) {
+        spokes = nrm_add(spokes, nrm_sub(position_of(face, i), origin));
+    }
+    return nrm_add(origin, nrm_divide(spokes, (double)face->corners.count));
+}
+
+size_t nrm_careful_face_normal(const nrm_job *job, nrm_corners corners,
+                               const nrm_face_output *output, size_t index) {
+    nrm_face face = nrm_careful_face(job, &job->positions, corners);
+    size_t undefined = 0;
+    if (job->options->unnormalized) {
+        nrm_sum area_vector = {nrm_scale(face.normal, face.area), face.area};
+        undefined = nrm_careful_finish(job, &area_vector, index);
+    } else if (isgreater(face.bulk, 0)) {
+        nrm_write_vector(&job->normals, index, facing_front(job, face.normal));
+    } else {
+        undefined = write_fallback(job, index);
+    }
+    nrm_format format = job->normals.format;
+    size_t offset = index * nrm_format_size(format);
+    if (output->areas) {
+        nrm_write_number(output->areas, offset, format, undefined ? 0 : face.area);
+    }
+    if (output->plane_offsets) {
+        nrm_vector normal = facing_front(job, face.normal);
+        nrm_write_number(output->plane_offsets, offset, format,
+                         undefined ? 0 : -nrm_dot(normal, mean_position(&face)));
+    }
+    return undefined;
+}

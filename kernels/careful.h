@@ -1,0 +1,34 @@
+/* The cold path: whatever a vector kernel cannot vouch for is done again here, one face at a time,
+ * in double and rescaled by a power of two. It is compiled once, so every instruction set gets the
+ * same bits from it. */
+#ifndef NORMALIS_KERNELS_CAREFUL_H
+#define NORMALIS_KERNELS_CAREFUL_H
+
+#include "kernels/job.h"
+
+typedef struct nrm_sum {
+    nrm_vector vector;
+    double bulk; /* see NRM_NOISE_EPSILONS; NaN beside a non-finite position */
+} nrm_sum;
+
+typedef struct nrm_face {
+    const nrm_input *positions;
+    nrm_corners corners;
+    nrm_vector normal;
+    double area;
+    double bulk; /* of the unit normal: zero without area, NaN with a non-finite position */
+} nrm_face;
+
+nrm_face nrm_careful_face(const nrm_job *job, const nrm_input *positions, nrm_corners corners);
+
+/* Adds what one corner of `face` gives to its vertex. */
+void nrm_careful_add(const nrm_job *job, const nrm_face *face, size_t corner, nrm_sum *sum);
+
+/* Writes the normal that `sum` stands for, and returns 1 if that is the fallback. */
+size_t nrm_careful_finish(const nrm_job *job, const nrm_sum *sum, size_t index);
+
+/* Writes a face's results, and returns 1 if its normal is the fallback. */
+size_t nrm_careful_face_normal(const nrm_job *job, nrm_corners corners,
+                               const nrm_face_output *output, size_t index);
+
+#endif

@@ -1,0 +1,33 @@
+/* What a call asks of the kernels, and the thresholds that all of them share. */
+#ifndef NORMALIS_KERNELS_JOB_H
+#define NORMALIS_KERNELS_JOB_H
+
+#include <float.h>
+
+#include "kernels/view.h"
+
+typedef struct nrm_job {
+    nrm_input positions;
+    nrm_output normals;
+    size_t vertex_count;
+    const nrm_options *options;
+    nrm_format precision; /* that the call computes in */
+} nrm_job;
+
+/* Larger faces take the careful path. */
+#define NRM_WIDE_FACE_LIMIT 16
+
+/* A face is a sliver when its cross product is less than this part of its squared edges. */
+#define NRM_SLIVER_F32 0x1p-10
+#define NRM_SLIVER_F64 0x1p-20
+
+/* Each sum carries a bulk: what its terms would add up to if nothing cancelled, inside a cross
+ * product or between faces. The sum is noise within this many epsilons of its bulk. */
+#define NRM_NOISE_EPSILONS 4
+
+/* The factor that turns the cross product of a face of `corners` corners into an area weight. */
+static inline double nrm_area_factor(const nrm_options *options, size_t corners) {
+    return options->unnormalized ? 0.5 / (double)corners : 0.5;
+}
+
+#endif

@@ -1,0 +1,57 @@
+/* The table of kernels: one for each instruction set and precision. Kernels that return a count
+ * return how many results got the fallback. */
+#ifndef NORMALIS_KERNELS_KERNELS_H
+#define NORMALIS_KERNELS_KERNELS_H
+
+#include "kernels/job.h"
+#include "kernels/tile.h"
+
+/* Faces of one size, with their corners in a row. */
+typedef struct nrm_run {
+    nrm_corners corners; /* 32-bit, aligned and from 0, up to NRM_WIDE_FACE_LIMIT corners a face */
+    size_t face_size;
+    size_t face_count;
+    size_t first_face;     /* the faces' numbers count up from this, */
+    const uint32_t *faces; /* unless they are listed here */
+} nrm_run;
+
+typedef struct nrm_range {
+    size_t begin, end;
+} nrm_range;
+
+/* One thread's accumulation buffer: a point for each vertex in a range. */
+typedef struct nrm_buffer {
+    nrm_range vertices;
+    void *sums;
+    void *points; /* a copy of the positions, where they cannot be loaded as points; else NULL */
+} nrm_buffer;
+
+typedef struct nrm_kernels {
+    /* From the least stored index to the greatest, which `end` includes here. */
+    nrm_range (*index_range)(const nrm_corners *corners);
+
+    void (*prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer);
+    void (*accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer *buffer);
+    size_t (*reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buffer_count,
+                     nrm_range vertices);
+
+    size_t (*face_normals)(const nrm_job *job, const nrm_run *run, const nrm_face_output *output);
+
+    size_t (*tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count);
+} nrm_kernels;
+
+extern const nrm_kernels nrm_kernels_sse2_32, nrm_kernels_sse2_64;
+extern const nrm_kernels nrm_kernels_avx2_32, nrm_kernels_avx2_64;
+extern const nrm_kernels nrm_kernels_avx512_32, nrm_kernels_avx512_64;
+extern const nrm_kernels nrm_kernels_neon_32, nrm_kernels_neon_64;
+
+size_t nrm_loner_normals(const nrm_job *job, const nrm_loners *loners, nrm_range range);
+
+/* Whether kernels can load the job's positions as points where they lie. */
+static inline bool nrm_positions_are_points(const nrm_job *job) {
+    const nrm_input *view = &job->positions;
+    return view->format == job->precision &&
+           nrm_is_adjacent(view->x, view->y, view->z, nrm_format_size(view->format));
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* Normals of the vertices that no tile of a plan owns. */
+#include "kernels/careful.h"
+#include "kernels/kernels.h"
+
+/* Large faces lately measured, so that one of n corners costs n steps and not n squared. */
+#define CACHE_SIZE 64
+
+typedef struct face_cache {
+    uint64_t filled;
+    nrm_face faces[CACHE_SIZE];
+} face_cache;
+
+static const nrm_face *large_face(const nrm_job *job, const nrm_loners *loners, uint32_t number,
+                                  face_cache *cache) {
+    const uint32_t *start = loners->large_starts + number;
+    nrm_corners corners = {.indices = loners->large_corners + start[0],
+                           .count = start[1] - start[0]};
+    uint64_t bit = (uint64_t)1 << number % CACHE_SIZE;
+    nrm_face *face = &cache->faces[number % CACHE_SIZE];
+    if (!(cache->filled & bit) || face->corners.indices != corners.indices) {
+        *face = nrm_careful_face(job, &job->positions, corners);
+        cache->filled |= bit;
+    }
+    return face;
+}
+
+static nrm_sum loner_sum(const nrm_job *job, const nrm_loners *loners, size_t loner,
+                         face_cache *cache) {
+    nrm_sum sum = {0};
+    const uint32_t *record = loners->records + loners->starts[loner];
+    while (record < loners->records + loners->starts[loner + 1]) {
+        size_t size = record[0];
+        if (size == 0) {
+            nrm_careful_add(job, large_face(job, loners, record[2], cache), record[1], &sum);
+            record += 3;
+            continue;
+        }
+        uint32_t indices[NRM_WIDE_FACE_LIMIT];
+        memcpy(indices, record, size * sizeof *record);
+        indices[0] = loners->vertices[loner];
+        nrm_face face = nrm_careful_face(job, &job->positions,
+                                         (nrm_corners){.indices = indices, .count = size});
+        nrm_careful_add(job, &face, 0, &sum);
+        record += size;
+    }
+    return sum;
+}
+
+size_t nrm_loner_normals(const nrm_job *job, const nrm_loners *loners, nrm_range range) {
+    face_cache cache;
+    cache.filled = 0;
+    size_t undefined = 0;
+    for (size_t loner = range.begin; loner < range.end; loner++) {
+        nrm_sum sum = loner_sum(job, loners, loner, &cache);
+        undefined += nrm_careful_finish(job, &sum, loners->vertices[loner]);
+    }
+    return undefined;
+}

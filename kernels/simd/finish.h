@@ -1,0 +1,120 @@
+/* Turns sums into normals, and writes them to the caller's view. */
+#ifndef NORMALIS_KERNELS_SIMD_FINISH_H
+#define NORMALIS_KERNELS_SIMD_FINISH_H
+
+#include "kernels/careful.h"
+#include "kernels/simd/load.h"
+
+#define EPSILON PER_PRECISION(FLT_EPSILON, DBL_EPSILON)
+#define SLIVER PER_PRECISION(NRM_SLIVER_F32, NRM_SLIVER_F64)
+
+/* Squares between these have lost nothing to underflow, and leave room for a sliver's edges. */
+#define LEAST_SQUARE PER_PRECISION(0x1p-110, 0x1p-960)
+#define GREATEST_SQUARE PER_PRECISION(0x1p100, 0x1p960)
+
+/* Whether the vector whose square this is can be normalised, and is longer than `least`. */
+INLINE mask is_sound(wide square, wide least) {
+    return both(less(least * least + splat(LEAST_SQUARE), square),
+                less(square, splat(GREATEST_SQUARE)));
+}
+
+typedef enum layout { LAYOUT_PACKED, LAYOUT_ADJACENT, LAYOUT_SOA, LAYOUT_OTHER } layout;
+
+/* A copy of what storing needs, which the compiler can keep in registers across the stores. */
+typedef struct writer {
+    nrm_output view;
+    layout layout;
+    bool unnormalized;
+    real sign;
+} writer;
+
+INLINE writer writer_for(const nrm_job *job) {
+    const nrm_output *view = &job->normals;
+    writer output = {*view, LAYOUT_OTHER, job->options->unnormalized,
+                     job->options->clockwise ? -1 : 1};
+    if (is_soa(view->stride, view->format)) {
+        output.layout = LAYOUT_SOA;
+    } else if (view->format == REAL_FORMAT &&
+               nrm_is_adjacent(view->x, view->y, view->z, sizeof(real))) {
+        output.layout = view->stride == 3 * sizeof(real) ? LAYOUT_PACKED : LAYOUT_ADJACENT;
+    }
+    return output;
+}
+
+/* The normals of sums longer than `least`; `doubtful` gets the lanes of the others. A sum left
+ * unnormalised is multiplied by `raw_factor`. */
+INLINE wide3 normalize(const writer *output, wide3 sum, wide least, double raw_factor,
+                       unsigned *doubtful) {
+    wide square = dot(sum, sum);
+    mask sound = is_sound(square, least);
+    *doubtful = lanes_of(sound) ^ ALL_LANES;
+    if (output->unnormalized) {
+        return scale(sum, splat(output->sign * raw_factor));
+    }
+    wide length = square_root(choose(sound, square, splat(1))) * splat(output->sign);
+    return (wide3){sum.x / length, sum.y / length, sum.z / length};
+}
+
+/* Writes a lane to each of `count` elements: those listed, or else those from `first` on. */
+INLINE void write_lanes(const writer *output, wide3 normals, const uint32_t *listed, size_t first,
+                        size_t count) {
+    nrm_output view = output->view;
+    if (output->layout <= LAYOUT_ADJACENT) {
+        staging staged;
+        stage_points(&staged, normals, normals.z);
+        UNROLL for (size_t lane = 0; lane < count; lane++) {
+            size_t index = listed ? opaque(listed[lane]) : first + lane;
+            memcpy((char *)view.x + index * view.stride, staged_point(&staged, lane),
+                   3 * sizeof(real));
+        }
+    } else if (output->layout == LAYOUT_SOA) {
+        real components[3][LANES];
+        memcpy(components, &normals, sizeof components);
+        __asm__("" : "+m"(components));
+        UNROLL for (size_t lane = 0; lane < count; lane++) {
+            size_t offset = (listed ? opaque(listed[lane]) : first + lane) * sizeof(real);
+            memcpy((char *)view.x + offset, &components[0][lane], sizeof(real));
+            memcpy((char *)view.y + offset, &components[1][lane], sizeof(real));
+            memcpy((char *)view.z + offset, &components[2][lane], sizeof(real));
+        }
+    } else {
+        _Pragma("GCC unroll 1") for (size_t lane = 0; lane < count; lane++) {
+            nrm_write_vector(&view, listed ? listed[lane] : first + lane,
+                             (nrm_vector){normals.x[lane], normals.y[lane], normals.z[lane]});
+        }
+    }
+}
+
+/* Writes all lanes to the elements from `first` on. */
+INLINE void write_consecutive(const writer *output, wide3 normals, size_t first) {
+    nrm_output view = output->view;
+    size_t offset = first * view.stride;
+    if (output->layout == LAYOUT_SOA) {
+        store((char *)view.x + offset, normals.x);
+        store((char *)view.y + offset, normals.y);
+        store((char *)view.z + offset, normals.z);
+    } else if (output->layout == LAYOUT_PACKED) {
+        store_packed((char *)view.x + offset, normals);
+    } else {
+        write_lanes(output, normals, NULL, first, LANES);
+    }
+}
+
+INLINE size_t take_lane(unsigned *lanes) {
+    size_t lane = (size_t)__builtin_ctz(*lanes);
+    *lanes &= *lanes - 1;
+    return lane;
+}
+
+/* The normals of LANES points of an accumulation buffer. */
+INLINE wide3 normalize_sums(const writer *output, const real *sums, unsigned *doubtful) {
+    wide bulk;
+    wide3 sum = load_points(sums, &bulk);
+    return normalize(output, sum, bulk * splat(NRM_NOISE_EPSILONS * EPSILON), 1, doubtful);
+}
+
+INLINE size_t finish_carefully(const nrm_job *job, const real *sum, size_t vertex) {
+    return nrm_careful_finish(job, &(nrm_sum){{sum[0], sum[1], sum[2]}, sum[3]}, vertex);
+}
+
+#endif

@@ -1,0 +1,121 @@
+/* Brings positions into lanes. */
+#ifndef NORMALIS_KERNELS_SIMD_LOAD_H
+#define NORMALIS_KERNELS_SIMD_LOAD_H
+
+#include "kernels/kernels.h"
+#include "kernels/wide/wide.h"
+
+/* The compiler must not see through this, or it loads a row of indices as one vector and then
+ * takes it apart, which costs several times the scalar loads. */
+INLINE size_t opaque(size_t index) {
+    __asm__("" : "+r"(index));
+    return index;
+}
+
+INLINE real load_real(const void *first, size_t offset) {
+    real value;
+    memcpy(&value, (const char *)first + offset, sizeof value);
+    return value;
+}
+
+/* Reads nothing but the position itself. */
+INLINE point read_point(const nrm_input *view, size_t vertex) {
+    if (view->format != REAL_FORMAT) {
+        nrm_vector position = nrm_read_vector(view, vertex);
+        return (point){(real)position.x, (real)position.y, (real)position.z, 0};
+    }
+    size_t offset = vertex * view->stride;
+    real z = load_real(view->z, offset);
+    return (point){load_real(view->x, offset), load_real(view->y, offset), z, z};
+}
+
+INLINE wide3 xyz_of(const point points[LANES]) {
+    wide components[4];
+    points_to_lanes(points, components);
+    return (wide3){components[0], components[1], components[2]};
+}
+
+/* LANES points in a row, with their fourth reals if wanted. */
+INLINE wide3 load_points(const real *first, wide *fourth) {
+    point points[LANES];
+    UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+        points[lane] = load_point(first + NRM_POINT_REALS * lane);
+    }
+    wide components[4];
+    points_to_lanes(points, components);
+    if (fourth) {
+        *fourth = components[3];
+    }
+    return (wide3){components[0], components[1], components[2]};
+}
+
+INLINE bool is_soa(size_t stride, nrm_format format) {
+    return format == REAL_FORMAT && stride == sizeof(real);
+}
+
+/* Copies LANES consecutive positions of an SoA view to points. */
+INLINE void copy_soa_points(const nrm_input *view, size_t first, real *points) {
+    size_t offset = first * sizeof(real);
+    wide3 xyz = {load((const char *)view->x + offset), load((const char *)view->y + offset),
+                 load((const char *)view->z + offset)};
+    staging staged;
+    stage_points(&staged, xyz, xyz.z);
+    UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+        store_point(points + NRM_POINT_REALS * lane, load_point(staged_point(&staged, lane)));
+    }
+}
+
+/* The corners of LANES faces, one face after another, and the points that they name. */
+typedef struct block {
+    uintptr_t points; /* where vertex 0 is or would be */
+    size_t stride;
+    const void *indices;
+    bool narrow; /* 16-bit indices; otherwise 32-bit */
+    size_t face_size;
+} block;
+
+INLINE size_t corner_index(const block *faces, size_t lane, size_t corner) {
+    size_t at = lane * faces->face_size + corner;
+    return opaque(faces->narrow ? ((const uint16_t *)faces->indices)[at]
+                                : ((const uint32_t *)faces->indices)[at]);
+}
+
+INLINE wide3 gather_corner(const block *faces, size_t corner) {
+    point points[LANES];
+    UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+        size_t offset = corner_index(faces, lane, corner) * faces->stride;
+        points[lane] = load_point((const char *)faces->points + offset);
+    }
+    return xyz_of(points);
+}
+
+INLINE void gather_corners(const block *faces, wide3 corners[]) {
+    _Pragma("GCC unroll 4") for (size_t corner = 0; corner < faces->face_size; corner++) {
+        corners[corner] = gather_corner(faces, corner);
+    }
+}
+
+/* Gathers up to LANES faces of a run from any view, reading nothing but the positions. Spare lanes
+ * repeat the last face. */
+static inline void gather_exactly(const nrm_input *view, const uint32_t *indices, size_t face_size,
+                                  size_t face_count, wide3 corners[]) {
+    for (size_t corner = 0; corner < face_size; corner++) {
+        point points[LANES];
+        UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+            size_t face = lane < face_count ? lane : face_count - 1;
+            points[lane] = read_point(view, indices[face * face_size + corner]);
+        }
+        corners[corner] = xyz_of(points);
+    }
+}
+
+/* Loading a point reads one real past the position, which the mesh's last vertex may not have. */
+INLINE bool names_vertex(const uint32_t *indices, size_t count, uint32_t vertex) {
+    uint32_t found = 0;
+    _Pragma("GCC unroll 1") for (size_t i = 0; i < count; i++) {
+        found |= indices[i] == vertex ? UINT32_MAX : 0;
+    }
+    return found != 0;
+}
+
+#endif

@@ -1,0 +1,19 @@
+/* The kernels of one instruction set and precision, under names that say which. */
+#ifndef NORMALIS_KERNELS_SIMD_NAMES_H
+#define NORMALIS_KERNELS_SIMD_NAMES_H
+
+#include "kernels/kernels.h"
+
+#define PASTE_NAME(name, isa, precision) nrm_##name##_##isa##_##precision
+#define EXPAND_NAME(name, isa, precision) PASTE_NAME(name, isa, precision)
+#define KERNEL(name) EXPAND_NAME(name, NRM_KERNEL_ISA, NRM_KERNEL_PRECISION)
+
+nrm_range KERNEL(index_range)(const nrm_corners *corners);
+void KERNEL(prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer);
+void KERNEL(accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer *buffer);
+size_t KERNEL(reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buffer_count,
+                      nrm_range vertices);
+size_t KERNEL(face_normals)(const nrm_job *job, const nrm_run *run, const nrm_face_output *output);
+size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count);
+
+#endif

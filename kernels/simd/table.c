@@ -1,0 +1,11 @@
+/* The table of one instruction set and precision. */
+#include "kernels/simd/names.h"
+
+const nrm_kernels KERNEL(kernels) = {
+    .index_range = KERNEL(index_range),
+    .prepare_buffer = KERNEL(prepare_buffer),
+    .accumulate = KERNEL(accumulate),
+    .reduce = KERNEL(reduce),
+    .face_normals = KERNEL(face_normals),
+    .tiles = KERNEL(tiles),
+};

@@ -1,0 +1,156 @@
+/* The wide-vector vocabulary that every kernel is written in, for the width and precision that
+ * NRM_KERNEL_WIDTH and NRM_KERNEL_PRECISION name.
+ *
+ *   wide   LANES reals, one from each of LANES vertices or faces
+ *   mask   a truth value for each lane
+ *   point  one vertex: x, y, z and a fourth real
+ *
+ * Only correctly rounded operations appear here, so that every width gives the same bits. */
+#ifndef NORMALIS_KERNELS_WIDE_WIDE_H
+#define NORMALIS_KERNELS_WIDE_WIDE_H
+
+#include <normalis/normalis.h>
+#include <string.h>
+
+#if NRM_KERNEL_PRECISION == 32
+typedef float real;
+#define REAL_FORMAT NRM_FORMAT_F32
+#define PER_PRECISION(f32, f64) f32
+#else
+typedef double real;
+#define REAL_FORMAT NRM_FORMAT_F64
+#define PER_PRECISION(f32, f64) f64
+#endif
+
+#define LANES ((size_t)NRM_KERNEL_WIDTH / NRM_KERNEL_PRECISION)
+#define ALL_LANES ((1U << LANES) - 1)
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 16")
+
+#if NRM_KERNEL_WIDTH == 128
+#include <simde/x86/sse2.h>
+typedef PER_PRECISION(simde__m128, simde__m128d) wide;
+#define WIDE(name) PER_PRECISION(simde_mm_##name##_ps, simde_mm_##name##_pd)
+#elif NRM_KERNEL_WIDTH == 256
+#include <simde/x86/avx2.h>
+typedef PER_PRECISION(simde__m256, simde__m256d) wide;
+#define WIDE(name) PER_PRECISION(simde_mm256_##name##_ps, simde_mm256_##name##_pd)
+#else
+#include "kernels/wide/simde512.h"
+typedef PER_PRECISION(simde__m512, simde__m512d) wide;
+#define WIDE(name) PER_PRECISION(simde_mm512_##name##_ps, simde_mm512_##name##_pd)
+#endif
+
+typedef struct wide3 {
+    wide x, y, z;
+} wide3;
+
+typedef real point __attribute__((vector_size(4 * sizeof(real))));
+
+/* Rows of LANES points as they leave a transposition; staged_point() finds a lane's. */
+typedef struct staging {
+    wide rows[4];
+} staging;
+
+INLINE wide splat(double value) {
+    return WIDE(set1)((real)value);
+}
+
+INLINE wide load(const void *source) {
+    wide value;
+    memcpy(&value, source, sizeof value);
+    return value;
+}
+
+INLINE void store(void *target, wide value) {
+    memcpy(target, &value, sizeof value);
+}
+
+INLINE point load_point(const void *source) {
+    point value;
+    memcpy(&value, source, sizeof value);
+    return value;
+}
+
+INLINE void store_point(void *target, point value) {
+    memcpy(target, &value, sizeof value);
+}
+
+INLINE wide square_root(wide a) {
+    return WIDE(sqrt)(a);
+}
+
+INLINE wide minimum(wide a, wide b) {
+    return WIDE(min)(a, b);
+}
+
+INLINE wide maximum(wide a, wide b) {
+    return WIDE(max)(a, b);
+}
+
+INLINE wide absolute(wide a) {
+    return WIDE(andnot)(splat(-0.0), a);
+}
+
+#include "kernels/wide/mask.h"
+#if NRM_KERNEL_PRECISION == 32
+#include "kernels/wide/transpose32.h"
+#else
+#include "kernels/wide/transpose64.h"
+#endif
+
+INLINE const real *staged_point(const staging *staged, size_t lane) {
+    return (const real *)staged->rows + 4 * staged_slot(lane);
+}
+
+/* Stores xyzxyz... */
+INLINE void store_packed(char *target, wide3 xyz) {
+#if NRM_KERNEL_WIDTH == 512
+    typedef PER_PRECISION(int32_t, int64_t) choices __attribute__((vector_size(sizeof(wide))));
+    UNROLL for (size_t row = 0; row < 3; row++) {
+        choices from_xy;
+        choices from_z;
+        UNROLL for (size_t i = 0; i < LANES; i++) {
+            size_t lane = (row * LANES + i) / 3;
+            size_t component = (row * LANES + i) % 3;
+            from_xy[i] = (int32_t)(component == 1 ? LANES + lane : lane);
+            from_z[i] = (int32_t)(component == 2 ? LANES + lane : i);
+        }
+        wide xy = WIDE(permutex2var)(xyz.x, (simde__m512i)from_xy, xyz.y);
+        store(target + row * sizeof(wide), WIDE(permutex2var)(xy, (simde__m512i)from_z, xyz.z));
+    }
+#else
+    staging staged;
+    stage_points(&staged, xyz, xyz.z);
+    UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+        size_t reals = lane + 1 < LANES ? 4 : 3; /* the next point overwrites the fourth */
+        memcpy(target + lane * 3 * sizeof(real), staged_point(&staged, lane), reals * sizeof(real));
+    }
+#endif
+}
+
+INLINE wide3 add(wide3 a, wide3 b) {
+    return (wide3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+INLINE wide3 sub(wide3 a, wide3 b) {
+    return (wide3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+INLINE wide3 scale(wide3 a, wide factor) {
+    return (wide3){a.x * factor, a.y * factor, a.z * factor};
+}
+
+INLINE wide dot(wide3 a, wide3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+INLINE wide3 cross(wide3 a, wide3 b) {
+    return (wide3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+INLINE wide sum_of_magnitudes(wide3 a) {
+    return absolute(a.x) + absolute(a.y) + absolute(a.z);
+}
+
+#endif

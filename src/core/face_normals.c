@@ -1,0 +1,48 @@
+/* nrm_face_normals. */
+#include "kernels/reference.h"
+#include "src/core/mesh.h"
+#include "src/core/parallel.h"
+#include "src/core/runs.h"
+
+/* Faces that make a thread worth starting. */
+#define GRAIN ((size_t)2048)
+
+typedef struct face_work {
+    const nrm_call *call;
+    const nrm_mesh *mesh;
+    const nrm_face_output *output;
+    size_t threads;
+} face_work;
+
+static size_t write_run(const void *context, const nrm_run *run) {
+    const face_work *work = context;
+    return work->call->kernels->face_normals(&work->call->job, run, work->output);
+}
+
+static size_t write_share(const void *context, size_t part) {
+    const face_work *work = context;
+    nrm_range faces = nrm_share(work->mesh->face_count, NRM_FACE_UNIT, work->threads, part);
+    return nrm_visit_runs(work->mesh, faces, write_run, work);
+}
+
+nrm_status nrm_face_normals(const nrm_mesh *mesh, nrm_input positions, nrm_face_output faces,
+                            const nrm_options *options, nrm_report *report) {
+    nrm_call call;
+    nrm_status status = nrm_call_begin(&call, options, report);
+    if (status != NRM_OK || (status = nrm_check_mesh(&call, mesh)) != NRM_OK ||
+        (status = nrm_call_bind(&call, positions, mesh->vertex_count, faces.normals,
+                                mesh->face_count)) != NRM_OK) {
+        return status;
+    }
+    face_work work = {&call, mesh, &faces,
+                      nrm_thread_count(&call.options, mesh->face_count, GRAIN)};
+    nrm_range touched[NRM_THREAD_LIMIT];
+    if ((status = nrm_check_faces(&call, mesh, work.threads, touched)) != NRM_OK) {
+        return status;
+    }
+    call.report->threads = (int)work.threads;
+    call.report->undefined = call.options.isa == NRM_ISA_REFERENCE
+                                 ? nrm_reference_face_normals(mesh, positions, faces, &call.options)
+                                 : nrm_parallel(work.threads, write_share, &work);
+    return NRM_OK;
+}

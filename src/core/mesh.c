@@ -1,0 +1,133 @@
+/* Reads and checks the caller's connectivity, in any of its forms. */
+#include "src/core/mesh.h"
+
+#include "src/core/parallel.h"
+
+static inline void copy_as(nrm_corners corners, nrm_index_type type, uint32_t *restrict target) {
+    for (size_t i = 0; i < corners.count; i++) {
+        target[i] = (uint32_t)nrm_read_index(corners.indices, type, i) - corners.base;
+    }
+}
+
+void nrm_copy_corners(const nrm_corners *corners, uint32_t *target) {
+    if (corners->type == NRM_INDEX_U16) {
+        copy_as(*corners, NRM_INDEX_U16, target);
+    } else if (corners->type == NRM_INDEX_U64) {
+        copy_as(*corners, NRM_INDEX_U64, target);
+    } else {
+        copy_as(*corners, NRM_INDEX_U32, target);
+    }
+}
+
+static const char *mesh_fault(const nrm_mesh *mesh) {
+    if (!mesh) {
+        return "the mesh is null";
+    }
+    if ((unsigned)mesh->index_type > NRM_INDEX_U64 || (unsigned)mesh->offset_type > NRM_INDEX_U64) {
+        return "an index type is unknown";
+    }
+    if (mesh->index_base > 1) {
+        return "the index base is neither 0 nor 1";
+    }
+    return mesh->face_count > 0 && !mesh->indices ? "the indices are null" : NULL;
+}
+
+nrm_status nrm_check_mesh(const nrm_call *call, const nrm_mesh *mesh) {
+    const char *fault = mesh_fault(mesh);
+    if (fault) {
+        return nrm_fail(call, NRM_ERROR_ARGUMENT, fault);
+    }
+    size_t face_size = mesh->face_offsets ? 3 : mesh->face_size;
+    size_t corner_count;
+    if (mesh->vertex_count > NRM_MAX_COUNT ||
+        __builtin_mul_overflow(mesh->face_count, face_size, &corner_count) ||
+        corner_count > NRM_MAX_COUNT) {
+        return nrm_fail(call, NRM_ERROR_LIMIT, NULL);
+    }
+    if (mesh->face_count > 0 && face_size < 3) {
+        call->report->value = face_size;
+        return nrm_fail(call, NRM_ERROR_FACE, NULL);
+    }
+    return NRM_OK;
+}
+
+typedef struct check {
+    const nrm_mesh *mesh;
+    const nrm_kernels *kernels;
+    size_t parts;
+    nrm_range *touched;
+} check;
+
+static size_t first_short_face(const nrm_mesh *mesh, nrm_range faces) {
+    uint64_t start = nrm_read_index(mesh->face_offsets, mesh->offset_type, faces.begin);
+    for (size_t face = faces.begin; face < faces.end; face++) {
+        uint64_t end = nrm_read_index(mesh->face_offsets, mesh->offset_type, face + 1);
+        if (start < mesh->index_base || end < start || end - start < 3) {
+            return face;
+        }
+        start = end;
+    }
+    return faces.end;
+}
+
+static size_t has_short_face(const void *context, size_t part) {
+    const check *task = context;
+    nrm_range faces = nrm_share(task->mesh->face_count, NRM_FACE_UNIT, task->parts, part);
+    return first_short_face(task->mesh, faces) < faces.end;
+}
+
+static nrm_status check_offsets(const nrm_call *call, const check *task) {
+    const nrm_mesh *mesh = task->mesh;
+    if (nrm_parallel(task->parts, has_short_face, task)) {
+        size_t face = first_short_face(mesh, (nrm_range){0, mesh->face_count});
+        call->report->face = face;
+        call->report->value = nrm_read_index(mesh->face_offsets, mesh->offset_type, face + 1);
+        return nrm_fail(call, NRM_ERROR_FACE,
+                        "a face's offsets run backwards, or span fewer than three corners");
+    }
+    bool fits = nrm_face_start(mesh, mesh->face_count) <= NRM_MAX_COUNT;
+    return fits ? NRM_OK : nrm_fail(call, NRM_ERROR_LIMIT, NULL);
+}
+
+static size_t has_bad_index(const void *context, size_t part) {
+    const check *task = context;
+    const nrm_mesh *mesh = task->mesh;
+    nrm_corners corners =
+        nrm_corners_of(mesh, nrm_share(mesh->face_count, NRM_FACE_UNIT, task->parts, part));
+    task->touched[part] = (nrm_range){0, 0};
+    if (corners.count == 0) {
+        return 0;
+    }
+    nrm_range stored = task->kernels->index_range(&corners);
+    task->touched[part] = (nrm_range){stored.begin - corners.base, stored.end - corners.base + 1};
+    return stored.begin < corners.base || stored.end - corners.base >= mesh->vertex_count;
+}
+
+static void report_bad_index(nrm_report *report, const nrm_mesh *mesh) {
+    for (size_t face = 0; face < mesh->face_count; face++) {
+        nrm_corners corners = nrm_corners_of(mesh, (nrm_range){face, face + 1});
+        for (size_t corner = 0; corner < corners.count; corner++) {
+            if (nrm_corner_vertex(&corners, corner) >= mesh->vertex_count) {
+                report->face = face;
+                report->value = nrm_read_index(corners.indices, corners.type, corner);
+                return;
+            }
+        }
+    }
+}
+
+nrm_status nrm_check_faces(const nrm_call *call, const nrm_mesh *mesh, size_t parts,
+                           nrm_range touched[]) {
+    check task = {mesh, call->kernels, parts, touched};
+    if (mesh->face_offsets && mesh->face_count > 0) {
+        nrm_status status = check_offsets(call, &task);
+        if (status != NRM_OK) {
+            return status;
+        }
+    }
+    if (nrm_parallel(parts, has_bad_index, &task)) {
+        report_bad_index(call->report, mesh);
+        return nrm_fail(call, NRM_ERROR_INDEX, NULL);
+    }
+    return NRM_OK;
+}

@@ -1,0 +1,44 @@
+/* Reads and checks the caller's connectivity, in any of its forms. */
+#ifndef NORMALIS_CORE_MESH_H
+#define NORMALIS_CORE_MESH_H
+
+#include "src/core/call.h"
+
+/* Threads share out faces in multiples of this. */
+#define NRM_FACE_UNIT ((size_t)64)
+
+/* The place of a face's first corner; for face_count, the end of the last face. */
+static inline size_t nrm_face_start(const nrm_mesh *mesh, size_t face) {
+    if (!mesh->face_offsets) {
+        return face * mesh->face_size;
+    }
+    return (size_t)(nrm_read_index(mesh->face_offsets, mesh->offset_type, face) - mesh->index_base);
+}
+
+static inline nrm_corners nrm_corners_of(const nrm_mesh *mesh, nrm_range faces) {
+    nrm_corners all = {mesh->indices, 0, mesh->index_type, mesh->index_base};
+    if (faces.begin == faces.end) {
+        return all;
+    }
+    size_t start = nrm_face_start(mesh, faces.begin);
+    return nrm_some_corners(all, start, nrm_face_start(mesh, faces.end) - start);
+}
+
+/* Whether the indices can be read as an array of uint32_t from 0. */
+static inline bool nrm_has_plain_indices(const nrm_mesh *mesh) {
+    return mesh->index_type == NRM_INDEX_U32 && mesh->index_base == 0 &&
+           (uintptr_t)mesh->indices % sizeof(uint32_t) == 0;
+}
+
+/* Writes corners->count indices from 0. */
+void nrm_copy_corners(const nrm_corners *corners, uint32_t *target);
+
+/* Checks the structure's own fields, and reads none of its arrays. */
+nrm_status nrm_check_mesh(const nrm_call *call, const nrm_mesh *mesh);
+
+/* Checks every offset and index on `parts` threads, and gives the range of vertices that each
+ * share of the faces touches. */
+nrm_status nrm_check_faces(const nrm_call *call, const nrm_mesh *mesh, size_t parts,
+                           nrm_range touched[]);
+
+#endif

@@ -1,0 +1,157 @@
+/* nrm_normals: each thread adds a share of the faces to a buffer of its own, which spans only the
+ * vertices that they touch; then one reduction adds the buffers and normalises. */
+#include "kernels/reference.h"
+#include "src/core/memory.h"
+#include "src/core/mesh.h"
+#include "src/core/parallel.h"
+#include "src/core/runs.h"
+
+/* Faces that make a thread worth starting. */
+#define GRAIN ((size_t)4096)
+
+/* Buffers this small stay on the stack, where they cost no call to the allocator. */
+#define SMALL_BUFFER ((size_t)16384)
+
+typedef struct one_shot {
+    const nrm_call *call;
+    const nrm_mesh *mesh;
+    size_t threads;
+    size_t parts_per_buffer;
+    size_t buffer_count;
+    nrm_buffer buffers[NRM_THREAD_LIMIT];
+} one_shot;
+
+static nrm_range hull(nrm_range a, nrm_range b) {
+    if (a.begin == a.end || b.begin == b.end) {
+        return a.begin == a.end ? b : a;
+    }
+    return (nrm_range){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
+}
+
+/* Gives each run of `parts_per_buffer` shares a buffer, and returns the vertices in all of them. */
+static size_t span_buffers(one_shot *work, const nrm_range touched[]) {
+    size_t total = 0;
+    work->buffer_count = 0;
+    for (size_t part = 0; part < work->threads;) {
+        nrm_range span = {0, 0};
+        for (size_t i = 0; i < work->parts_per_buffer && part < work->threads; i++) {
+            span = hull(span, touched[part++]);
+        }
+        work->buffers[work->buffer_count++].vertices = span;
+        total += span.end - span.begin;
+    }
+    return total;
+}
+
+static size_t whole_lines(size_t size) {
+    return (size + NRM_CACHE_LINE - 1) / NRM_CACHE_LINE * NRM_CACHE_LINE;
+}
+
+/* Lays the buffers out from `memory`, if there is any, and returns their size. */
+static size_t place_buffers(one_shot *work, char *memory) {
+    const nrm_job *job = &work->call->job;
+    bool copies = !nrm_positions_are_points(job);
+    size_t used = 0;
+    for (nrm_buffer *buffer = work->buffers; buffer < work->buffers + work->buffer_count;
+         buffer++) {
+        size_t size = whole_lines((buffer->vertices.end - buffer->vertices.begin) *
+                                  NRM_POINT_REALS * nrm_format_size(job->precision));
+        if (memory) {
+            buffer->sums = memory + used;
+            buffer->points = copies ? memory + used + size : NULL;
+        }
+        used += copies ? 2 * size : size;
+    }
+    return used;
+}
+
+typedef struct accumulation {
+    const nrm_call *call;
+    const nrm_buffer *buffer;
+} accumulation;
+
+static size_t accumulate_run(const void *context, const nrm_run *run) {
+    const accumulation *task = context;
+    task->call->kernels->accumulate(&task->call->job, run, task->buffer);
+    return 0;
+}
+
+static size_t fill_buffer(const void *context, size_t number) {
+    const one_shot *work = context;
+    size_t first_part = number * work->parts_per_buffer;
+    size_t last_part = first_part + work->parts_per_buffer - 1;
+    size_t face_count = work->mesh->face_count;
+    nrm_range faces = {nrm_share(face_count, NRM_FACE_UNIT, work->threads, first_part).begin,
+                       nrm_share(face_count, NRM_FACE_UNIT, work->threads, last_part).end};
+    accumulation task = {work->call, &work->buffers[number]};
+    work->call->kernels->prepare_buffer(&work->call->job, task.buffer);
+    return nrm_visit_runs(work->mesh, faces, accumulate_run, &task);
+}
+
+static size_t reduce_share(const void *context, size_t part) {
+    const one_shot *work = context;
+    nrm_range vertices = nrm_share(work->mesh->vertex_count, NRM_GROUP, work->threads, part);
+    return work->call->kernels->reduce(&work->call->job, work->buffers, work->buffer_count,
+                                       vertices);
+}
+
+static nrm_status vector_normals(one_shot *work, const nrm_range touched[],
+                                 nrm_workspace *workspace) {
+    /* On a scattered mesh every thread touches every vertex. Fewer threads then accumulate, so
+     * that the buffers never outweigh the faces. */
+    const nrm_mesh *mesh = work->mesh;
+    work->parts_per_buffer = 1;
+    while (span_buffers(work, touched) > 4 * mesh->face_count + mesh->vertex_count) {
+        work->parts_per_buffer *= 2;
+    }
+    _Alignas(NRM_CACHE_LINE) char small[SMALL_BUFFER];
+    size_t size = place_buffers(work, NULL);
+    char *memory = size <= sizeof small ? small : nrm_workspace_reserve(workspace, size);
+    if (!memory) {
+        return nrm_fail(work->call, NRM_ERROR_MEMORY, NULL);
+    }
+    place_buffers(work, memory);
+    nrm_parallel(work->buffer_count, fill_buffer, work);
+    work->call->report->undefined = nrm_parallel(work->threads, reduce_share, work);
+    work->call->report->threads = (int)work->threads;
+    return NRM_OK;
+}
+
+static nrm_status reference_normals(const nrm_call *call, const nrm_mesh *mesh,
+                                    nrm_workspace *workspace) {
+    nrm_reference_block block = {
+        .vertex_count = mesh->vertex_count,
+        .face_count = mesh->face_count,
+        .sums = nrm_workspace_reserve(workspace, mesh->vertex_count * sizeof(nrm_reference_sum))};
+    if (!block.sums) {
+        return nrm_fail(call, NRM_ERROR_MEMORY, NULL);
+    }
+    call->report->undefined = nrm_reference_vertex_normals(mesh, &block, call->job.positions,
+                                                           call->job.normals, &call->options);
+    return NRM_OK;
+}
+
+nrm_status nrm_normals(const nrm_mesh *mesh, nrm_input positions, nrm_output normals,
+                       const nrm_options *options, nrm_report *report) {
+    nrm_call call;
+    nrm_status status = nrm_call_begin(&call, options, report);
+    if (status != NRM_OK || (status = nrm_check_mesh(&call, mesh)) != NRM_OK ||
+        (status = nrm_call_bind(&call, positions, mesh->vertex_count, normals,
+                                mesh->vertex_count)) != NRM_OK) {
+        return status;
+    }
+    one_shot work;
+    work.call = &call;
+    work.mesh = mesh;
+    work.threads = nrm_thread_count(&call.options, mesh->face_count, GRAIN);
+    nrm_range touched[NRM_THREAD_LIMIT];
+    if ((status = nrm_check_faces(&call, mesh, work.threads, touched)) != NRM_OK) {
+        return status;
+    }
+    nrm_workspace temporary = {.allocator = nrm_allocator_or_default(call.options.allocator)};
+    nrm_workspace *workspace = call.options.workspace ? call.options.workspace : &temporary;
+    status = call.options.isa == NRM_ISA_REFERENCE ? reference_normals(&call, mesh, workspace)
+                                                   : vector_normals(&work, touched, workspace);
+    nrm_release(&temporary.allocator, temporary.memory);
+    return status;
+}

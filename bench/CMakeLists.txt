@@ -16,27 +16,35 @@ add_custom_command(
   COMMENT "Unpacking the bench set")
 
 # The yardsticks get every advantage of this machine, whatever the build type.
+set(yardstick_flags -O3 -march=native -fno-math-errno -ffp-contract=fast)
 add_library(yardsticks_f32 OBJECT yardsticks/textbook.c yardsticks/hand_sse.c)
 add_library(yardsticks_f64 OBJECT yardsticks/textbook.c)
 target_compile_definitions(yardsticks_f64 PRIVATE TEXTBOOK_F64)
 foreach(target yardsticks_f32 yardsticks_f64)
-  target_compile_options(${target} PRIVATE -Wall -Wextra
-    -O3 -march=native -fno-math-errno -ffp-contract=fast)
+  normalis_target_defaults(${target})
+  target_compile_options(${target} PRIVATE ${yardstick_flags})
   target_include_directories(${target} SYSTEM PRIVATE ${NORMALIS_SIMDE_DIR})
   target_link_libraries(${target} PRIVATE normalis::normalis OpenMP::OpenMP_C)
 endforeach()
 
-add_library(bench_parts STATIC EXCLUDE_FROM_ALL
-  catalogue.cpp contest.cpp entrants.cpp library.cpp mesh.cpp rows.cpp stage.cpp ${meshes})
+add_library(bench_parts STATIC
+  cases.cpp catalogue.cpp contest.cpp entrants.cpp folder.cpp library.cpp mesh.cpp rows.cpp
+  stage.cpp ${meshes})
 target_compile_features(bench_parts PUBLIC cxx_std_20)
 target_include_directories(bench_parts PUBLIC .)
 target_compile_definitions(bench_parts PRIVATE
   NORMALIS_BENCH_MESHES="${CMAKE_CURRENT_BINARY_DIR}/data/meshes")
 target_link_libraries(bench_parts
   PUBLIC normalis::normalis
-  PRIVATE yardsticks_f32 yardsticks_f64 OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+  PRIVATE normalis::io yardsticks_f32 yardsticks_f64 OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
-add_executable(normalis_bench EXCLUDE_FROM_ALL main.cpp settings.cpp)
+option(NORMALIS_BENCH_PEERS "Add benchmark rows for Open3D, OpenMesh and VTK" OFF)
+if(NORMALIS_BENCH_PEERS)
+  add_subdirectory(peers)
+  target_link_libraries(bench_parts PRIVATE bench_peers)
+endif()
+
+add_executable(normalis_bench main.cpp settings.cpp)
 target_compile_definitions(normalis_bench PRIVATE
   NORMALIS_BENCH_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
 target_link_libraries(normalis_bench PRIVATE bench_parts benchmark::benchmark)

@@ -9,14 +9,16 @@ Mesh cgal(const std::string &name) {
 }
 
 Mesh reshaped(const Mesh &triangles, Shape shape) {
-    if (shape == Shape::quads)
+    if (shape == Shape::quads) {
         return subdivided(triangles, shape);
+    }
     return shape == Shape::polygons ? merged(triangles) : triangles;
 }
 
 Mesh subdivided_thrice(Mesh mesh, Shape shape) {
-    for (int level = 0; level < 3; level++)
+    for (int level = 0; level < 3; level++) {
         mesh = subdivided(mesh, shape == Shape::quads ? shape : Shape::triangles);
+    }
     return shape == Shape::polygons ? merged(mesh) : mesh;
 }
 
@@ -33,24 +35,27 @@ std::vector<Source> built_in_meshes(bool miniature, bool huge) {
         sources.push_back({name, sets, make});
     };
     for (const char *name :
-         {"elephant", "fandisk_large", "armadillo", "bunny00", "refined_elephant"})
+         {"elephant", "fandisk_large", "armadillo", "bunny00", "refined_elephant"}) {
         add(name, bench_set, [=](Shape shape) { return reshaped(load(name), shape); });
+    }
     add("subdivided", bench_set | large_set,
         [=](Shape shape) { return subdivided_thrice(load("refined_elephant"), shape); });
     add("grid", bench_set | large_set, [=](Shape shape) { return grid(side(1024), shape); });
     add("shuffled", bench_set | large_set,
         [=](Shape shape) { return shuffled(grid(side(1024), shape)); });
 
-    for (const size_t size : {100, 300, 1000, 3000, 10000})
+    for (const size_t size : {100, 300, 1000, 3000, 10000}) {
         add("patch_" + std::to_string(size), small_set,
             [=](Shape shape) { return reshaped(patch(cgal("armadillo"), size), shape); });
+    }
 
     add("fan_1M", growth_set, [=](Shape) { return fan(miniature ? 1000 : 1000000); });
     add("soup_1M", growth_set, [=](Shape shape) { return soup(grid(side(709), shape)); });
     add("grid_500k", growth_set, [=](Shape shape) { return grid(side(501), shape); });
     add("grid_5M", growth_set, [=](Shape shape) { return grid(side(1583), shape); });
-    if (huge)
+    if (huge) {
         add("grid_50M", growth_set, [=](Shape shape) { return grid(side(5001), shape); });
+    }
     return sources;
 }
 

@@ -25,4 +25,7 @@ struct Source {
 // `huge` adds a mesh of 50 million triangles.
 std::vector<Source> built_in_meshes(bool miniature, bool huge);
 
+// The mesh files in `folder`, as a bench set. Each is read when it is first made.
+std::vector<Source> folder_meshes(const std::string &folder);
+
 } // namespace bench

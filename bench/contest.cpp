@@ -19,8 +19,9 @@ double now() {
 // the calls that fit in a burst, so that the burst itself need not read the clock.
 double turn(const Contestant &contestant, double burst) {
     // Idle workers spin for a while, which slows a lone thread on the same core.
-    if (contestant.threads == 1)
+    if (contestant.threads == 1) {
         omp_pause_resource_all(omp_pause_soft);
+    }
     size_t calls = 0;
     const double warm = now() + burst;
     do {
@@ -29,8 +30,9 @@ double turn(const Contestant &contestant, double burst) {
     } while (now() < warm);
 
     const double start = now();
-    for (size_t call = 0; call < calls; call++)
+    for (size_t call = 0; call < calls; call++) {
         contestant.run();
+    }
     return (now() - start) / static_cast<double>(calls);
 }
 

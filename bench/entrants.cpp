@@ -44,10 +44,12 @@ Contestant one_shot_with(const std::shared_ptr<nrm_workspace> &workspace, const 
 
 textbook_loop *textbook_loop_for(const Job &job) {
     const textbook_loops &loops = job.format == NRM_FORMAT_F64 ? textbook_f64 : textbook_f32;
-    if (job.element == Element::face)
+    if (job.element == Element::face) {
         return loops.faces;
-    if (job.shape == Shape::triangles)
+    }
+    if (job.shape == Shape::triangles) {
         return loops.triangles[job.weight];
+    }
     return job.shape == Shape::quads ? loops.quads : loops.polygons;
 }
 
@@ -134,12 +136,14 @@ Contestant memory_copy(const Library & /*library*/, Stage &stage, const Job &job
     std::fill_n(from->data(), size, 1);
     const auto run = [=, threads = job.threads] {
 #pragma omp parallel for num_threads(threads)
-        for (int thread = 0; thread < threads; thread++)
+        for (int thread = 0; thread < threads; thread++) {
             std::memcpy(to->data() + share * thread, from->data() + share * thread, share);
+        }
     };
     const auto check = [=] {
-        if (std::memcmp(to->data(), from->data(), size) != 0)
+        if (std::memcmp(to->data(), from->data(), size) != 0) {
             throw std::runtime_error("the copy differs from its source");
+        }
     };
     return {"copy", job.threads, run, check, {{"moved", 2 * size}}};
 }

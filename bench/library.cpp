@@ -8,8 +8,9 @@ namespace bench {
 
 Library load_library(const std::string &path) {
     void *handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (handle == nullptr)
+    if (handle == nullptr) {
         throw std::runtime_error(dlerror());
+    }
     Library library;
 #define LOAD(call)                                                                                 \
     library.call.function =                                                                        \

@@ -29,13 +29,15 @@ template <class Function> struct Call {
     Function *function;
 
     template <class... Arguments> auto operator()(Arguments... arguments) const {
-        if (function == nullptr)
+        if (function == nullptr) {
             throw Unavailable{std::string("the library has no ") + name};
+        }
         return function(arguments...);
     }
 };
 
 struct Library {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name
 #define LINKED(call) Call<decltype(nrm_##call)> call{"nrm_" #call, nrm_##call};
     NORMALIS_TIMED_CALLS(LINKED)
 #undef LINKED

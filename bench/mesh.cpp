@@ -25,9 +25,11 @@ class EdgeMap {
         first[from] = static_cast<uint32_t>(entries.size() - 1);
     }
     uint32_t find(uint32_t from, uint32_t to) const {
-        for (uint32_t at = first[from]; at != none; at = entries[at].next)
-            if (entries[at].to == to)
+        for (uint32_t at = first[from]; at != none; at = entries[at].next) {
+            if (entries[at].to == to) {
                 return entries[at].value;
+            }
+        }
         return none;
     }
 
@@ -47,25 +49,29 @@ uint32_t next_corner(uint32_t corner) {
 std::vector<uint32_t> twins(const Mesh &triangles) {
     const auto &indices = triangles.indices;
     EdgeMap edges(triangles);
-    for (uint32_t corner = 0; corner < indices.size(); corner++)
+    for (uint32_t corner = 0; corner < indices.size(); corner++) {
         edges.insert(indices[corner], indices[next_corner(corner)], corner);
+    }
     std::vector<uint32_t> result(indices.size());
-    for (uint32_t corner = 0; corner < indices.size(); corner++)
+    for (uint32_t corner = 0; corner < indices.size(); corner++) {
         result[corner] = edges.find(indices[next_corner(corner)], indices[corner]);
+    }
     return result;
 }
 
 uint32_t add_mean(Mesh &mesh, const uint32_t *vertices, size_t count) {
     Point mean{};
-    for (size_t i = 0; i < count; i++)
-        for (size_t axis = 0; axis < 3; axis++)
+    for (size_t i = 0; i < count; i++) {
+        for (size_t axis = 0; axis < 3; axis++) {
             mean[axis] += mesh.positions[vertices[i]][axis] / static_cast<float>(count);
+        }
+    }
     mesh.positions.push_back(mean);
     return static_cast<uint32_t>(mesh.positions.size() - 1);
 }
 
 std::mt19937 seeded_random() {
-    return std::mt19937(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): every run times the same mesh
+    return std::mt19937(1); // every run times the same mesh
 }
 
 std::vector<uint32_t> permutation(size_t count, std::mt19937 &random) {
@@ -86,20 +92,23 @@ Mesh selected(const Mesh &mesh, const std::vector<uint32_t> &faces,
         result.positions.push_back(mesh.positions[vertex]);
     }
     for (uint32_t face : faces) {
-        for (uint32_t corner = mesh.offsets[face]; corner < mesh.offsets[face + 1]; corner++)
+        for (uint32_t corner = mesh.offsets[face]; corner < mesh.offsets[face + 1]; corner++) {
             result.indices.push_back(mesh.indices[corner]);
+        }
         result.end_face();
     }
-    for (uint32_t &index : result.indices)
+    for (uint32_t &index : result.indices) {
         index = renamed[index];
+    }
     return result;
 }
 
 } // namespace
 
 nrm_mesh Mesh::view() const {
-    if (shape == Shape::polygons)
+    if (shape == Shape::polygons) {
         return nrm_polygons(indices.data(), offsets.data(), face_count(), positions.size());
+    }
     return (shape == Shape::quads ? nrm_quads : nrm_triangles)(indices.data(), face_count(),
                                                                positions.size());
 }
@@ -110,12 +119,15 @@ Mesh read_off(const std::string &path) {
     size_t vertex_count = 0, face_count = 0, edge_count = 0;
     file >> magic >> vertex_count >> face_count >> edge_count;
     Mesh mesh;
-    for (Point p; mesh.positions.size() < vertex_count && file >> p[0] >> p[1] >> p[2];)
+    for (Point p; mesh.positions.size() < vertex_count && file >> p[0] >> p[1] >> p[2];) {
         mesh.positions.push_back(p);
-    for (uint32_t size = 0, a = 0, b = 0, c = 0; file >> size >> a >> b >> c && size == 3;)
+    }
+    for (uint32_t size = 0, a = 0, b = 0, c = 0; file >> size >> a >> b >> c && size == 3;) {
         mesh.add_face({a, b, c});
-    if (magic != "OFF" || mesh.face_count() != face_count)
+    }
+    if (magic != "OFF" || mesh.face_count() != face_count) {
         throw std::runtime_error(path + ": not a readable OFF file of triangles");
+    }
     return mesh;
 }
 
@@ -126,8 +138,9 @@ Mesh grid(uint32_t side, Shape shape) {
         const uint32_t row = vertex / side;
         const auto x = static_cast<float>(vertex % side), y = static_cast<float>(row);
         mesh.positions.push_back({x, y, 4 * std::sin(x / 7) * std::cos(y / 11)});
-        if (vertex % side + 1 == side || row + 1 == side)
+        if (vertex % side + 1 == side || row + 1 == side) {
             continue;
+        }
         if (shape == Shape::quads) {
             mesh.add_face({vertex, vertex + 1, vertex + side + 1, vertex + side});
         } else {
@@ -171,11 +184,13 @@ Mesh subdivided(const Mesh &mesh, Shape shape) {
         }
         if (shape == Shape::quads) {
             const uint32_t centre = add_mean(result, corners, size);
-            for (size_t i = 0; i < size; i++)
+            for (size_t i = 0; i < size; i++) {
                 result.add_face({corners[i], middle[i], centre, middle[(i + size - 1) % size]});
+            }
         } else {
-            for (size_t i = 0; i < 3; i++)
+            for (size_t i = 0; i < 3; i++) {
                 result.add_face({corners[i], middle[i], middle[(i + 2) % 3]});
+            }
             result.add_face({middle[0], middle[1], middle[2]});
         }
     }
@@ -192,18 +207,21 @@ Mesh merged(const Mesh &triangles) {
     result.shape = Shape::polygons;
     result.positions = triangles.positions;
     for (uint32_t face = 0; face < triangles.face_count(); face++) {
-        if (taken[face])
+        if (taken[face]) {
             continue;
+        }
         taken[face] = true;
         int appetite = appetites[random() % appetites.size()];
         for (uint32_t corner = 3 * face; corner < 3 * face + 3; corner++) {
             result.indices.push_back(triangles.indices[corner]);
-            if (appetite == 0 || twin[corner] == none || taken[twin[corner] / 3])
+            if (appetite == 0 || twin[corner] == none || taken[twin[corner] / 3]) {
                 continue;
+            }
             const uint32_t apex = triangles.indices[next_corner(next_corner(twin[corner]))];
             if (std::count(result.indices.begin() + result.offsets.back(), result.indices.end(),
-                           apex) > 0)
+                           apex) > 0) {
                 continue;
+            }
             result.indices.push_back(apex);
             taken[twin[corner] / 3] = true;
             appetite--;
@@ -222,8 +240,9 @@ Mesh shuffled(const Mesh &mesh) {
 Mesh soup(const Mesh &mesh) {
     Mesh result = mesh;
     result.positions.clear();
-    for (uint32_t index : mesh.indices)
+    for (uint32_t index : mesh.indices) {
         result.positions.push_back(mesh.positions[index]);
+    }
     std::iota(result.indices.begin(), result.indices.end(), 0);
     return result;
 }

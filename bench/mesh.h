@@ -32,8 +32,9 @@ struct Mesh {
         offsets.push_back(static_cast<uint32_t>(indices.size()));
     }
     void add_face(std::initializer_list<uint32_t> corners) {
-        for (uint32_t corner : corners)
+        for (uint32_t corner : corners) {
             indices.push_back(corner);
+        }
         end_face();
     }
     nrm_mesh view() const;

@@ -1,6 +1,8 @@
 // The table of benchmarks. Each row runs on each mesh of its sets, and on each thread count.
 #include "rows.h"
 
+#include "peers/peers.h"
+
 namespace bench {
 namespace {
 
@@ -23,7 +25,7 @@ Row small(const char *name, Entrant *ours) {
             .entrants = {ours, textbook},
             .targets = {{{.each = 1}}},
             .sets = small_set,
-            .default_threads = true};
+            .threads = Threads::library_default};
 }
 
 Row creation(const char *name, unsigned sets) {
@@ -32,7 +34,11 @@ Row creation(const char *name, unsigned sets) {
             .targets = {{{.each = 30}}},
             .sets = sets,
             .figure = Figure::cost,
-            .default_threads = true};
+            .threads = Threads::library_default};
+}
+
+[[maybe_unused]] Row peer(const char *name, Entrant *ours, Entrant *theirs, Job job) {
+    return {.name = name, .entrants = {ours, theirs}, .job = job, .threads = Threads::one};
 }
 
 } // namespace
@@ -72,6 +78,15 @@ const std::vector<Row> &rows() {
          .entrants = {plan_update, memory_copy},
          .sets = large_set,
          .figure = Figure::bandwidth},
+
+#ifdef NORMALIS_BENCH_PEERS
+        peer("peer.open3d.plan", plan_update, peer_open3d, {.format = NRM_FORMAT_F64}),
+        peer("peer.open3d.once", one_shot, peer_open3d, {.format = NRM_FORMAT_F64}),
+        peer("peer.openmesh.plan", plan_update, peer_openmesh, {.weight = NRM_WEIGHT_UNIFORM}),
+        peer("peer.openmesh.once", one_shot, peer_openmesh, {.weight = NRM_WEIGHT_UNIFORM}),
+        peer("peer.vtk.plan", plan_update, peer_vtk, {}),
+        peer("peer.vtk.once", one_shot, peer_vtk, {}),
+#endif
     };
     return table;
 }

@@ -12,6 +12,8 @@ enum class Figure {
     bandwidth, // our bytes a second over the yardstick's
 };
 
+enum class Threads { each_count, one, library_default };
+
 // Zero means none.
 struct Target {
     double mean = 0; // for the geometric mean over the meshes
@@ -22,10 +24,10 @@ struct Row {
     const char *name;
     std::vector<Entrant *> entrants; // ours, its yardstick, then any others to time beside them
     Job job{};
-    std::array<Target, 2> targets{}; // on one thread, and on two
+    std::array<Target, 2> targets{}; // on one thread (or the default), and on two
     unsigned sets = bench_set;
     Figure figure = Figure::speedup;
-    bool default_threads = false; // run once with the library's default, against the first target
+    Threads threads = Threads::each_count;
 };
 
 const std::vector<Row> &rows();

@@ -13,8 +13,9 @@ namespace {
 template <class Number> Number in_range(const std::string &text, Number least, Number most) {
     std::istringstream stream(text);
     Number number{};
-    if (stream >> number && stream.eof() && least <= number && number <= most)
+    if (stream >> number && stream.eof() && least <= number && number <= most) {
         return number;
+    }
     std::ostringstream message;
     message << "'" << text << "' is not a number from " << least << " to " << most;
     throw std::runtime_error(message.str());
@@ -23,8 +24,9 @@ template <class Number> Number in_range(const std::string &text, Number least, N
 std::vector<int> thread_counts(const std::string &text) {
     std::istringstream stream(text + ",");
     std::vector<int> counts;
-    for (std::string item; std::getline(stream, item, ',');)
+    for (std::string item; std::getline(stream, item, ',');) {
         counts.push_back(in_range(item, 1, 1024));
+    }
     return counts;
 }
 
@@ -32,10 +34,12 @@ nrm_isa isa_named(const std::string &name) {
     std::string available;
     for (int value = NRM_ISA_AUTO; value <= NRM_ISA_NEON; value++) {
         const auto isa = static_cast<nrm_isa>(value);
-        if (!nrm_isa_available(isa))
+        if (!nrm_isa_available(isa)) {
             continue;
-        if (name == nrm_isa_name(isa))
+        }
+        if (name == nrm_isa_name(isa)) {
             return isa;
+        }
         available += std::string(" ") + nrm_isa_name(isa);
     }
     throw std::runtime_error("'" + name + "' is not one of this machine's:" + available);
@@ -51,6 +55,8 @@ constexpr Option options[] = {
      [](Settings &s, const char *text) { s.rows = text; }},
     {"meshes", "REGEX", "only meshes whose name has a match",
      [](Settings &s, const char *text) { s.meshes = text; }},
+    {"folder", "DIR", "the meshes in this folder, in place of the built-in ones",
+     [](Settings &s, const char *text) { s.folder = text; }},
     {"threads", "N,N", "thread counts (1,2)",
      [](Settings &s, const char *text) { s.threads = thread_counts(text); }},
     {"isa", "NAME", "the instruction set (auto)",
@@ -72,14 +78,17 @@ constexpr Option options[] = {
      [](Settings &s, const char *text) { s.library = text; }},
     {"baseline", "FILE", "time this shared library in place of each yardstick",
      [](Settings &s, const char *text) { s.baseline = text; }},
+    {"baseline-first", nullptr, "load the baseline, and make its plans, before the other library",
+     [](Settings &s, const char *) { s.baseline_first = true; }},
 };
 
 } // namespace
 
 Settings parse_settings(int argc, char **argv) {
     std::vector<option> table;
-    for (const Option &entry : options)
+    for (const Option &entry : options) {
         table.push_back({entry.name, entry.value ? required_argument : no_argument, nullptr, 0});
+    }
     table.push_back({});
 
     Settings settings;
@@ -87,9 +96,10 @@ Settings parse_settings(int argc, char **argv) {
     opterr = 0;
     for (int found = 0, index = 0;
          (found = getopt_long(argc, argv, "", table.data(), &index)) >= 0;) {
-        if (found != 0)
+        if (found != 0) {
             throw std::invalid_argument(std::string(argv[optind - 1]) +
                                         ": unknown option, or its value is missing");
+        }
         try {
             options[index].apply(settings, optarg);
         } catch (const std::runtime_error &error) {
@@ -97,17 +107,19 @@ Settings parse_settings(int argc, char **argv) {
                                         error.what());
         }
     }
-    if (optind < argc)
+    if (optind < argc) {
         throw std::invalid_argument(std::string(argv[optind]) + ": not an option");
+    }
     return settings;
 }
 
 void print_help() {
     std::cout << "Times Normalis against its yardsticks. scripts/bench makes tables of this.\n\n";
-    for (const Option &entry : options)
+    for (const Option &entry : options) {
         std::cout << "  --" << std::left << std::setw(16)
                   << std::string(entry.name) + " " + (entry.value ? entry.value : "") << entry.help
                   << '\n';
+    }
     std::cout << "\nGoogle Benchmark's options work too:" << std::endl;
     benchmark::PrintDefaultHelp();
 }

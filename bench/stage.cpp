@@ -54,10 +54,11 @@ std::array<double, 3> load(const nrm_output &view, size_t index) {
 
 void store(const nrm_output &view, size_t index, const std::array<double, 3> &vector) {
     const auto set = [&](void *first, double value) {
-        if (view.format == NRM_FORMAT_F64)
+        if (view.format == NRM_FORMAT_F64) {
             component<double>(first, index * view.stride) = value;
-        else
+        } else {
             component<float>(first, index * view.stride) = static_cast<float>(value);
+        }
     };
     set(view.x, vector[0]);
     set(view.y, vector[1]);
@@ -72,8 +73,9 @@ char *Buffer::data() {
 }
 
 void require(nrm_status status) {
-    if (status != NRM_OK)
+    if (status != NRM_OK) {
         throw std::runtime_error(nrm_status_text(status));
+    }
 }
 
 Stage::Stage(Mesh mesh, bool well_shaped)
@@ -87,8 +89,9 @@ nrm_input Stage::positions(const Job &job) {
     const auto [entry, fresh] = inputs.try_emplace(
         {job.format, job.input}, extent(job.format, job.input, view.vertex_count), 0);
     const nrm_output laid = lay_out(entry->second, job.format, job.input, view.vertex_count);
-    for (size_t i = 0; fresh && i < view.vertex_count; i++)
+    for (size_t i = 0; fresh && i < view.vertex_count; i++) {
         store(laid, i, {mesh.positions[i][0], mesh.positions[i][1], mesh.positions[i][2]});
+    }
     return {laid.x, laid.y, laid.z, laid.stride, laid.format};
 }
 
@@ -100,14 +103,16 @@ nrm_output Stage::normals(const Job &job) {
 
 void Stage::spoil(const Job &job) {
     const nrm_output output = normals(job);
-    for (size_t i = 0; i < count(job.element); i++)
+    for (size_t i = 0; i < count(job.element); i++) {
         store(output, i, {NAN, NAN, NAN});
+    }
 }
 
 const std::vector<double> &Stage::expected(const Job &job) {
     std::vector<double> &known = results[{job.weight, job.element}];
-    if (!known.empty())
+    if (!known.empty()) {
         return known;
+    }
     std::vector<double> result(3 * count(job.element));
     nrm_options options{};
     options.weight = job.weight;
@@ -126,18 +131,21 @@ void Stage::verify(const Job &job) {
     const size_t total = count(job.element);
     size_t wrong = 0, first_wrong = 0;
     for (size_t i = 0; i < total; i++, wanted += 3) {
-        if (!well_shaped && wanted[0] == 0 && wanted[1] == 0 && wanted[2] == 0)
+        if (!well_shaped && wanted[0] == 0 && wanted[1] == 0 && wanted[2] == 0) {
             continue;
+        }
         const auto [x, y, z] = load(output, i);
         const double dx = x - wanted[0], dy = y - wanted[1], dz = z - wanted[2];
         const bool agrees = dx * dx + dy * dy + dz * dz <= tolerance * tolerance;
-        if (!agrees && wrong++ == 0)
+        if (!agrees && wrong++ == 0) {
             first_wrong = i;
+        }
     }
-    if (wrong > (well_shaped ? 0 : total / 100))
+    if (wrong > (well_shaped ? 0 : total / 100)) {
         throw std::runtime_error(std::to_string(wrong) + " of " + std::to_string(total) +
                                  " normals differ from the reference, the first at index " +
                                  std::to_string(first_wrong));
+    }
 }
 
 } // namespace bench

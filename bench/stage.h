@@ -21,6 +21,8 @@ struct Job {
     Element element = Element::vertex;
     int threads = 0;
     nrm_isa isa = NRM_ISA_AUTO;
+
+    bool operator==(const Job &) const = default;
 };
 
 // Zeroed and padded bytes that begin `page_offset` bytes into a page. Arrays that begin at the

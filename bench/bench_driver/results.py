@@ -3,9 +3,12 @@
 import json
 import subprocess
 import sys
+import tempfile
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean
+from subprocess import PIPE, STDOUT
 from typing import Any
 
 
@@ -30,6 +33,7 @@ class Row:
     """One job on one thread count. Targets are ceilings for a cost, otherwise floors."""
 
     name: str
+    mesh_set: int
     figure: str  # speedup, cost or bandwidth
     ours: str
     yardstick: str
@@ -81,7 +85,8 @@ def parse(report: dict[str, Any]) -> Run:
             row_name, mesh = name.split("/", 1)
             figure, ours, yardstick = entry["label"].split()
             targets = entry["target_mean"] or None, entry["target_each"] or None
-            row = rows.setdefault(entry["order"], Row(row_name, figure, ours, yardstick, *targets))
+            row = Row(row_name, int(entry["sets"]), figure, ours, yardstick, *targets)
+            row = rows.setdefault(entry["order"], row)
             row.cases[mesh] = Case(
                 entry["ratio"],
                 int(entry["triangles"]),
@@ -93,12 +98,34 @@ def parse(report: dict[str, Any]) -> Run:
     return Run(report["context"], [rows[order] for order in sorted(rows)], skipped, failed)
 
 
+def notes(label: str, reasons: dict[str, str]) -> list[str]:
+    """A line for each distinct reason, with the cases that gave it."""
+    cases = defaultdict(list)
+    for name, reason in reasons.items():
+        cases[reason].append(name)
+    return [
+        f"{label} {first}{f' and {len(rest)} more' if rest else ''}: {reason}"
+        for reason, (first, *rest) in cases.items()
+    ]
+
+
+def _progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+
+
 def measure(executable: Path, arguments: list[str]) -> Run:
-    command = [str(executable), "--benchmark_format=json", *arguments]
-    process = subprocess.run(command, stdout=subprocess.PIPE, errors="replace", check=False)
-    try:
-        return parse(json.loads(process.stdout))
-    except json.JSONDecodeError:
-        if process.returncode in (1, 2):  # it has said why
-            sys.exit(2)
-        raise BenchError(f"{executable} stopped with status {process.returncode}") from None
+    with tempfile.NamedTemporaryFile("r", errors="replace") as report:
+        command = [str(executable), f"--benchmark_out={report.name}", *arguments]
+        last = ""
+        with subprocess.Popen(command, stdout=PIPE, stderr=STDOUT, errors="replace") as process:
+            for last in process.stdout or ():
+                if "/iterations:" in last:
+                    _progress(last.split("/iterations:")[0])
+        _progress("")
+        try:
+            return parse(json.load(report, strict=False))
+        except json.JSONDecodeError:
+            status = process.returncode
+            cause = f"{executable} stopped with status {status} after: " if status != 2 else ""
+            raise BenchError(cause + last.strip().removeprefix("normalis_bench: ")) from None

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import groupby
 
-from .results import Case, Row, Run
+from .results import Case, Row, Run, notes
 
 TITLES = {
     "speedup": "Speed-up over the yardstick",
@@ -77,19 +77,29 @@ def _lines(row: Row, meshes: list[str], times: bool) -> list[list[str]]:
 
 
 def heading(run: Run) -> str:
-    context = run.context
-    return f"{context['num_cpus']} cores, {context['isa']}, {context['compiler']}"
+    return "{processor}, {num_cpus} cores, {isa}, {compiler}".format_map(run.context)
+
+
+def bound(figure: str) -> str:
+    return "ceiling" if figure == "cost" else "floor"
+
+
+def groups(run: Run) -> list[tuple[str, list[str], list[Row]]]:
+    """The figure, the meshes and the rows of each table."""
+    found = []
+    for (figure, _), grouped in groupby(run.rows, lambda row: (row.figure, row.mesh_set)):
+        rows = list(grouped)
+        meshes = list(dict.fromkeys(mesh for row in rows for mesh in row.cases))
+        found.append((figure, meshes, rows))
+    return found
 
 
 def tables(run: Run, times: bool = False) -> str:
-    """One table for each run of rows with the same kind of figure and the same meshes."""
     parts = [heading(run)]
-    for (figure, meshes), rows in groupby(run.rows, lambda row: (row.figure, list(row.cases))):
-        bound = "ceiling" if figure == "cost" else "floor"
-        lines = [["row", "yardstick", *meshes, "mean", bound, "met"]]
+    for figure, meshes, rows in groups(run):
+        lines = [["row", "yardstick", *meshes, "mean", bound(figure), "met"]]
         for row in rows:
             lines += _lines(row, meshes, times)
         parts += [TITLES[figure], markdown(lines)]
-    notes = [f"Skipped {name}: {reason}" for name, reason in run.skipped.items()]
-    notes += [f"FAILED {name}: {reason}" for name, reason in run.failed.items()]
-    return "\n\n".join([*parts, "\n".join(notes)]).rstrip()
+    remarks = notes("Skipped", run.skipped) + notes("FAILED", run.failed)
+    return "\n\n".join([*parts, "\n".join(remarks)]).rstrip()

@@ -68,8 +68,9 @@ void hand_sse(const nrm_mesh *mesh, const float *positions, float *normals, floa
     size_t groups = groups_of_four(mesh->vertex_count), buffers = (size_t)threads;
     if (threads == 1) {
         accumulate(indices, mesh->face_count, positions, sums);
-        for (size_t group = 0; group < groups; group++)
+        for (size_t group = 0; group < groups; group++) {
             finish(sums + 4 * group, 0, 1, normals + 12 * group);
+        }
         return;
     }
 #pragma omp parallel num_threads(threads)
@@ -81,7 +82,8 @@ void hand_sse(const nrm_mesh *mesh, const float *positions, float *normals, floa
             accumulate(indices + 3 * begin, end - begin, positions, sums + 4 * groups * buffer);
         }
 #pragma omp for schedule(static) nowait
-        for (size_t group = 0; group < groups; group++)
+        for (size_t group = 0; group < groups; group++) {
             finish(sums + 4 * group, 4 * groups, buffers, normals + 12 * group);
+        }
     }
 }

@@ -53,8 +53,9 @@ static inline real corner_angle(vector arriving, vector leaving) {
 }
 
 static void normalise(vector *restrict normals, size_t count) {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         normals[i] = unit(normals[i]);
+    }
 }
 
 /* Inlined so that each weight gets a loop of its own, with no test in it. */
@@ -67,8 +68,9 @@ triangles(const nrm_mesh *mesh, const vector *restrict p, vector *restrict n, nr
         vector ab = sub(p[b], p[a]), bc = sub(p[c], p[b]), ca = sub(p[a], p[c]);
         vector face = cross(ca, ab);
         real at_a = 1, at_b = 1, at_c = 1;
-        if (weight == NRM_WEIGHT_UNIFORM || weight == NRM_WEIGHT_ANGLE)
+        if (weight == NRM_WEIGHT_UNIFORM || weight == NRM_WEIGHT_ANGLE) {
             face = unit(face);
+        }
         if (weight == NRM_WEIGHT_ANGLE || weight == NRM_WEIGHT_AREA_ANGLE) {
             ab = unit(ab), bc = unit(bc), ca = unit(ca);
             at_a = corner_angle(ca, ab), at_b = corner_angle(ab, bc), at_c = corner_angle(bc, ca);
@@ -136,8 +138,9 @@ static void polygons(const nrm_mesh *mesh, const void *positions, void *normals)
             face = add(face, cross(spoke, next));
             spoke = next;
         }
-        for (size_t corner = begin; corner < end; corner++)
+        for (size_t corner = begin; corner < end; corner++) {
             n[indices[corner]] = add(n[indices[corner]], face);
+        }
     }
     normalise(n, mesh->vertex_count);
 }
@@ -146,8 +149,10 @@ static void faces(const nrm_mesh *mesh, const void *positions, void *normals) {
     const uint32_t *restrict corner = mesh->indices;
     const vector *restrict p = positions;
     vector *restrict n = normals;
-    for (size_t f = 0, count = mesh->face_count; f < count; f++, corner += 3)
-        n[f] = unit(cross(sub(p[corner[1]], p[corner[0]]), sub(p[corner[2]], p[corner[0]])));
+    for (size_t f = 0, count = mesh->face_count; f < count; f++, corner += 3) {
+        n[f] = cross(sub(p[corner[1]], p[corner[0]]), sub(p[corner[2]], p[corner[0]]));
+    }
+    normalise(n, mesh->face_count); /* apart, so that it vectorises */
 }
 
 const textbook_loops TEXTBOOK = {

@@ -1,0 +1,95 @@
+// A folder of the user's mesh files, as sources.
+#include "catalogue.h"
+#include "library.h"
+
+#include <normalis/io.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+// Moved to the origin if it lies far from it, where f32 would lose its detail.
+std::vector<Point> narrowed(const nrm_model &model) {
+    const double *first =
+        model.positions + 3 * size_t{*static_cast<const uint32_t *>(model.mesh.indices)};
+    std::vector<Point> positions(model.mesh.vertex_count);
+    for (size_t axis = 0; axis < 3; axis++) {
+        const double origin = std::abs(first[axis]) > 1e4 ? first[axis] : 0;
+        for (size_t i = 0; i < positions.size(); i++) {
+            positions[i][axis] = static_cast<float>(model.positions[3 * i + axis] - origin);
+        }
+    }
+    return positions;
+}
+
+// The file's faces, cut into fans for Shape::triangles and otherwise as they are.
+Mesh read_mesh(const std::string &path, Shape shape) {
+    nrm_model model;
+    nrm_io_error error;
+    if (nrm_model_read(path.c_str(), nullptr, &model, &error) != NRM_IO_OK) {
+        throw std::runtime_error(error.message);
+    }
+    const std::unique_ptr<nrm_model, void (*)(nrm_model *)> owner(&model, nrm_model_release);
+    if (model.mesh.face_count == 0) {
+        throw Unavailable{"the file has no faces"};
+    }
+
+    Mesh mesh;
+    mesh.shape = shape;
+    mesh.positions = narrowed(model);
+    const auto *corners = static_cast<const uint32_t *>(model.mesh.indices);
+    const auto *offsets = static_cast<const uint32_t *>(model.mesh.face_offsets);
+    bool all_triangles = true, all_quads = true;
+    for (size_t face = 0; face < model.mesh.face_count; face++) {
+        const size_t size = offsets ? offsets[face + 1] - offsets[face] : model.mesh.face_size;
+        all_triangles &= size == 3;
+        all_quads &= size == 4;
+        if (shape == Shape::triangles) {
+            for (size_t i = 2; i < size; i++) {
+                mesh.add_face({corners[0], corners[i - 1], corners[i]});
+            }
+        } else {
+            mesh.indices.insert(mesh.indices.end(), corners, corners + size);
+            mesh.end_face();
+        }
+        corners += size;
+    }
+    if (shape == Shape::quads && !all_quads) {
+        throw Unavailable{"not a mesh of quads"};
+    }
+    if (shape == Shape::polygons && (all_triangles || all_quads)) {
+        throw Unavailable{"not a mesh of mixed polygons"};
+    }
+    return mesh;
+}
+
+bool is_mesh_file(const std::filesystem::path &path) {
+    return !path.filename().string().starts_with('.') && path.has_extension() &&
+           !is_directory(path) && nrm_check_target(path.c_str(), nullptr, nullptr) == NRM_IO_OK;
+}
+
+} // namespace
+
+std::vector<Source> folder_meshes(const std::string &folder) {
+    std::vector<Source> sources;
+    for (const auto &entry : std::filesystem::directory_iterator(folder)) {
+        const std::filesystem::path &path = entry.path();
+        if (is_mesh_file(path)) {
+            sources.push_back({path.filename(), bench_set,
+                               [path](Shape shape) { return read_mesh(path, shape); }});
+        }
+    }
+    if (sources.empty()) {
+        throw std::runtime_error(folder + ": no mesh file is in this folder");
+    }
+    std::sort(sources.begin(), sources.end(),
+              [](const Source &a, const Source &b) { return a.name < b.name; });
+    return sources;
+}
+
+} // namespace bench

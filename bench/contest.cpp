@@ -42,9 +42,8 @@ std::vector<Samples> contest(const std::vector<Contestant> &contestants, const P
     std::vector<Samples> samples(contestants.size());
     const double end = now() + pace.seconds;
     for (size_t round = 0; round < pace.rounds || now() < end; round++) {
-        for (size_t place = 0; place < contestants.size(); place++) {
-            // Every other round runs backwards, so that a drifting clock speed favours nobody.
-            const size_t who = round % 2 == 0 ? place : contestants.size() - 1 - place;
+        // Always in one order: two turns running would leave that contestant the warmer.
+        for (size_t who = 0; who < contestants.size(); who++) {
             samples[who].push_back(turn(contestants[who], pace.burst));
         }
     }

@@ -103,11 +103,11 @@ class Suite {
     void attempt(benchmark::State &state, const Case &test) {
         while (state.KeepRunning()) {
             try {
-                Stage &stage = stage_for(test);
-                const bool comparing = !settings.baseline.empty();
-                const auto contestants = comparing ? revisions(test, stage) : rivals(test, stage);
-                report(state, test, comparing ? Figure::cost : test.row->figure, stage, contestants,
-                       contest(contestants, settings.pace));
+                if (settings.baseline.empty()) {
+                    time_rivals(state, test, stage_for(test));
+                } else {
+                    time_revisions(state, test, stage_for(test));
+                }
             } catch (const Unavailable &unavailable) {
                 state.SkipWithError(("skipped: " + unavailable.reason).c_str());
             } catch (const std::exception &error) {
@@ -127,25 +127,29 @@ class Suite {
         return *current;
     }
 
-    std::vector<Contestant> rivals(const Case &test, Stage &stage) const {
+    void time_rivals(benchmark::State &state, const Case &test, Stage &stage) const {
         std::vector<Contestant> contestants;
         contestants.reserve(test.row->entrants.size());
         for (Entrant *entrant : test.row->entrants) {
             contestants.push_back(entrant(library, stage, test.job));
         }
-        return contestants;
+        report(state, test, test.row->figure, stage, contestants,
+               contest(contestants, settings.pace));
     }
 
-    std::vector<Contestant> revisions(const Case &test, Stage &stage) const {
+    // Going first can matter, so a comparison gives each revision that place in half its processes.
+    void time_revisions(benchmark::State &state, const Case &test, Stage &stage) const {
         Entrant *entrant = test.row->entrants[0];
         const bool swapped = settings.baseline_first;
         std::vector contestants{entrant(swapped ? baseline : library, stage, test.job),
                                 entrant(swapped ? library : baseline, stage, test.job)};
+        contestants[swapped ? 0 : 1].name = "baseline";
+        std::vector<Samples> samples = contest(contestants, settings.pace);
         if (swapped) {
             std::swap(contestants[0], contestants[1]);
+            std::swap(samples[0], samples[1]);
         }
-        contestants[1].name = "baseline";
-        return contestants;
+        report(state, test, Figure::cost, stage, contestants, samples);
     }
 
     Settings settings;

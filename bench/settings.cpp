@@ -78,7 +78,7 @@ constexpr Option options[] = {
      [](Settings &s, const char *text) { s.library = text; }},
     {"baseline", "FILE", "time this shared library in place of each yardstick",
      [](Settings &s, const char *text) { s.baseline = text; }},
-    {"baseline-first", nullptr, "load the baseline, and make its plans, before the other library",
+    {"baseline-first", nullptr, "load, prepare and time the baseline before the other library",
      [](Settings &s, const char *) { s.baseline_first = true; }},
 };
 

@@ -18,7 +18,7 @@ from .results import BenchError, measure, notes
 from .significance import holm, p_above
 from .table import markdown
 
-SCREENING_PROCESSES = 4
+SCREENING_PROCESSES = 6
 CONFIRMING_PROCESSES = (6, 6, 12)  # each batch runs only what the earlier ones left undecided
 FALSE_ALARM_RISK = 0.01  # for a whole comparison
 

@@ -10,12 +10,12 @@ namespace {
 constexpr Pace three_bare_rounds{.seconds = 0, .rounds = 3, .burst = 0};
 }
 
-Test(contest, each_turn_warms_up_and_the_order_alternates) {
+Test(contest, each_turn_warms_up_and_contestants_alternate) {
     std::string calls;
     const auto samples = contest({{"a", 1, [&] { calls += 'a'; }, [&] { calls += 'A'; }},
                                   {"b", 2, [&] { calls += 'b'; }, [&] { calls += 'B'; }}},
                                  three_bare_rounds);
-    cr_assert_str_eq(calls.c_str(), "aabbbbaaaabbAB");
+    cr_assert_str_eq(calls.c_str(), "aabbaabbaabbAB");
     cr_assert(samples.size() == 2 && samples[0].size() == 3 && samples[1].size() == 3);
 }
 

@@ -120,13 +120,22 @@ static void describe(const reader *in, const char *place, char cause[CAUSE_SIZE]
     (void)vsnprintf(cause + used, (size_t)(CAUSE_SIZE - used), format, arguments);
 }
 
+static bool has_no_break_space(const char *at) {
+    span word;
+    next_word(&at, &word);
+    return memchr(word.begin, '\xa0', span_size(word));
+}
+
 bool nrm_fail_at(reader *in, const char *place, const char *format, ...) {
     char cause[CAUSE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     describe(in, place, cause, format, arguments);
     va_end(arguments);
-    return nrm_fail(in->call, NRM_IO_ERROR_CONTENT, "%s", cause);
+    /* Text copied from a web page has spaces that look right in the message and in an editor. */
+    const bool hidden = !in->binary && has_no_break_space(place);
+    return nrm_fail(in->call, NRM_IO_ERROR_CONTENT, "%s%s", cause,
+                    hidden ? " (it has a no-break space; use a plain one)" : "");
 }
 
 void nrm_warn_at(const reader *in, const char *place, const char *format, ...) {

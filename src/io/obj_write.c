@@ -179,7 +179,8 @@ void nrm_obj_rewrite(writer *out, const nrm_model *model) {
     while (writing(out)) {
         if (new_normals && obj.at == normals_place) {
             cut(&obj, (span){obj.at, obj.at});
-            if (obj.at > source->bytes && !ends_line(obj.at[-1])) {
+            if (!*obj.at) { /* the last line may be unfinished, or continued onto nothing */
+                put_text(out, ends_line(obj.at[-1]) ? "" : out->newline);
                 put_newline(out);
             }
             put_normals(out, model);

@@ -164,7 +164,9 @@ static const char *survey(header_reader *ply) {
             return ply->layout->elements && ply->next_property ? line : NULL;
         }
     }
-    nrm_fail_at(ply->in, line, "the header stops without 'end_header'");
+    const nrm_source *source = ply->in->source;
+    nrm_fail_at(ply->in, line, "the header stops%s without 'end_header'",
+                line < source->bytes + source->size ? " at a NUL byte," : "");
     return NULL;
 }
 
@@ -254,6 +256,19 @@ static bool check_header(reader *in, ply_layout *layout, const char *last_line) 
     return true;
 }
 
+static bool delimit(reader *in, ply_layout *layout, const char *first_line, const char *last_line) {
+    span keyword;
+    next_word(&last_line, &keyword);
+    const char *end = keyword.end + strspn(keyword.end, " \t");
+    if (*end != '\n' && *end != '\r' && end != in->source->bytes + in->source->size) {
+        return nrm_fail_at(in, end, "'end_header' must end its line");
+    }
+    /* Where lines end in a lone CR, an LF after the last is the first byte of the data. */
+    const bool lone_return = *end == '\r' && strcmp(newline_of(first_line), "\r") == 0;
+    layout->header = (span){first_line, lone_return ? end + 1 : next_line(end)};
+    return true;
+}
+
 bool nrm_ply_read_header(reader *in) {
     header_reader ply = {.in = in, .at = next_record(in->source->bytes)};
     span magic;
@@ -276,10 +291,7 @@ bool nrm_ply_read_header(reader *in) {
             return nrm_fail_at(in, line, "a line of a PLY header cannot be continued");
         }
     }
-    /* Where lines end in a lone CR, an LF after the last is the first byte of the data. */
-    const char *end = line_end(last_line);
-    const bool lone_return = *end == '\r' && strcmp(newline_of(magic.begin), "\r") == 0;
-    ply.layout->header = (span){magic.begin, lone_return ? end + 1 : next_line(end)};
     in->source->layout = ply.layout;
-    return check_header(in, ply.layout, last_line);
+    return delimit(in, ply.layout, magic.begin, last_line) &&
+           check_header(in, ply.layout, last_line);
 }

@@ -73,8 +73,14 @@ static void declare_normals(ply_writer *ply) {
 }
 
 static void put_normal(ply_writer *ply, size_t vertex) {
-    if (ply->normals.values) {
-        put_values(ply, ply->normals.values + 3 * vertex, 3, ply->normal_type);
+    for (size_t axis = 0; ply->normals.values && axis < 3; axis++) {
+        const double value = ply->normals.values[3 * vertex + axis];
+        if (is_ascii(ply) && ply->normal_type == PLY_DOUBLE) {
+            separate(ply);
+            nrm_put_double(ply->out, value);
+        } else {
+            put_value(ply, value, ply->normal_type);
+        }
     }
 }
 

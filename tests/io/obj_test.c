@@ -60,7 +60,7 @@ Test(obj, new_lines_end_as_the_old_ones_do) {
     expect_rewritten("v 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nf 1 2 3",
                      "v 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nvn 0 0 1\r\nvn 1 0 1\r\nvn 2 0 1\r\n"
                      "f 1//1 2//2 3//3");
-    expect_rewritten("v 0 0 0\rv 1 0 0", "v 0 0 0\rv 1 0 0\rvn 0 0 1\rvn 1 0 1\r");
+    expect_rewritten("v 0 0 0\rv 1 0 0\\", "v 0 0 0\rv 1 0 0\\\r\rvn 0 0 1\rvn 1 0 1\r");
 }
 
 Test(obj, drops_marks_that_other_programs_misread) {
@@ -131,6 +131,8 @@ Test(obj, names_the_line_and_the_cause) {
         {"v 1,2,3\n", "line 1: '1,2,3' is not a number"},
         {"v 1 2 1e999\n", "line 1: '1e999' is too large a number"},
         {"v 1 2 \x1b[0m\n", "line 1: '?[0m' is not a number"},
+        {"v 1 2\xc2\xa0-3\n",
+         "line 1: '2\xc2\xa0-3' is not a number (it has a no-break space; use a plain one)"},
         {"vt\n", "line 1: a texture coordinate needs a number"},
         {TRIANGLE "f 1 2\n", "line 5: a face needs three corners, and this one has 2"},
         {TRIANGLE "f 0 1 2\n", "line 5: a face names vertex 0, but OBJ counts from 1"},

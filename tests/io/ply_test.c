@@ -127,6 +127,7 @@ Test(ply, names_the_line_and_the_cause) {
     static const char *const rows[][2] = {
         {"solid\n", "line 1: a PLY file must start with 'ply'"},
         {ASCII "element vertex 3\n", "line 4: the header stops without 'end_header'"},
+        {ASCII "end_header 1\n", "line 3: 'end_header' must end its line"},
         {ASCII "end_header\n", "line 3: the header has no element 'vertex'"},
         {"ply\nelement vertex 0\nend_header\n", "line 3: the header has no format line"},
         {"ply\nformat binary 1.0\nend_header\n",
@@ -183,6 +184,8 @@ Test(ply, names_the_offset_in_binary_data) {
     expect_refusal("bad.ply", "offset 161: the file ends before 'tag' of tags 1 of 1 is complete");
     write_text("bad.ply", BINARY "\xff\xff\xff\xfe");
     expect_refusal("bad.ply", "offset 155: a list cannot have -2 items");
+    write_bytes("bad.ply", ASCII "\0end_header\n", sizeof ASCII + 11);
+    expect_refusal("bad.ply", "line 3: the header stops at a NUL byte, without 'end_header'");
     write_bytes("bad.ply", BINARY "\0\0\0\0x", 160);
     expect_refusal("bad.ply", "offset 159: there is more data than the header's counts declare");
 }

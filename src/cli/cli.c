@@ -1,0 +1,66 @@
+/* Messages, and the steps that more than one command takes. */
+#include "cli.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static char warnings[8192];
+
+int complain(int status, const char *format, ...) {
+    char line[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    for (char *at = line; *at; at++) {
+        if ((unsigned char)*at < ' ') {
+            *at = '?';
+        }
+    }
+    (void)fprintf(stderr, "normalis: %s%s\n", line,
+                  status == EXIT_USAGE ? " (see 'normalis --help')" : "");
+    return status;
+}
+
+int complain_of_status(const char *name, nrm_status status, const nrm_report *report) {
+    const char *cause = report->cause ? report->cause : nrm_status_text(status);
+    const char *isa = getenv("NORMALIS_ISA");
+    if (status == NRM_ERROR_ISA && isa) {
+        return complain(EXIT_FAILURE, "NORMALIS_ISA=%s: %s", isa, cause);
+    }
+    return complain(EXIT_FAILURE, "%s: %s", name, cause);
+}
+
+void hold_warning(void *context, const char *message) {
+    (void)context;
+    const size_t used = strlen(warnings);
+    (void)snprintf(warnings + used, sizeof warnings - used, "normalis: warning: %s\n", message);
+}
+
+void print_warnings(void) {
+    (void)fputs(warnings, stderr);
+}
+
+bool load_surface(const char *path, nrm_model *model) {
+    const nrm_io_options options = {.warn = hold_warning};
+    nrm_io_error error;
+    if (nrm_model_read(path, &options, model, &error) != NRM_IO_OK) {
+        complain(EXIT_FAILURE, "%s", error.message);
+        return false;
+    }
+    if (model->mesh.face_count == 0) {
+        complain(EXIT_FAILURE, "%s: the file has %zu vertices and no faces; normals need a surface",
+                 path, model->mesh.vertex_count);
+        nrm_model_release(model);
+        return false;
+    }
+    return true;
+}
+
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

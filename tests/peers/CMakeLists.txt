@@ -1,0 +1,7 @@
+# Agreement with an independent tool. It needs Debian's python3-open3d: ctest -L peers
+
+set(NORMALIS_PEER_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that can import open3d")
+add_test(NAME peers_open3d
+  COMMAND ${NORMALIS_PEER_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/agree_with_open3d.py
+          $<TARGET_FILE:normalis_cli> ${NORMALIS_SHARED_DIR}/data/meshes)
+set_tests_properties(peers_open3d PROPERTIES LABELS peers SKIP_RETURN_CODE 77 TIMEOUT 600)

@@ -1,0 +1,24 @@
+# The core library's contract, tested through its public header.
+
+find_package(Threads REQUIRED)
+
+add_library(normalis_core_checks STATIC checks.c)
+normalis_target_defaults(normalis_core_checks)
+target_link_libraries(normalis_core_checks PUBLIC
+  normalis_test_support PkgConfig::criterion Threads::Threads
+  $<$<BOOL:${NORMALIS_OPENMP}>:OpenMP::OpenMP_C>)
+
+foreach(topic accuracy analytic buffers compare degenerate errors floating_point instruction_sets
+              large memory properties threads)
+  normalis_add_test(core_${topic} SOURCES ${topic}.c LIBRARIES normalis_core_checks LABELS core)
+  # Tests run side by side, each with more threads than cores: a spinning worker would stall them.
+  set_tests_properties(core_${topic} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+endforeach()
+
+target_compile_definitions(core_floating_point PRIVATE _GNU_SOURCE)
+target_link_options(core_memory PRIVATE LINKER:--wrap=malloc)
+
+add_test(NAME core_symbols COMMAND ${CMAKE_COMMAND}
+  -DOBJDUMP=${CMAKE_OBJDUMP} -DLIBRARY=$<TARGET_FILE:normalis>
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/symbols.cmake)
+set_tests_properties(core_symbols PROPERTIES LABELS core)

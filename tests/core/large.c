@@ -1,0 +1,96 @@
+/* Meshes whose size or shape would expose quadratic work, a narrow counter or a bloated plan. */
+#include "checks.h"
+
+#include <stdlib.h>
+
+enum { MILLION = 1000000 };
+
+static void expect_lean_plan(const test_mesh *mesh, nrm_weight weight) {
+    nrm_mesh connectivity = mesh_connectivity(mesh);
+    nrm_options options = {.weight = weight};
+    nrm_plan *plan;
+    cr_assert_eq(nrm_plan_create(&connectivity, &options, &plan, NULL), NRM_OK);
+    double triangles = (double)(mesh->corner_count - 2 * mesh->face_count);
+    double bytes = (double)nrm_plan_size(plan) / triangles;
+    cr_assert_leq(bytes, 32, "%g bytes a triangle, with weight %d", bytes, weight);
+    nrm_plan_destroy(plan);
+}
+
+/* Destroys the mesh. */
+static void expect_lean_and_right(test_mesh mesh, nrm_weight weight, int threads) {
+    expect_lean_plan(&mesh, weight);
+    scenario base = marked_scenario();
+    base.options.weight = weight;
+    base.options.threads = threads;
+    expect_oracle(&mesh, base, VARY_VERTEX_PATH, WELL_SHAPED);
+    mesh_destroy(&mesh);
+}
+
+Test(large, a_million_faces_round_one_vertex) {
+    expect_lean_and_right(shape_fan(MILLION, MILLION / 6, true), NRM_WEIGHT_AREA, 2);
+}
+
+Test(large, an_open_fan_past_sixteen_bits_with_angle_weights) {
+    expect_lean_and_right(shape_fan(70000, 0, false), NRM_WEIGHT_ANGLE, 1);
+}
+
+Test(large, a_scattered_triangle_soup) {
+    test_mesh mesh = shape_soup(40000, 3);
+    mesh_scatter(&mesh, 1);
+    expect_lean_plan(&mesh, NRM_WEIGHT_ANGLE);
+    expect_lean_and_right(mesh, NRM_WEIGHT_AREA, 3);
+}
+
+Test(large, a_polygon_past_sixteen_bits) {
+    expect_lean_and_right(shape_polygon(70000), NRM_WEIGHT_AREA_ANGLE, 2);
+}
+
+Test(large, many_faces_on_one_edge) {
+    test_mesh mesh = {0};
+    uint64_t seed = 8;
+    mesh_add_vertex(&mesh, 0, 0, 0);
+    mesh_add_vertex(&mesh, 1, 0, 0);
+    for (int page = 0; page < 70000; page++)
+        MESH_ADD_FACE(&mesh, 0, 1, mesh_add_vertex(&mesh, 0.5, 1, random_between(&seed, 0, 1)));
+    expect_lean_and_right(mesh, NRM_WEIGHT_UNIFORM, 2);
+}
+
+Test(large, sixty_four_threads_all_take_part) {
+    test_mesh mesh = shape_terrain(520, CELLS_TRIANGLES);
+    sweep sweep = {.base.options.threads = 64, .axes = VARY_PATH};
+    while (sweep_next(&sweep)) {
+        test_call call = call_prepare(&mesh, &sweep.now);
+        cr_assert_eq(call_execute(&call), NRM_OK);
+        cr_assert_eq(call.report.threads, THREADED ? 64 : 1, "%s: %d ran",
+                     describe(&sweep.now).text, call.report.threads);
+        sweep.now.options.threads = 1;
+        if (sweep.now.path == PATH_PLAN)
+            expect_ordinary_bits(&call, &mesh, &sweep.now);
+        call_destroy(&call);
+    }
+    expect_lean_and_right(mesh, NRM_WEIGHT_AREA, 64);
+}
+
+Test(large, plans_of_ordinary_meshes_keep_at_most_32_bytes_a_triangle) {
+    for (cells cells = 0; cells < CELLS_COUNT; cells++) {
+        test_mesh meshes[] = {shape_terrain(100, cells), shape_zoo(100, cells)};
+        for (size_t i = 0; i < COUNT_OF(meshes); i++) {
+            for (nrm_weight weight = 0; weight <= NRM_WEIGHT_MAX; weight++)
+                expect_lean_plan(&meshes[i], weight);
+            mesh_destroy(&meshes[i]);
+        }
+    }
+}
+
+Test(large, a_plan_takes_no_more_memory_for_more_threads) {
+    test_mesh mesh = shape_terrain(THREADED_SIDE, CELLS_TRIANGLES);
+    nrm_mesh connectivity = mesh_connectivity(&mesh);
+    nrm_plan *plans[2];
+    cr_assert_eq(nrm_plan_create(&connectivity, &(nrm_options){.threads = 1}, plans, NULL), NRM_OK);
+    cr_assert_eq(nrm_plan_create(&connectivity, &(nrm_options){.threads = 64}, plans + 1, NULL),
+                 NRM_OK);
+    cr_assert_eq(nrm_plan_size(plans[0]), nrm_plan_size(plans[1]));
+    nrm_plan_destroy(plans[0]);
+    nrm_plan_destroy(plans[1]);
+    mesh_destroy(&mesh);
+}

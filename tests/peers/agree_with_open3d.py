@@ -37,7 +37,7 @@ def read_strip_ply(path):
     count = int(header.split(b"element vertex")[1].split()[0])
     positions = np.frombuffer(data, "<f4", 3 * count).reshape(-1, 3).astype(float)
     triangles = []
-    strip = []
+    strip: list[int] = []
     for index in np.frombuffer(data, "<i4", offset=12 * count + 4).tolist():
         strip = [] if index < 0 else [*strip, index]
         if len(set(strip[-3:])) == 3:
@@ -69,14 +69,14 @@ def read_output(path):
 
 def check(command, source, folder):
     positions, triangles = read_obj(source) if source.suffix == ".obj" else read_strip_ply(source)
-    for name, options in [
-        ("out.obj", []),
-        ("little.ply", []),
-        ("big.ply", ["--encoding", "big-endian"]),
-        ("ascii.ply", ["--encoding", "ascii"]),
+    for name, encoding in [
+        ("out.obj", "ascii"),
+        ("little.ply", "little-endian"),
+        ("big.ply", "big-endian"),
+        ("ascii.ply", "ascii"),
     ]:
         output = folder / name
-        arguments = [command, "normals", source, "-o", output, *options]
+        arguments = [command, "normals", source, "-o", output, "--encoding", encoding]
         subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL)
         written_positions, written_triangles, normals = read_output(output)
         floats = source.suffix == output.suffix == ".ply"

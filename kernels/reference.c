@@ -120,8 +120,9 @@ static void store_fallback(nrm_output output, size_t element, const nrm_options 
 }
 
 static bool format_holds(nrm_format format, vector value) {
-    if (!is_usable(value))
+    if (!is_usable(value)) {
         return false;
+    }
     double magnitude = largest_component(value);
     return format == NRM_FORMAT_F64 ? magnitude >= DBL_MIN
                                     : magnitude >= FLT_MIN && magnitude <= FLT_MAX;
@@ -153,8 +154,9 @@ typedef struct face {
 
 static inline face find_face(const call *call, size_t number) {
     const nrm_mesh *mesh = call->mesh;
-    if (!mesh->face_offsets)
+    if (!mesh->face_offsets) {
         return (face){call, number * mesh->face_size, mesh->face_size};
+    }
     size_t begin = load_index(mesh->face_offsets, mesh->offset_type, number);
     size_t end = load_index(mesh->face_offsets, mesh->offset_type, number + 1);
     return (face){call, begin - mesh->index_base, end - begin};
@@ -188,8 +190,9 @@ static inline bounds measure_bounds(face face) {
     double extent = 0;
     for (size_t corner = 0; corner < face.corner_count; corner++) {
         vector position = corner_position(face, corner);
-        if (!is_usable(position))
+        if (!is_usable(position)) {
             return (bounds){.usable = false};
+        }
         coordinate = larger(coordinate, largest_component(position));
         extent = larger(extent, largest_component(subtract(position, origin)));
     }
@@ -244,16 +247,19 @@ typedef struct shape {
 
 static inline shape measure_shape(face face) {
     bounds bounds = measure_bounds(face);
-    if (!bounds.usable)
+    if (!bounds.usable) {
         return (shape){.kind = FACE_NOT_FINITE};
+    }
     fan fan = measure_fan(face, bounds.scale);
     double twice_area = length(fan.cross);
     double epsilon = face.call->epsilon;
-    if (twice_area <= 8 * epsilon * fan.size || twice_area < DBL_MIN)
+    if (twice_area <= 8 * epsilon * fan.size || twice_area < DBL_MIN) {
         return (shape){.kind = FACE_WITHOUT_AREA};
+    }
     if (twice_area <= face.call->sliver_sine * fan.size &&
-        twice_area / fan.longest_edge / bounds.scale <= 2 * epsilon * bounds.coordinate)
+        twice_area / fan.longest_edge / bounds.scale <= 2 * epsilon * bounds.coordinate) {
         return (shape){.kind = FACE_WITHOUT_AREA};
+    }
     double inverse = 1 / twice_area;
     double area = twice_area / 2;
     return (shape){FACE_WITH_AREA, multiply(fan.cross, inverse),
@@ -280,13 +286,16 @@ static double corner_weight(const call *call, const shape *shape, vector previou
     vector chord = divide(subtract(previous, next), larger(forward_length, backward_length));
     vector turn = cross(forward_length < backward_length ? forward : backward, chord);
     double sine = length(turn);
-    if (sine <= 2 * DBL_EPSILON * length(chord))
+    if (sine <= 2 * DBL_EPSILON * length(chord)) {
         sine = 0;
-    if (call->options->weight == NRM_WEIGHT_MAX)
+    }
+    if (call->options->weight == NRM_WEIGHT_MAX) {
         return sine / forward_length / backward_length;
+    }
     double angle = atan2(sine, dot(forward, backward));
-    if (dot(turn, shape->normal) < -8 * call->epsilon)
+    if (dot(turn, shape->normal) < -8 * call->epsilon) {
         angle = FULL_TURN - angle;
+    }
     return call->options->weight == NRM_WEIGHT_ANGLE ? angle : angle * shape->area;
 }
 
@@ -301,8 +310,9 @@ static inline void add_to_corners(const nrm_reference_block *block, face face, c
     vector term = multiply(shape->normal, weight);
     for (size_t corner = begin; corner < end; corner++) {
         nrm_reference_sum *sum = find_sum(block, corner_vertex(face, corner));
-        if (!sum)
+        if (!sum) {
             continue;
+        }
         sum->vector[0] += term.x;
         sum->vector[1] += term.y;
         sum->vector[2] += term.z;
@@ -316,14 +326,16 @@ static inline void add_to_corners(const nrm_reference_block *block, face face, c
 static void add_by_corner(const nrm_reference_block *block, face face, const shape *shape) {
     vector previous = corner_position(face, face.corner_count - 1);
     size_t start = 0;
-    while (equal(corner_position(face, start), previous))
+    while (equal(corner_position(face, start), previous)) {
         start++;
+    }
     size_t stop = start + face.corner_count;
     for (size_t begin = start; begin < stop;) {
         vector position = corner_position(face, begin);
         size_t end = begin + 1;
-        while (equal(corner_position(face, end), position))
+        while (equal(corner_position(face, end), position)) {
             end++;
+        }
         vector next = corner_position(face, end);
         double weight = corner_weight(face.call, shape, previous, position, next);
         add_to_corners(block, face, shape, begin, end, weight / (double)(end - begin));
@@ -335,8 +347,9 @@ static void add_by_corner(const nrm_reference_block *block, face face, const sha
 static void add_face(const nrm_reference_block *block, face face) {
     const nrm_options *options = face.call->options;
     shape shape = measure_shape(face);
-    if (shape.kind == FACE_WITHOUT_AREA)
+    if (shape.kind == FACE_WITHOUT_AREA) {
         return;
+    }
     if (shape.kind == FACE_NOT_FINITE) {
         shape.noise = NAN;
         add_to_corners(block, face, &shape, 0, face.corner_count, 1);
@@ -354,11 +367,13 @@ static void add_face(const nrm_reference_block *block, face face) {
 static bool store_sum(const nrm_reference_sum *sum, nrm_output normals, size_t vertex,
                       const nrm_options *options) {
     vector total = {sum->vector[0], sum->vector[1], sum->vector[2]};
-    if (!format_holds(options->unnormalized ? normals.format : NRM_FORMAT_F64, total))
+    if (!format_holds(options->unnormalized ? normals.format : NRM_FORMAT_F64, total)) {
         return false;
+    }
     double magnitude = length(total);
-    if (!isgreater(magnitude, sum->noise))
+    if (!isgreater(magnitude, sum->noise)) {
         return false;
+    }
     double sign = front_sign(options);
     store_vector(normals, vertex, divide(total, options->unnormalized ? sign : sign * magnitude));
     return true;
@@ -368,11 +383,13 @@ size_t nrm_reference_vertex_normals(const nrm_mesh *mesh, const nrm_reference_bl
                                     nrm_input positions, nrm_output normals,
                                     const nrm_options *options) {
     call call = describe_call(mesh, positions, normals, options);
-    for (size_t slot = 0; slot < block->vertex_count; slot++)
+    for (size_t slot = 0; slot < block->vertex_count; slot++) {
         block->sums[slot] = (nrm_reference_sum){{0, 0, 0}, 0};
+    }
     size_t face_count = block->faces ? block->face_count : mesh->face_count;
-    for (size_t i = 0; i < face_count; i++)
+    for (size_t i = 0; i < face_count; i++) {
         add_face(block, find_face(&call, block->faces ? block->faces[i] : i));
+    }
     size_t undefined = 0;
     for (size_t slot = 0; slot < block->vertex_count; slot++) {
         size_t vertex = block->first_vertex + slot;
@@ -390,8 +407,9 @@ static vector mean_corner(face face) {
     vector origin = corner_position(face, 0);
     vector mean = {0, 0, 0};
     double share = 1 / (double)face.corner_count;
-    for (size_t corner = 1; corner < face.corner_count; corner++)
+    for (size_t corner = 1; corner < face.corner_count; corner++) {
         mean = add(mean, multiply(subtract(corner_position(face, corner), origin), share));
+    }
     return add(origin, mean);
 }
 
@@ -413,11 +431,13 @@ size_t nrm_reference_face_normals(const nrm_mesh *mesh, nrm_input positions, nrm
             store_fallback(faces.normals, number, options);
             undefined++;
         }
-        if (faces.areas)
+        if (faces.areas) {
             store_number(faces.areas, number * number_size, format, defined ? shape.area : 0);
-        if (faces.plane_offsets)
+        }
+        if (faces.plane_offsets) {
             store_number(faces.plane_offsets, number * number_size, format,
                          defined ? -dot(front, mean_corner(face)) : 0);
+        }
     }
     return undefined;
 }

@@ -26,8 +26,9 @@ static void expect_flat_face(const flat_corner *corners, size_t count, double ar
     test_mesh mesh = {0};
     for (size_t start = 0; start < count; start++) {
         point points[8];
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
             points[i] = corners[(start + i) % count].position;
+        }
         mesh_add_lone_face(&mesh, points, count);
     }
     for (sweep sweep = {.axes = EVERY_VERTEX_RESULT}; sweep_next(&sweep);) {
@@ -36,10 +37,11 @@ static void expect_flat_face(const flat_corner *corners, size_t count, double ar
         for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++) {
             flat_corner corner = corners[(vertex / count + vertex) % count];
             double weight = known_weight(corner, area, count, sweep.now.options.weight);
-            if (weight > 0)
+            if (weight > 0) {
                 expect_sum(&outcome, vertex, (point){{0, 0, weight}}, &sweep.now);
-            else
+            } else {
                 weightless++;
+            }
         }
         REQUIRE(outcome.report.undefined == weightless, "%s", describe(&sweep.now).text);
         outcome_destroy(&outcome);
@@ -90,8 +92,9 @@ Test(analytic, corners_at_one_position_share_one_angle) {
         flat_corner corners[6] = {{{{4, 0, 0}}, atan(0.75), 0.6 / 20},
                                   {{{0, 3, 0}}, atan(4.0 / 3), 0.8 / 15}};
         double share = 1 / (double)repeats;
-        for (size_t i = 0; i < repeats; i++)
+        for (size_t i = 0; i < repeats; i++) {
             corners[2 + i] = (flat_corner){{{0, 0, 0}}, share * M_PI / 2, share / 12};
+        }
         expect_flat_face(corners, 2 + repeats, 6);
     }
 }
@@ -110,9 +113,10 @@ static point box_corner_sum(unsigned vertex, nrm_weight weight) {
 static void expect_box(test_mesh mesh, scenario base, unsigned axes) {
     for (sweep sweep = {.base = base, .axes = axes}; sweep_next(&sweep);) {
         outcome outcome = run(&mesh, &sweep.now);
-        for (unsigned vertex = 0; vertex < 8; vertex++)
+        for (unsigned vertex = 0; vertex < 8; vertex++) {
             expect_sum(&outcome, vertex, box_corner_sum(vertex, sweep.now.options.weight),
                        &sweep.now);
+        }
         outcome_destroy(&outcome);
     }
     mesh_destroy(&mesh);
@@ -155,16 +159,19 @@ Test(analytic, max_weights_are_exact_on_a_sphere) {
         point *position = &mesh.points[vertex];
         position->xyz[2] = 5;
         double length = point_length(*position);
-        for (int axis = 0; axis < 3; axis++)
+        for (int axis = 0; axis < 3; axis++) {
             position->xyz[axis] /= length;
+        }
     }
     sweep sweep = {.base.options.weight = NRM_WEIGHT_MAX,
                    .axes = EVERY_VERTEX_KERNEL & ~VARY_WEIGHT};
     while (sweep_next(&sweep)) {
         outcome outcome = run(&mesh, &sweep.now);
-        for (size_t row = 1; row < SIDE; row++)
-            for (size_t vertex = row * (SIDE + 1) + 1; vertex < row * (SIDE + 1) + SIDE; vertex++)
+        for (size_t row = 1; row < SIDE; row++) {
+            for (size_t vertex = row * (SIDE + 1) + 1; vertex < row * (SIDE + 1) + SIDE; vertex++) {
                 expect_sum(&outcome, vertex, mesh.points[vertex], &sweep.now);
+            }
+        }
         outcome_destroy(&outcome);
     }
     mesh_destroy(&mesh);
@@ -179,8 +186,9 @@ Test(analytic, nodal_area_vectors_of_a_closed_surface_sum_to_zero) {
         double lengths = 0;
         for (size_t vertex = 0; vertex < outcome.count; vertex++) {
             lengths += point_length(outcome.normals[vertex]);
-            for (int axis = 0; axis < 3; axis++)
+            for (int axis = 0; axis < 3; axis++) {
                 total.xyz[axis] += outcome.normals[vertex].xyz[axis];
+            }
         }
         /* The smooth torus has an area of 300, and each vertex's faces differ a little. */
         REQUIRE(lengths > 260 && lengths < 300, "%s: area %g", describe(&sweep.now).text, lengths);

@@ -31,20 +31,23 @@ Test(buffers, every_number_of_mixed_faces) {
 Test(buffers, every_number_of_vertices_with_the_last_ones_unused) {
     for (size_t size = 0; size <= LARGEST_SIZE; size++) {
         test_mesh mesh = shape_band(size / 3, CELLS_TRIANGLES);
-        while (mesh.vertex_count < size)
+        while (mesh.vertex_count < size) {
             mesh_add_vertex(&mesh, 1, 2, 3);
+        }
         expect_right(mesh, EVERY_ENGINE | VARY_FORMATS | VARY_GUARDS);
     }
 }
 
 Test(buffers, any_input_layout_goes_with_any_output_layout) {
-    for (cells cells = 0; cells < CELLS_COUNT; cells++)
+    for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         expect_right(shape_terrain(6, cells), EVERY_ENGINE | VARY_FORMATS | VARY_LAYOUTS);
+    }
 }
 
 Test(buffers, every_weight_stops_at_the_guards) {
-    for (cells cells = 0; cells < CELLS_COUNT; cells++)
+    for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         expect_right(shape_band(21, cells), EVERY_KERNEL | VARY_FORMATS | VARY_GUARDS);
+    }
 }
 
 Test(buffers, several_tiles_and_threads_stop_at_the_guards) {
@@ -70,8 +73,9 @@ Test(buffers, sixteen_bit_indices_reach_their_largest_value) {
     base.index_type = NRM_INDEX_U16;
     for (base.index_base = 0; base.index_base <= 1; base.index_base++) {
         test_mesh mesh = shape_band(40, CELLS_TRIANGLES);
-        while (mesh.vertex_count + base.index_base < 65536 - 42)
+        while (mesh.vertex_count + base.index_base < 65536 - 42) {
             mesh_add_vertex(&mesh, 0, 0, 0);
+        }
         mesh_absorb(&mesh, shape_band(40, CELLS_TRIANGLES));
         expect_oracle(&mesh, base, EVERY_ENGINE, WELL_SHAPED);
         mesh_destroy(&mesh);
@@ -82,9 +86,10 @@ Test(buffers, offsets_may_begin_inside_the_indices) {
     test_mesh mesh = shape_terrain(5, CELLS_MIXED);
     test_mesh longer = {.points = mesh.points, .vertex_count = mesh.vertex_count};
     MESH_ADD_FACE(&longer, 60000, 60001, 60002, 60003, 60004);
-    for (size_t face = 0; face < mesh.face_count; face++)
+    for (size_t face = 0; face < mesh.face_count; face++) {
         mesh_add_face(&longer, mesh.indices + mesh.offsets[face],
                       mesh.offsets[face + 1] - mesh.offsets[face]);
+    }
     for (sweep sweep = {.axes = EVERY_ENGINE}; sweep_next(&sweep);) {
         test_call call = call_prepare(&mesh, &sweep.now);
         call.mesh.indices = longer.indices;
@@ -105,10 +110,12 @@ Test(buffers, areas_and_planes_are_each_optional) {
         for (unsigned wanted = 0; wanted < 3; wanted++) {
             test_call call = call_prepare(&mesh, &sweep.now);
             outcome expected = whole;
-            if (wanted != 1)
+            if (wanted != 1) {
                 call.output.areas = expected.areas = NULL;
-            if (wanted != 2)
+            }
+            if (wanted != 2) {
                 call.output.plane_offsets = expected.plane_offsets = NULL;
+            }
             bool intact = call_execute_watched(&call);
             outcome found = call_finish(&call);
             REQUIRE(intact && outcomes_identical(&expected, &found), "%s, outputs %u",
@@ -126,8 +133,9 @@ Test(buffers, gaps_are_not_even_rewritten) {
     test_mesh mesh = shape_band(19, CELLS_TRIANGLES);
     size_t page = page_size();
     buffer pages = buffer_create(2 * page * mesh.vertex_count, AFTER_GUARD);
-    for (size_t i = 0; i < mesh.vertex_count; i++)
+    for (size_t i = 0; i < mesh.vertex_count; i++) {
         cr_assert_eq(mprotect(pages.bytes + (2 * i + 1) * page, page, PROT_READ), 0);
+    }
     for (sweep sweep = {.axes = EVERY_ENGINE | VARY_FORMATS}; sweep_next(&sweep);) {
         test_call call = call_prepare(&mesh, &sweep.now);
         char *end = pages.bytes + page;

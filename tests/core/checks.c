@@ -16,8 +16,9 @@ bool is_fallback(point normal, const scenario *scenario) {
 }
 
 double contract_bound(const scenario *scenario) {
-    if (scenario->output_format == NRM_FORMAT_F64)
+    if (scenario->output_format == NRM_FORMAT_F64) {
         return 1e-13;
+    }
     /* From f64 positions, only the final rounding is in f32. */
     return scenario->input_format == NRM_FORMAT_F64 ? FLT_EPSILON : 1e-5;
 }
@@ -117,8 +118,9 @@ static bool expect_answer(const outcome *outcome, size_t index, const answer *an
     REQUIRE(scenario->options.unnormalized || is_unit(normal, scenario),
             "%s: result %zu has length %.17g", describe(scenario).text, index,
             point_length(normal));
-    if (outcome->areas)
+    if (outcome->areas) {
         expect_face_numbers(outcome, index, answer, bound, scenario);
+    }
     return false;
 }
 
@@ -140,8 +142,9 @@ void expect_oracle(const test_mesh *mesh, scenario base, unsigned axes, strictne
         }
         outcome outcome = run(mesh, &sweep.now);
         size_t undefined = 0;
-        for (size_t i = 0; i < outcome.count; i++)
+        for (size_t i = 0; i < outcome.count; i++) {
             undefined += expect_answer(&outcome, i, &answers[i], &sweep.now, strictness);
+        }
         REQUIRE(outcome.report.undefined == undefined, "%s: counted %zu fallbacks of %zu",
                 describe(&sweep.now).text, outcome.report.undefined, undefined);
         outcome_destroy(&outcome);
@@ -158,8 +161,9 @@ void expect_right(test_mesh mesh, unsigned axes) {
 void expect_sum(const outcome *outcome, size_t index, point sum, const scenario *scenario) {
     double length = point_length(sum);
     answer known = {.length = length};
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
         known.direction[axis] = (scenario->options.clockwise ? -1 : 1) * sum.xyz[axis] / length;
+    }
     const double *found = outcome->normals[index].xyz;
     REQUIRE(relative_error(outcome->normals[index], &known, scenario) <= contract_bound(scenario),
             "%s: result %zu is (%.17g, %.17g, %.17g) for the sum (%g, %g, %g)",

@@ -8,10 +8,11 @@
 static void expect_all_undefined(test_mesh mesh, scenario base, unsigned axes) {
     for (sweep sweep = {.base = base, .axes = axes}; sweep_next(&sweep);) {
         outcome outcome = run(&mesh, &sweep.now);
-        for (size_t i = 0; i < outcome.count; i++)
+        for (size_t i = 0; i < outcome.count; i++) {
             REQUIRE(is_fallback(outcome.normals[i], &sweep.now), "%s: result %zu is (%g, %g, %g)",
                     describe(&sweep.now).text, i, outcome.normals[i].xyz[0],
                     outcome.normals[i].xyz[1], outcome.normals[i].xyz[2]);
+        }
         REQUIRE(outcome.report.undefined == outcome.count, "%s: counted %zu of %zu",
                 describe(&sweep.now).text, outcome.report.undefined, outcome.count);
         outcome_destroy(&outcome);
@@ -21,8 +22,9 @@ static void expect_all_undefined(test_mesh mesh, scenario base, unsigned axes) {
 
 static test_mesh unused_vertices(size_t count) {
     test_mesh mesh = {0};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         mesh_add_vertex(&mesh, (double)i, 1, 2);
+    }
     return mesh;
 }
 
@@ -65,16 +67,18 @@ Test(degenerate, faces_that_repeat_vertices_until_no_area_is_left) {
 Test(degenerate, collapsed_edges_disturb_no_other_vertex) {
     for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         test_mesh mesh = shape_terrain(12, cells);
-        for (size_t vertex = 28; vertex < 140; vertex += 29)
+        for (size_t vertex = 28; vertex < 140; vertex += 29) {
             mesh.points[vertex] = mesh.points[vertex + 13];
+        }
         expect_oracle(&mesh, marked_scenario(), EVERY_KERNEL | VARY_NORMALIZING, CONDITIONED);
         mesh_destroy(&mesh);
     }
 }
 
 Test(degenerate, a_two_sided_curved_sheet_cancels_everywhere) {
-    for (cells cells = 0; cells < CELLS_COUNT; cells++)
+    for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         expect_all_undefined(shape_two_sided(34, cells), marked_scenario(), EVERY_VERTEX_KERNEL);
+    }
 }
 
 Test(degenerate, a_two_sided_sheet_cancels_at_any_scale_and_when_stretched) {
@@ -82,9 +86,11 @@ Test(degenerate, a_two_sided_sheet_cancels_at_any_scale_and_when_stretched) {
         {1e-14, 1e-14, 1e-14}, {1e14, 1e14, 1e14}, {30, 1, 1}, {700, 1, 1}, {1e4, 1, 1}};
     for (size_t trial = 0; trial < CELLS_COUNT * COUNT_OF(stretches); trial++) {
         test_mesh mesh = shape_two_sided(7, trial % CELLS_COUNT);
-        for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++)
-            for (int axis = 0; axis < 3; axis++)
+        for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++) {
+            for (int axis = 0; axis < 3; axis++) {
                 mesh.points[vertex].xyz[axis] *= stretches[trial / CELLS_COUNT][axis];
+            }
+        }
         mesh_rotate(&mesh, trial);
         expect_all_undefined(mesh, marked_scenario(), EVERY_VERTEX_KERNEL | VARY_NORMALIZING);
     }
@@ -92,17 +98,20 @@ Test(degenerate, a_two_sided_sheet_cancels_at_any_scale_and_when_stretched) {
 
 /* The back has vertices of its own but for the hub, so connectivity alone does not show it. */
 Test(degenerate, a_fan_cancels_against_a_copy_that_shares_only_its_hub) {
-    static const size_t valences[] = {3, 6, 13, 60, 4000};
+    static const size_t valences[] = {3, 6, 13, 60, 500, 20000};
     for (size_t i = 0; i < COUNT_OF(valences); i++) {
         size_t valence = valences[i];
         test_mesh mesh = shape_fan(valence, (valence + 3) / 6, true);
         test_mesh back = mesh_copy(&mesh);
-        for (size_t face = 0; face < valence; face++)
+        for (size_t face = 0; face < valence; face++) {
             mesh_reverse_face(&back, face);
+        }
         mesh_absorb(&mesh, back);
-        for (size_t corner = 0; corner < mesh.corner_count; corner++)
-            if (mesh.indices[corner] == valence + 1)
+        for (size_t corner = 0; corner < mesh.corner_count; corner++) {
+            if (mesh.indices[corner] == valence + 1) {
                 mesh.indices[corner] = 0;
+            }
+        }
         expect_right(mesh, EVERY_VERTEX_KERNEL);
     }
 }
@@ -166,10 +175,28 @@ Test(degenerate, a_thin_right_triangle_keeps_its_normal) {
         double height = pow(10, -power);
         point corners[] = {
             {{0, 0, 0}}, {{0.6, 0.8, 0}}, {{0, 0, height}}, {{0, 0, 0}}, {{0.6, 0.8, 0}}};
-        for (int start = 0; start < 3; start++)
+        for (int start = 0; start < 3; start++) {
             mesh_add_lone_face(&mesh, corners + start, 3);
+        }
     }
     expect_right(mesh, EVERY_KERNEL);
+}
+
+/* Seen from the tip, the needle's two long edges round to one vector. */
+Test(degenerate, a_needle_counts_among_the_ordinary_faces_of_its_tip) {
+    test_mesh mesh = {0};
+    for (int power = 4; power <= 12; power++) {
+        uint32_t tip = mesh_add_vertex(&mesh, 0.3, 0.6, 0.7);
+        mesh_add_vertex(&mesh, 0, 0, 0);
+        mesh_add_vertex(&mesh, pow(10, -power), 0, 0);
+        mesh_add_vertex(&mesh, 1, 0, 0.5);
+        MESH_ADD_FACE(&mesh, tip, tip + 1, tip + 2);
+        MESH_ADD_FACE(&mesh, tip, tip + 2, tip + 3);
+    }
+    scenario base = marked_scenario();
+    base.options.weight = NRM_WEIGHT_UNIFORM;
+    expect_oracle(&mesh, base, EVERY_ENGINE, WELL_SHAPED);
+    mesh_destroy(&mesh);
 }
 
 Test(degenerate, a_triangle_one_ulp_wide_keeps_its_normal) {
@@ -188,8 +215,9 @@ static void spoil(test_mesh *mesh, size_t vertex) {
 Test(degenerate, a_non_finite_position_spoils_only_the_vertices_that_share_its_faces) {
     for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         test_mesh mesh = shape_zoo(30, cells);
-        for (size_t vertex = 0; vertex < mesh.vertex_count; vertex += 61)
+        for (size_t vertex = 0; vertex < mesh.vertex_count; vertex += 61) {
             spoil(&mesh, vertex);
+        }
         expect_right(mesh, EVERY_KERNEL | VARY_NORMALIZING);
     }
 }

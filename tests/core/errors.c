@@ -9,8 +9,9 @@ static nrm_report expect_refusal(test_call call, nrm_status expected, const scen
                                  const char *fault) {
     ledger ledger = {0};
     nrm_allocator allocator = ledger_allocator(&ledger);
-    if (!call.options.allocator)
+    if (!call.options.allocator) {
         call.options.allocator = &allocator;
+    }
     bool intact = call_execute_watched(&call);
     REQUIRE(call.status == expected, "%s, with %s: %s", describe(scenario).text, fault,
             nrm_status_text(call.status));
@@ -35,21 +36,25 @@ static void expect_bad_index(const test_mesh *mesh, const scenario *scenario, si
                              uint64_t value) {
     test_call call = call_prepare(mesh, scenario);
     void *indices = (void *)call.mesh.indices;
-    if (corner % 2)
+    if (corner % 2) {
         store_index(indices, scenario->index_type, mesh->corner_count - 1, mesh->vertex_count + 9);
+    }
     store_index(indices, scenario->index_type, corner, value);
     size_t face = 0;
-    while (mesh->offsets[face + 1] <= corner)
+    while (mesh->offsets[face + 1] <= corner) {
         face++;
+    }
     expect_named(call, NRM_ERROR_INDEX, face, value, scenario);
 }
 
 Test(errors, an_index_just_too_large_at_each_corner) {
     for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         test_mesh mesh = shape_band(35, cells);
-        for (sweep sweep = {.axes = EVERY_ENGINE}; sweep_next(&sweep);)
-            for (size_t corner = 0; corner < mesh.corner_count; corner++)
+        for (sweep sweep = {.axes = EVERY_ENGINE}; sweep_next(&sweep);) {
+            for (size_t corner = 0; corner < mesh.corner_count; corner++) {
                 expect_bad_index(&mesh, &sweep.now, corner, mesh.vertex_count);
+            }
+        }
         mesh_destroy(&mesh);
     }
 }
@@ -64,8 +69,9 @@ Test(errors, bad_indices_of_every_width_and_base) {
         expect_bad_index(&mesh, &sweep.now, 41, UINT64_MAX >> (64 - width));
         expect_bad_index(&mesh, &sweep.now, 42, (UINT64_C(1) << (width - 1)) + 1);
         expect_bad_index(&mesh, &sweep.now, 44, (UINT64_C(1) << width / 2) + 1);
-        if (sweep.now.index_base == 1)
+        if (sweep.now.index_base == 1) {
             expect_bad_index(&mesh, &sweep.now, 46, 0);
+        }
     }
     mesh_destroy(&mesh);
 }
@@ -82,8 +88,9 @@ Test(errors, the_first_bad_index_is_named_whichever_thread_meets_it) {
 Test(errors, a_face_in_a_mesh_without_vertices) {
     test_mesh mesh = {0};
     MESH_ADD_FACE(&mesh, 0, 0, 0);
-    for (sweep sweep = {.axes = EVERY_ENGINE | VARY_GUARDS}; sweep_next(&sweep);)
+    for (sweep sweep = {.axes = EVERY_ENGINE | VARY_GUARDS}; sweep_next(&sweep);) {
         expect_bad_index(&mesh, &sweep.now, 0, 0);
+    }
     mesh_destroy(&mesh);
 }
 
@@ -160,8 +167,9 @@ static void expect_bad_options(const test_mesh *mesh, const scenario *scenario) 
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.options.weight = -1);
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.options.threads = -1);
     EXPECT_FAULT(NRM_ERROR_ISA, call.options.isa = NRM_ISA_NEON + 1);
-    if (scenario->path == PATH_ONCE || scenario->path == PATH_PLAN)
+    if (scenario->path == PATH_ONCE || scenario->path == PATH_PLAN) {
         EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.options.allocator = &without_functions);
+    }
 }
 
 static void on_every_engine(void (*check)(const test_mesh *, const scenario *)) {
@@ -169,8 +177,9 @@ static void on_every_engine(void (*check)(const test_mesh *, const scenario *)) 
     sweep sweep = {
         .base = {.index_base = 1, .offset_type = NRM_INDEX_U64, .placement = BEFORE_GUARD},
         .axes = EVERY_ENGINE};
-    while (sweep_next(&sweep))
+    while (sweep_next(&sweep)) {
         check(&mesh, &sweep.now);
+    }
     mesh_destroy(&mesh);
 }
 
@@ -220,8 +229,9 @@ Test(errors, every_status_has_its_own_text) {
     for (nrm_status status = NRM_OK; status <= NRM_ERROR_MEMORY + 1; status++) {
         const char *text = nrm_status_text(status);
         cr_assert(text && text[0]);
-        for (nrm_status other = NRM_OK; other < status; other++)
+        for (nrm_status other = NRM_OK; other < status; other++) {
             cr_assert_str_neq(text, nrm_status_text(other));
+        }
     }
 }
 

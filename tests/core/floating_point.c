@@ -55,8 +55,9 @@ static void expect_controls(uint64_t caller, uint64_t workers, const scenario *s
 /* A trap ends the test with SIGFPE. Destroys the mesh. */
 static void expect_no_trap(test_mesh mesh, unsigned axes) {
     uint64_t quiet = read_control();
-    if (feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) == -1)
+    if (feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) == -1) {
         cr_skip_test("this CPU has no floating-point traps");
+    }
     uint64_t trapping = read_control();
     fedisableexcept(FE_ALL_EXCEPT);
     for (sweep sweep = {.base.options.threads = TEAM, .axes = axes}; sweep_next(&sweep);) {
@@ -76,8 +77,9 @@ static test_mesh ordinary_zoo(size_t side, cells cells) {
     for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++) {
         double distance = point_length(mesh.points[vertex]);
         double scale = distance > 1e6 ? 1e-7 : 1;
-        for (int axis = 0; axis < 3; axis++)
+        for (int axis = 0; axis < 3; axis++) {
             mesh.points[vertex].xyz[axis] *= distance < 1e-6 ? 1e7 : scale;
+        }
     }
     for (size_t face = 0; face < mesh.face_count; face += 97) {
         const uint32_t *corners = mesh.indices + mesh.offsets[face];
@@ -87,8 +89,9 @@ static test_mesh ordinary_zoo(size_t side, cells cells) {
 }
 
 Test(traps, none_for_degenerate_faces) {
-    for (cells cells = 0; cells < CELLS_COUNT; cells++)
+    for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         expect_no_trap(ordinary_zoo(6, cells), EVERY_KERNEL | VARY_NORMALIZING | VARY_FORMATS);
+    }
 }
 
 Test(traps, none_for_a_mesh_collapsed_to_the_origin) {
@@ -101,8 +104,17 @@ Test(traps, none_for_a_mesh_collapsed_to_the_origin) {
 
 /* The bytes between strided positions are signalling NaNs, or numbers whose squares overflow. */
 Test(traps, none_from_padding_lanes_or_from_gaps_in_the_input) {
-    for (size_t size = 1; size <= 17; size += 4)
+    for (size_t size = 1; size <= 17; size += 4) {
         expect_no_trap(shape_band(size, size % CELLS_COUNT), EVERY_KERNEL | VARY_LAYOUT);
+    }
+}
+
+Test(traps, none_for_edges_from_1e_minus_9_to_1e9) {
+    for (int power = -9; power <= 9; power++) {
+        test_mesh mesh = shape_terrain(4, CELLS_MIXED);
+        mesh_scale(&mesh, pow(10, power));
+        expect_no_trap(mesh, EVERY_ENGINE | VARY_WEIGHT);
+    }
 }
 
 Test(traps, none_in_workers) {
@@ -113,8 +125,9 @@ Test(traps, none_in_workers) {
 /* A plane with heights that are denormal in f32: it slopes unless they are flushed. */
 static test_mesh denormal_slope(void) {
     test_mesh mesh = shape_terrain(THREADED_SIDE, CELLS_TRIANGLES);
-    for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++)
+    for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++) {
         mesh.points[vertex].xyz[2] = 1e-40 * mesh.points[vertex].xyz[0];
+    }
     return mesh;
 }
 
@@ -132,9 +145,10 @@ static void expect_mode_of_caller(bool caller_flushes) {
         outcome outcome = call_finish(&call);
         bool shared = THREADED && sweep.now.options.isa != NRM_ISA_REFERENCE;
         cr_assert(outcome.status == NRM_OK && shared == (outcome.report.threads > 1));
-        for (size_t i = 0; i < outcome.count; i++)
+        for (size_t i = 0; i < outcome.count; i++) {
             REQUIRE((outcome.normals[i].xyz[0] == 0) == caller_flushes, "%s: result %zu has x %g",
                     describe(&sweep.now).text, i, outcome.normals[i].xyz[0]);
+        }
         outcome_destroy(&outcome);
     }
     mesh_destroy(&mesh);

@@ -15,8 +15,9 @@ static nrm_isa chosen(const char *environment, nrm_isa option) {
         cr_assert(call.status == NRM_OK ? call.report.isa != NRM_ISA_AUTO
                                         : call.status == NRM_ERROR_ISA && call.report.cause);
         nrm_isa ran = call.status == NRM_OK ? call.report.isa : NRM_ISA_AUTO;
-        if (sweep.now.path == PATH_ONCE)
+        if (sweep.now.path == PATH_ONCE) {
             first = ran;
+        }
         cr_assert_eq(ran, first, "%s", describe(&sweep.now).text);
         call_destroy(&call);
     }
@@ -26,8 +27,9 @@ static nrm_isa chosen(const char *environment, nrm_isa option) {
 
 Test(instruction_sets, names) {
     static const char *const names[] = {"auto", "reference", "sse2", "avx2", "avx512", "neon"};
-    for (nrm_isa isa = 0; isa < COUNT_OF(names); isa++)
+    for (nrm_isa isa = 0; isa < COUNT_OF(names); isa++) {
         cr_assert_str_eq(nrm_isa_name(isa), names[isa]);
+    }
     cr_assert_null(nrm_isa_name(COUNT_OF(names)));
     cr_assert_null(nrm_isa_name(-1));
 }
@@ -39,8 +41,9 @@ Test(instruction_sets, availability_follows_the_cpu) {
     cr_assert(nrm_isa_available(NRM_ISA_SSE2) && !nrm_isa_available(NRM_ISA_NEON));
     cr_assert_eq(nrm_isa_available(NRM_ISA_AVX2), __builtin_cpu_supports("avx2") != 0);
     if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512bw"))
+        __builtin_cpu_supports("avx512bw")) {
         cr_assert(nrm_isa_available(NRM_ISA_AVX512));
+    }
 #else
     cr_assert(nrm_isa_available(NRM_ISA_NEON) && !nrm_isa_available(NRM_ISA_SSE2));
 #endif
@@ -66,8 +69,9 @@ Test(instruction_sets, an_option_or_the_environment_selects_any_that_is_availabl
 
 Test(instruction_sets, an_unknown_name_is_refused) {
     static const char *const names[] = {"mmx", "sse", "sse22", "references"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         cr_assert_eq(chosen(names[i], NRM_ISA_AUTO), NRM_ISA_AUTO, "%s", names[i]);
+    }
 }
 
 Test(instruction_sets, a_plan_keeps_the_set_that_it_was_made_for) {

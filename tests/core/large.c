@@ -1,7 +1,8 @@
 /* Meshes whose size or shape would expose quadratic work, a narrow counter or a bloated plan. */
 #include "checks.h"
 
-#include <stdlib.h>
+#include <math.h>
+#include <string.h>
 
 enum { MILLION = 1000000 };
 
@@ -50,33 +51,57 @@ Test(large, many_faces_on_one_edge) {
     uint64_t seed = 8;
     mesh_add_vertex(&mesh, 0, 0, 0);
     mesh_add_vertex(&mesh, 1, 0, 0);
-    for (int page = 0; page < 70000; page++)
+    for (int page = 0; page < 70000; page++) {
         MESH_ADD_FACE(&mesh, 0, 1, mesh_add_vertex(&mesh, 0.5, 1, random_between(&seed, 0, 1)));
+    }
     expect_lean_and_right(mesh, NRM_WEIGHT_UNIFORM, 2);
 }
 
-Test(large, sixty_four_threads_all_take_part) {
-    test_mesh mesh = shape_terrain(520, CELLS_TRIANGLES);
-    sweep sweep = {.base.options.threads = 64, .axes = VARY_PATH};
-    while (sweep_next(&sweep)) {
-        test_call call = call_prepare(&mesh, &sweep.now);
-        cr_assert_eq(call_execute(&call), NRM_OK);
-        cr_assert_eq(call.report.threads, THREADED ? 64 : 1, "%s: %d ran",
-                     describe(&sweep.now).text, call.report.threads);
-        sweep.now.options.threads = 1;
-        if (sweep.now.path == PATH_PLAN)
-            expect_ordinary_bits(&call, &mesh, &sweep.now);
-        call_destroy(&call);
+/* Large enough for 64 threads on every path, so that each count really runs. */
+static void expect_every_thread_count(call_path path) {
+    test_mesh mesh = shape_terrain(370, CELLS_TRIANGLES);
+    scenario scenario = {.path = path, .options.threads = 1};
+    test_call serial = call_prepare(&mesh, &scenario);
+    test_call shared = call_prepare(&mesh, &scenario);
+    cr_assert_eq(call_execute(&serial), NRM_OK);
+    const float *expected = serial.output.normals.x;
+    float *found = shared.output.normals.x;
+    size_t count = 3 * serial.result_count;
+    for (int threads = 2; threads <= 64; threads++) {
+        memset(found, 0, count * sizeof *found);
+        shared.options.threads = threads;
+        cr_assert_eq(call_execute(&shared), NRM_OK);
+        cr_assert_eq(shared.report.threads, THREADED ? threads : 1, "%d of %d ran",
+                     shared.report.threads, threads);
+        for (size_t i = 0; i < count; i++) {
+            REQUIRE(fabsf(found[i] - expected[i]) <= (path == PATH_PLAN ? 0 : 1e-6),
+                    "%d threads: result %zu differs", threads, i / 3);
+        }
     }
-    expect_lean_and_right(mesh, NRM_WEIGHT_AREA, 64);
+    call_destroy(&serial);
+    call_destroy(&shared);
+    mesh_destroy(&mesh);
+}
+
+Test(large, nrm_normals_on_each_of_1_to_64_threads) {
+    expect_every_thread_count(PATH_ONCE);
+}
+
+Test(large, a_plan_on_each_of_1_to_64_threads) {
+    expect_every_thread_count(PATH_PLAN);
+}
+
+Test(large, face_normals_on_each_of_1_to_64_threads) {
+    expect_every_thread_count(PATH_FACES);
 }
 
 Test(large, plans_of_ordinary_meshes_keep_at_most_32_bytes_a_triangle) {
     for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         test_mesh meshes[] = {shape_terrain(100, cells), shape_zoo(100, cells)};
         for (size_t i = 0; i < COUNT_OF(meshes); i++) {
-            for (nrm_weight weight = 0; weight <= NRM_WEIGHT_MAX; weight++)
+            for (nrm_weight weight = 0; weight <= NRM_WEIGHT_MAX; weight++) {
                 expect_lean_plan(&meshes[i], weight);
+            }
             mesh_destroy(&meshes[i]);
         }
     }

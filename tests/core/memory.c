@@ -43,10 +43,11 @@ Test(memory, each_allocation_may_fail) {
         sweep.base.options.weight = i % 2 ? NRM_WEIGHT_ANGLE : NRM_WEIGHT_AREA;
         while (sweep_next(&sweep)) {
             ledger ledger = {.failing_request = 1};
-            for (; expect_survival(&meshes[i], &sweep.now, ledger); ledger.failing_request++)
+            for (; expect_survival(&meshes[i], &sweep.now, ledger); ledger.failing_request++) {
                 expect_survival(&meshes[i], &sweep.now,
                                 (struct ledger){.failing_request = ledger.failing_request,
                                                 .keep_failing = true});
+            }
             REQUIRE(i < 2 || ledger.failing_request > 1, "%s: the allocator was not used",
                     describe(&sweep.now).text);
         }
@@ -64,8 +65,9 @@ Test(memory, the_default_allocator_may_fail) {
     nrm_status statuses[] = {call_execute(&call), nrm_workspace_create(NULL, &workspace),
                              nrm_plan_create(&call.mesh, NULL, &plan, &planning)};
     malloc_fails = false;
-    for (size_t i = 0; i < COUNT_OF(statuses); i++)
+    for (size_t i = 0; i < COUNT_OF(statuses); i++) {
         cr_assert_eq(statuses[i], NRM_ERROR_MEMORY, "call %zu", i);
+    }
     cr_assert_null(plan);
     cr_assert(call.report.cause && planning.cause);
     call_destroy(&call);
@@ -134,15 +136,18 @@ Test(memory, a_warm_workspace_allocates_nothing_and_remembers_nothing) {
     for (int lap = 0; lap < 2; lap++) {
         size_t requests = 0;
         sweep sweep = {.axes = VARY_ISA | VARY_THREADS | VARY_WEIGHT | VARY_PRECISION};
-        while (sweep_next(&sweep))
-            for (size_t i = 0; i < COUNT_OF(meshes); i++)
+        while (sweep_next(&sweep)) {
+            for (size_t i = 0; i < COUNT_OF(meshes); i++) {
                 requests += use_workspace(workspace, &ledger, &meshes[i], &sweep.now);
+            }
+        }
         cr_assert_eq(requests == 0, lap == 1, "lap %d made %zu requests", lap, requests);
     }
     nrm_workspace_destroy(workspace);
     cr_assert_eq(ledger.live_blocks, 0);
-    for (size_t i = 0; i < COUNT_OF(meshes); i++)
+    for (size_t i = 0; i < COUNT_OF(meshes); i++) {
         mesh_destroy(&meshes[i]);
+    }
 }
 
 Test(memory, a_workspace_that_failed_to_grow_still_serves) {

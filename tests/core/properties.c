@@ -21,8 +21,9 @@ static void expect_effect(const test_mesh *mesh, test_mesh changed, effect effec
         outcome after = run(&changed, &sweep.now);
         for (size_t i = 0; i < before.count; i++) {
             point expected = before.normals[i];
-            if (effect.rotation && !is_fallback(expected, &sweep.now))
+            if (effect.rotation && !is_fallback(expected, &sweep.now)) {
                 expected = point_rotate(expected, effect.rotation);
+            }
             point found = after.normals[effect.new_number ? effect.new_number[i] : i];
             REQUIRE(point_distance(expected, found) <=
                         (1 + effect.slack) * contract_bound(&sweep.now),
@@ -54,8 +55,9 @@ static test_mesh scaled_copy(const test_mesh *mesh, double factor) {
 Test(properties, every_scale_from_1e_minus_15_to_1e15_gives_the_same_normals) {
     for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         test_mesh mesh = shape_terrain(4, cells);
-        for (int power = -15; power <= 15; power++)
+        for (int power = -15; power <= 15; power++) {
             expect_effect(&mesh, scaled_copy(&mesh, pow(10, power)), (effect){0}, EVERY_KERNEL);
+        }
         mesh_destroy(&mesh);
     }
 }
@@ -75,8 +77,9 @@ static test_mesh many_scales(double lowest_power, double highest_power, int coun
 }
 
 Test(properties, scales_from_1e_minus_15_to_1e15_share_one_vector) {
-    for (cells cells = 0; cells < CELLS_COUNT; cells++)
+    for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         expect_right(many_scales(-15, 15, 121, cells), EVERY_KERNEL | VARY_NORMALIZING);
+    }
 }
 
 Test(properties, faces_of_very_different_sizes_meet_at_one_vertex) {
@@ -147,9 +150,11 @@ Test(properties, a_small_part_far_from_the_origin_keeps_its_normals) {
     for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         /* On a lattice of 2^-5, f32 holds the moved positions exactly. */
         test_mesh mesh = shape_terrain(9, cells);
-        for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++)
-            for (int axis = 0; axis < 3; axis++)
+        for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++) {
+            for (int axis = 0; axis < 3; axis++) {
                 mesh.points[vertex].xyz[axis] = round(32 * mesh.points[vertex].xyz[axis]) / 32;
+            }
+        }
         test_mesh moved = mesh_copy(&mesh);
         mesh_translate(&moved, 500000, -400000, 300000);
         expect_effect(&mesh, moved, (effect){0}, EVERY_KERNEL);
@@ -183,8 +188,9 @@ Test(properties, reversed_faces_are_the_same_surface_wound_clockwise) {
     for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         test_mesh mesh = shape_zoo(6, cells);
         test_mesh reversed = mesh_copy(&mesh);
-        for (size_t face = 0; face < mesh.face_count; face++)
+        for (size_t face = 0; face < mesh.face_count; face++) {
             mesh_reverse_face(&reversed, face);
+        }
         expect_effect(&mesh, reversed, (effect){.reverses = true}, EVERY_KERNEL);
         mesh_destroy(&mesh);
     }

@@ -13,8 +13,9 @@ static test_mesh rough_zoo(size_t side, cells cells) {
     test_mesh mesh = shape_zoo(side, cells);
     for (int power = 1; power <= 8; power++) {
         test_mesh stretched = shape_terrain(3, cells);
-        for (size_t vertex = 0; vertex < stretched.vertex_count; vertex++)
+        for (size_t vertex = 0; vertex < stretched.vertex_count; vertex++) {
             stretched.points[vertex].xyz[0] *= pow(7, power);
+        }
         mesh_rotate(&stretched, (uint64_t)power);
         mesh_absorb(&mesh, stretched);
     }
@@ -40,10 +41,11 @@ static void expect_equal_bits(test_mesh mesh, call_path path, unsigned outer, un
 }
 
 Test(threads, a_plan_gives_the_same_bits_on_every_instruction_set) {
-    for (cells cells = 0; cells < CELLS_COUNT; cells++)
+    for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         expect_equal_bits(rough_zoo(48, cells), PATH_PLAN,
                           VARY_WEIGHT | VARY_NORMALIZING | VARY_PRECISION,
                           VARY_VECTOR_ISA | VARY_THREADS);
+    }
 }
 
 Test(threads, a_plan_gives_the_same_bits_in_every_layout) {
@@ -116,10 +118,12 @@ Test(threads, faces_cancel_across_threads) {
 Test(threads, vertices_that_no_thread_touches_get_the_fallback) {
     test_mesh mesh = {0};
     for (int part = 0; part < 4; part++) {
-        for (int i = 0; i < 1500; i++)
+        for (int i = 0; i < 1500; i++) {
             mesh_add_vertex(&mesh, 0, 0, 0);
-        if (part < 3)
+        }
+        if (part < 3) {
             mesh_absorb(&mesh, shape_terrain(THREADED_SIDE / 2, CELLS_TRIANGLES));
+        }
     }
     expect_right_on_three_threads(mesh, EVERY_ENGINE);
 }
@@ -148,11 +152,12 @@ static void *call_repeatedly(void *argument) {
     test_call *call = &caller->call;
     for (int frame = 0; frame < 8; frame++) {
         pthread_barrier_wait(caller->start);
-        if (caller->plan)
+        if (caller->plan) {
             call->status = nrm_plan_normals(caller->plan, call->positions, call->output.normals,
                                             &call->report);
-        else
+        } else {
             call_execute(call);
+        }
     }
     return NULL;
 }
@@ -160,8 +165,9 @@ static void *call_repeatedly(void *argument) {
 static void expect_concurrent_calls(const test_mesh *mesh, const scenario *scenario) {
     nrm_mesh connectivity = mesh_connectivity(mesh);
     nrm_plan *plan = NULL;
-    if (scenario->path == PATH_PLAN)
+    if (scenario->path == PATH_PLAN) {
         cr_assert_eq(nrm_plan_create(&connectivity, &scenario->options, &plan, NULL), NRM_OK);
+    }
     pthread_barrier_t start;
     pthread_barrier_init(&start, NULL, CALLERS);
     caller callers[CALLERS];
@@ -183,8 +189,9 @@ static void expect_concurrent_calls(const test_mesh *mesh, const scenario *scena
 
 Test(threads, many_callers_at_once_each_with_its_own_pose) {
     test_mesh mesh = shape_zoo(64, CELLS_MIXED);
-    for (sweep sweep = {.base.options.threads = 2, .axes = EVERY_ENGINE}; sweep_next(&sweep);)
+    for (sweep sweep = {.base.options.threads = 2, .axes = EVERY_ENGINE}; sweep_next(&sweep);) {
         expect_concurrent_calls(&mesh, &sweep.now);
+    }
     mesh_destroy(&mesh);
 }
 

@@ -12,8 +12,9 @@ typedef struct header {
 
 static ledger *open_ledger(void *context) {
     ledger *ledger = context;
-    if (!pthread_equal(ledger->owner, pthread_self()))
+    if (!pthread_equal(ledger->owner, pthread_self())) {
         ledger->used_by_other_thread = true;
+    }
     return ledger;
 }
 
@@ -21,22 +22,25 @@ static void *allocate(void *context, size_t size) {
     ledger *ledger = open_ledger(context);
     ledger->requests++;
     if (ledger->requests == ledger->failing_request ||
-        (ledger->keep_failing && ledger->requests > ledger->failing_request))
+        (ledger->keep_failing && ledger->requests > ledger->failing_request)) {
         return NULL;
+    }
     header *block = resize_array(NULL, sizeof *block + size, 1);
     block->size = size;
     memset(block + 1, 0x7F, size);
     ledger->live_blocks++;
     ledger->live_bytes += size;
-    if (ledger->live_bytes > ledger->peak_bytes)
+    if (ledger->live_bytes > ledger->peak_bytes) {
         ledger->peak_bytes = ledger->live_bytes;
+    }
     return block + 1;
 }
 
 static void release(void *context, void *memory) {
     ledger *ledger = open_ledger(context);
-    if (!memory)
+    if (!memory) {
         return;
+    }
     header *block = (header *)memory - 1;
     ledger->live_blocks--;
     ledger->live_bytes -= block->size;

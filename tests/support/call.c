@@ -19,10 +19,11 @@ void store_index(void *array, nrm_index_type type, size_t element, uint64_t valu
 }
 
 static void store_number(void *array, size_t offset, nrm_format format, double value) {
-    if (format == NRM_FORMAT_F64)
+    if (format == NRM_FORMAT_F64) {
         memcpy((char *)array + offset, &value, sizeof value);
-    else
+    } else {
         memcpy((char *)array + offset, &(float){(float)value}, sizeof(float));
+    }
 }
 
 static double load_number(const void *array, size_t offset, nrm_format format) {
@@ -61,10 +62,12 @@ static nrm_output add_vectors(test_call *call, size_t count, nrm_format format, 
         char *y = add_array(call, count, stride, size, misaligned);
         return (nrm_output){x, y, add_array(call, count, stride, size, misaligned), stride, format};
     }
-    if (layout == LAYOUT_PADDED)
+    if (layout == LAYOUT_PADDED) {
         stride += size;
-    if (layout == LAYOUT_ODD_STRIDE)
+    }
+    if (layout == LAYOUT_ODD_STRIDE) {
         stride += 1;
+    }
     nrm_output view =
         strided_view(add_array(call, count, stride, 3 * size, misaligned), stride, format);
     return layout == LAYOUT_BACKWARDS ? (nrm_output){view.z, view.y, view.x, stride, format} : view;
@@ -86,10 +89,12 @@ static void add_views(test_call *call, const test_mesh *mesh, const scenario *sc
             add_vectors(call, call->result_count, scenario->output_format, scenario->output_layout);
     }
     void *components[3] = {positions.x, positions.y, positions.z};
-    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
-        for (int axis = 0; axis < 3; axis++)
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        for (int axis = 0; axis < 3; axis++) {
             store_number(components[axis], vertex * positions.stride, positions.format,
                          mesh->points[vertex].xyz[axis]);
+        }
+    }
     call->positions =
         (nrm_input){positions.x, positions.y, positions.z, positions.stride, positions.format};
 }
@@ -98,8 +103,9 @@ static void *add_indices(test_call *call, const uint32_t *values, size_t count, 
                          const scenario *scenario) {
     size_t size = index_size(type);
     char *array = add_array(call, count, size, size, scenario->misaligned_numbers);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         store_index(array, type, i, (values ? values[i] : 0) + (uint64_t)scenario->index_base);
+    }
     return array;
 }
 
@@ -117,9 +123,10 @@ test_call call_prepare(const test_mesh *mesh, const scenario *scenario) {
                            .index_base = scenario->index_base};
     call.mesh.indices =
         add_indices(&call, mesh->indices, mesh->corner_count, scenario->index_type, scenario);
-    if (scenario->with_offsets || call.mesh.face_size == 0)
+    if (scenario->with_offsets || call.mesh.face_size == 0) {
         call.mesh.face_offsets = add_indices(&call, mesh->offsets, mesh->face_count + 1,
                                              scenario->offset_type, scenario);
+    }
     add_views(&call, mesh, scenario);
     if (faces) {
         size_t size = number_size(scenario->output_format);
@@ -133,8 +140,9 @@ test_call call_prepare(const test_mesh *mesh, const scenario *scenario) {
 static nrm_status execute_with_workspace(test_call *call) {
     nrm_options options = call->options;
     nrm_status status = nrm_workspace_create(options.allocator, &options.workspace);
-    if (status != NRM_OK)
+    if (status != NRM_OK) {
         return status;
+    }
     status =
         nrm_normals(&call->mesh, call->positions, call->output.normals, &options, &call->report);
     nrm_workspace_destroy(options.workspace);
@@ -144,8 +152,9 @@ static nrm_status execute_with_workspace(test_call *call) {
 static nrm_status execute_with_plan(test_call *call) {
     nrm_plan *plan;
     nrm_status status = nrm_plan_create(&call->mesh, &call->options, &plan, &call->report);
-    if (status == NRM_OK)
+    if (status == NRM_OK) {
         status = nrm_plan_normals(plan, call->positions, call->output.normals, &call->report);
+    }
     nrm_plan_destroy(plan);
     return status;
 }
@@ -153,16 +162,17 @@ static nrm_status execute_with_plan(test_call *call) {
 nrm_status call_execute(test_call *call) {
     /* So that a field which the library leaves alone shows. */
     memset(&call->report, 0x55, sizeof call->report);
-    if (call->path == PATH_WORKSPACE)
+    if (call->path == PATH_WORKSPACE) {
         call->status = execute_with_workspace(call);
-    else if (call->path == PATH_PLAN)
+    } else if (call->path == PATH_PLAN) {
         call->status = execute_with_plan(call);
-    else if (call->path == PATH_FACES)
+    } else if (call->path == PATH_FACES) {
         call->status = nrm_face_normals(&call->mesh, call->positions, call->output, &call->options,
                                         &call->report);
-    else
+    } else {
         call->status = nrm_normals(&call->mesh, call->positions, call->output.normals,
                                    &call->options, &call->report);
+    }
     return call->status;
 }
 
@@ -170,14 +180,16 @@ nrm_status call_execute(test_call *call) {
 static void copy_results(const test_call *call, const buffer *buffer, char *copy, const void *array,
                          size_t stride) {
     size_t offset = (uintptr_t)array - (uintptr_t)buffer->bytes;
-    if (offset >= buffer->size)
+    if (offset >= buffer->size) {
         return;
+    }
     nrm_format format = call->output.normals.format;
     for (size_t i = 0; i < call->result_count; i++, offset += stride) {
-        if (format == NRM_FORMAT_F64)
+        if (format == NRM_FORMAT_F64) {
             memcpy(copy + offset, buffer->bytes + offset, sizeof(double));
-        else
+        } else {
             memcpy(copy + offset, buffer->bytes + offset, sizeof(float));
+        }
     }
 }
 
@@ -195,9 +207,10 @@ bool call_execute_watched(test_call *call) {
     bool intact = true;
     for (size_t i = 0; i < count; i++) {
         const buffer *buffer = &call->buffers[i];
-        for (size_t k = 0; call->status == NRM_OK && k < 5; k++)
+        for (size_t k = 0; call->status == NRM_OK && k < 5; k++) {
             copy_results(call, buffer, before[i], results[k],
                          k < 3 ? normals.stride : number_size(normals.format));
+        }
         intact = intact && memcmp(before[i], buffer->bytes, buffer->size) == 0;
         free(before[i]);
     }
@@ -205,11 +218,13 @@ bool call_execute_watched(test_call *call) {
 }
 
 static double *read_numbers(const void *array, size_t count, nrm_format format) {
-    if (!array)
+    if (!array) {
         return NULL;
+    }
     double *numbers = resize_array(NULL, count, sizeof *numbers);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         numbers[i] = load_number(array, i * number_size(format), format);
+    }
     return numbers;
 }
 
@@ -222,17 +237,19 @@ outcome call_finish(test_call *call) {
                        resize_array(NULL, count, sizeof(point)),
                        read_numbers(call->output.areas, count, view.format),
                        read_numbers(call->output.plane_offsets, count, view.format)};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         outcome.normals[i] = (point){{load_number(view.x, i * view.stride, view.format),
                                       load_number(view.y, i * view.stride, view.format),
                                       load_number(view.z, i * view.stride, view.format)}};
+    }
     call_destroy(call);
     return outcome;
 }
 
 void call_destroy(test_call *call) {
-    while (call->buffer_count)
+    while (call->buffer_count) {
         buffer_destroy(&call->buffers[--call->buffer_count]);
+    }
 }
 
 void outcome_destroy(outcome *outcome) {

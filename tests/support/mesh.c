@@ -30,8 +30,9 @@ static void add_corner(test_mesh *mesh, size_t vertex) {
 }
 
 static void close_face(test_mesh *mesh) {
-    if (mesh->face_count == 0)
+    if (mesh->face_count == 0) {
         mesh->offsets = append_number(NULL, 0, 0);
+    }
     mesh->offsets = append_number(mesh->offsets, ++mesh->face_count, mesh->corner_count);
 }
 
@@ -46,24 +47,28 @@ static uint32_t add_point(test_mesh *mesh, point added) {
 }
 
 void mesh_add_face(test_mesh *mesh, const uint32_t *corners, size_t corner_count) {
-    for (size_t i = 0; i < corner_count; i++)
+    for (size_t i = 0; i < corner_count; i++) {
         add_corner(mesh, corners[i]);
+    }
     close_face(mesh);
 }
 
 void mesh_add_lone_face(test_mesh *mesh, const point *points, size_t count) {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         add_corner(mesh, add_point(mesh, points[i]));
+    }
     close_face(mesh);
 }
 
 static void append_mesh(test_mesh *mesh, const test_mesh *part) {
     size_t first = mesh->vertex_count;
-    for (size_t vertex = 0; vertex < part->vertex_count; vertex++)
+    for (size_t vertex = 0; vertex < part->vertex_count; vertex++) {
         add_point(mesh, part->points[vertex]);
+    }
     for (size_t face = 0; face < part->face_count; face++) {
-        for (size_t corner = part->offsets[face]; corner < part->offsets[face + 1]; corner++)
+        for (size_t corner = part->offsets[face]; corner < part->offsets[face + 1]; corner++) {
             add_corner(mesh, first + part->indices[corner]);
+        }
         close_face(mesh);
     }
 }
@@ -88,9 +93,11 @@ void mesh_destroy(test_mesh *mesh) {
 
 size_t mesh_face_size(const test_mesh *mesh) {
     size_t size = mesh->face_count ? mesh->offsets[1] : 3;
-    for (size_t face = 0; face < mesh->face_count; face++)
-        if (mesh->offsets[face + 1] - mesh->offsets[face] != size)
+    for (size_t face = 0; face < mesh->face_count; face++) {
+        if (mesh->offsets[face + 1] - mesh->offsets[face] != size) {
             return 0;
+        }
+    }
     return size;
 }
 
@@ -130,10 +137,12 @@ void mesh_rotate(test_mesh *mesh, uint64_t seed) {
 }
 
 static void scale_and_shift(test_mesh *mesh, double factor, point shift) {
-    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
-        for (int axis = 0; axis < 3; axis++)
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        for (int axis = 0; axis < 3; axis++) {
             mesh->points[vertex].xyz[axis] =
                 mesh->points[vertex].xyz[axis] * factor + shift.xyz[axis];
+        }
+    }
 }
 
 void mesh_scale(test_mesh *mesh, double factor) {
@@ -151,8 +160,9 @@ static void swap_numbers(uint32_t *a, uint32_t *b) {
 }
 
 void mesh_reverse_face(test_mesh *mesh, size_t face) {
-    for (size_t i = mesh->offsets[face], j = mesh->offsets[face + 1] - 1; i < j; i++, j--)
+    for (size_t i = mesh->offsets[face], j = mesh->offsets[face + 1] - 1; i < j; i++, j--) {
         swap_numbers(&mesh->indices[i], &mesh->indices[j]);
+    }
 }
 
 uint32_t *random_permutation(size_t count, uint64_t seed) {
@@ -166,10 +176,12 @@ uint32_t *random_permutation(size_t count, uint64_t seed) {
 
 void mesh_relabel(test_mesh *mesh, const uint32_t *new_number) {
     test_mesh old = mesh_copy(mesh);
-    for (size_t vertex = 0; vertex < old.vertex_count; vertex++)
+    for (size_t vertex = 0; vertex < old.vertex_count; vertex++) {
         mesh->points[new_number[vertex]] = old.points[vertex];
-    for (size_t corner = 0; corner < old.corner_count; corner++)
+    }
+    for (size_t corner = 0; corner < old.corner_count; corner++) {
         mesh->indices[corner] = new_number[old.indices[corner]];
+    }
     mesh_destroy(&old);
 }
 
@@ -182,8 +194,9 @@ void mesh_reorder(test_mesh *mesh, uint64_t seed) {
         size_t begin = old.offsets[order[face]];
         size_t size = old.offsets[order[face] + 1] - begin;
         size_t start = (size_t)random_between(&seed, 0, (double)size);
-        for (size_t corner = 0; corner < size; corner++)
+        for (size_t corner = 0; corner < size; corner++) {
             add_corner(mesh, old.indices[begin + (start + corner) % size]);
+        }
         close_face(mesh);
     }
     free(order);

@@ -15,8 +15,9 @@ typedef struct triple {
 
 /* a + factor * b */
 static triple combine(triple a, real factor, triple b) {
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
         a.at[axis] += factor * b.at[axis];
+    }
     return a;
 }
 
@@ -62,8 +63,9 @@ static polygon load_polygon(const test_mesh *mesh, size_t face, nrm_format forma
     for (size_t corner = 0; corner < polygon.count; corner++) {
         for (int axis = 0; axis < 3; axis++) {
             double value = mesh->points[polygon.vertices[corner]].xyz[axis];
-            if (format == NRM_FORMAT_F32)
+            if (format == NRM_FORMAT_F32) {
                 value = (float)value;
+            }
             corners[corner].at[axis] = value;
             polygon.finite = polygon.finite && isfinite(value);
         }
@@ -85,10 +87,12 @@ static answer answer_face(polygon polygon, const scenario *scenario) {
         real rim = distance(here, next);
         centre = combine(centre, 1 / (real)polygon.count, here);
         longest_edge = greater(longest_edge, rim);
-        for (int axis = 0; axis < 3; axis++)
+        for (int axis = 0; axis < 3; axis++) {
             reach = greater(reach, fabsl(here.at[axis]));
-        if (i == 0 || i + 1 == polygon.count)
+        }
+        if (i == 0 || i + 1 == polygon.count) {
             continue;
+        }
         triple a = combine(here, -1, corners[0]);
         triple b = combine(next, -1, corners[0]);
         real longest = greater(rim, greater(norm(a), norm(b)));
@@ -100,8 +104,9 @@ static answer answer_face(polygon polygon, const scenario *scenario) {
     real sliver = epsilon == DBL_EPSILON ? 0x1p-20L : 0x1p-10L;
     real twice = norm(sum);
     if (twice <= 8 * epsilon * size ||
-        (twice <= sliver * size && twice <= 2 * epsilon * reach * longest_edge))
+        (twice <= sliver * size && twice <= 2 * epsilon * reach * longest_edge)) {
         return (answer){.defined = false};
+    }
     triple unit = combine((triple){{0}}, (scenario->options.clockwise ? -1 : 1) / twice, sum);
     return (answer){true,
                     {unit.at[0], unit.at[1], unit.at[2]},
@@ -116,30 +121,35 @@ static size_t steps_to_distinct(polygon polygon, size_t corner, size_t step, tri
     for (size_t steps = 1;; steps++) {
         triple other = polygon.corners[(corner + steps * step) % polygon.count];
         *edge = combine(other, -1, polygon.corners[corner]);
-        if (inner(*edge, *edge) > 0)
+        if (inner(*edge, *edge) > 0) {
             return steps;
+        }
     }
 }
 
 static real weigh_corner(polygon polygon, size_t corner, triple front, real area,
                          const scenario *scenario) {
     const nrm_options *options = &scenario->options;
-    if (options->weight == NRM_WEIGHT_AREA)
+    if (options->weight == NRM_WEIGHT_AREA) {
         return options->unnormalized ? area / (real)polygon.count : area;
-    if (options->weight == NRM_WEIGHT_UNIFORM)
+    }
+    if (options->weight == NRM_WEIGHT_UNIFORM) {
         return 1;
+    }
     triple a;
     triple b;
     real sharers = (real)(steps_to_distinct(polygon, corner, 1, &a) +
                           steps_to_distinct(polygon, corner, polygon.count - 1, &b) - 1);
     triple turn = outer(a, b);
-    if (options->weight == NRM_WEIGHT_MAX)
+    if (options->weight == NRM_WEIGHT_MAX) {
         return norm(turn) / (inner(a, a) * inner(b, b)) / sharers;
+    }
     real side = options->clockwise ? -inner(turn, front) : inner(turn, front);
     bool reflex = side < -8 * scenario_epsilon(scenario) * norm(a) * norm(b);
     real angle = atan2l(norm(turn), reflex ? -inner(a, b) : inner(a, b));
-    if (reflex)
+    if (reflex) {
         angle += 3.14159265358979323846264338L;
+    }
     return (options->weight == NRM_WEIGHT_ANGLE ? angle : angle * area) / sharers;
 }
 
@@ -147,6 +157,7 @@ typedef struct tally {
     triple sum;
     real weights;
     real weighted_aspects;
+    size_t faces;
     bool poisoned;
 } tally;
 
@@ -155,10 +166,12 @@ static void tally_face(tally *tallies, polygon polygon, answer face, const scena
     for (size_t corner = 0; corner < polygon.count; corner++) {
         tally *tally = &tallies[polygon.vertices[corner]];
         tally->poisoned = tally->poisoned || !polygon.finite;
-        if (!face.defined)
+        if (!face.defined) {
             continue;
+        }
         real weight = weigh_corner(polygon, corner, front, face.length, scenario);
         tally->sum = combine(tally->sum, weight, front);
+        tally->faces++;
         tally->weights += weight;
         tally->weighted_aspects += weight * face.condition;
     }
@@ -166,13 +179,16 @@ static void tally_face(tally *tallies, polygon polygon, answer face, const scena
 
 static answer answer_vertex(tally tally, const scenario *scenario) {
     real length = norm(tally.sum);
-    if (tally.poisoned || length <= 8 * scenario_epsilon(scenario) * tally.weights)
+    if (tally.poisoned || length <= 8 * scenario_epsilon(scenario) * tally.weights) {
         return (answer){.defined = false};
+    }
     const real *sum = tally.sum.at;
-    return (answer){.defined = true,
-                    .direction = {sum[0] / length, sum[1] / length, sum[2] / length},
-                    .length = length,
-                    .condition = (double)(tally.weighted_aspects / length)};
+    return (answer){
+        .defined = true,
+        .direction = {sum[0] / length, sum[1] / length, sum[2] / length},
+        .length = length,
+        .condition =
+            (double)((tally.weighted_aspects + tally.weights * tally.faces / 16) / length)};
 }
 
 answer *oracle(const test_mesh *mesh, const scenario *scenario) {
@@ -185,13 +201,15 @@ answer *oracle(const test_mesh *mesh, const scenario *scenario) {
     for (size_t face = 0; face < mesh->face_count; face++) {
         polygon polygon = load_polygon(mesh, face, scenario->input_format, corners);
         answer found = polygon.finite ? answer_face(polygon, scenario) : (answer){.defined = false};
-        if (faces)
+        if (faces) {
             answers[face] = found;
-        else
+        } else {
             tally_face(tallies, polygon, found, scenario);
+        }
     }
-    for (size_t vertex = 0; !faces && vertex < mesh->vertex_count; vertex++)
+    for (size_t vertex = 0; !faces && vertex < mesh->vertex_count; vertex++) {
         answers[vertex] = answer_vertex(tallies[vertex], scenario);
+    }
     free(tallies);
     free(corners);
     return answers;

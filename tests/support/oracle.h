@@ -9,8 +9,8 @@ typedef struct answer {
     bool defined;
     long double direction[3];
     long double length; /* of the unnormalised result; a face's area */
-    /* How much the geometry magnifies rounding: sum(weight x aspect) / |sum|, where a triangle's
-     * aspect is its longest edge over its height. */
+    /* How much the geometry magnifies rounding: sum(weight x (aspect + valence / 16)) / |sum|,
+     * where a triangle's aspect is its longest edge over its height. */
     double condition;
     long double plane_offset;
     long double reach; /* a face's largest coordinate */

@@ -13,9 +13,10 @@ static double jitter(uint64_t *seed) {
 /* Splits a cell into a concave quad and a convex one. */
 static void add_dart(test_mesh *mesh, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
     double inner[3];
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
         inner[axis] = 0.5 * mesh->points[a].xyz[axis] +
                       0.25 * (mesh->points[b].xyz[axis] + mesh->points[d].xyz[axis]);
+    }
     uint32_t middle = mesh_add_vertex(mesh, inner[0], inner[1], inner[2]);
     MESH_ADD_FACE(mesh, a, b, middle, d);
     MESH_ADD_FACE(mesh, b, c, d, middle);
@@ -61,8 +62,9 @@ test_mesh shape_terrain(size_t side, cells cells) {
             mesh_add_vertex(&mesh, x, y, 1.5 * sin(0.3 * x) * cos(0.2 * y) + jitter(&seed));
         }
     }
-    for (size_t j = 0; j < side; j++)
+    for (size_t j = 0; j < side; j++) {
         add_row(&mesh, j * (side + 1), (j + 1) * (side + 1), side + 1, side, cells);
+    }
     return mesh;
 }
 
@@ -79,8 +81,9 @@ test_mesh shape_torus(size_t side, cells cells) {
             mesh_add_vertex(&mesh, radius * cos(around), radius * sin(around), tube * sin(across));
         }
     }
-    for (size_t j = 0; j < side; j++)
+    for (size_t j = 0; j < side; j++) {
         add_row(&mesh, j * width, (j + 1) % side * width, width, width, cells);
+    }
     return mesh;
 }
 
@@ -109,8 +112,9 @@ test_mesh shape_fan(size_t valence, size_t laps, bool closed) {
         double angle = step * ((double)i + jitter(&seed));
         mesh_add_vertex(&mesh, radius * cos(angle), radius * sin(angle), step * jitter(&seed));
     }
-    for (size_t i = 0; i < valence; i++)
+    for (size_t i = 0; i < valence; i++) {
         MESH_ADD_FACE(&mesh, 0, (uint32_t)(1 + i), (uint32_t)(1 + (i + 1) % rim));
+    }
     mesh_rotate(&mesh, valence);
     return mesh;
 }
@@ -136,8 +140,9 @@ test_mesh shape_polygon(size_t corner_count) {
 
 test_mesh shape_soup(size_t face_count, size_t face_size) {
     test_mesh mesh = {0};
-    for (size_t face = 0; face < face_count; face++)
+    for (size_t face = 0; face < face_count; face++) {
         mesh_absorb(&mesh, seeded_polygon(face_size, face));
+    }
     return mesh;
 }
 
@@ -156,10 +161,12 @@ test_mesh shape_band(size_t face_count, cells cells) {
         uint32_t corners[4] = {upper, lower};
         size_t count = 2;
         bool quad = cells == CELLS_QUADS || (cells == CELLS_MIXED && face % 3 == 1);
-        if (quad || lower_x <= upper_x)
+        if (quad || lower_x <= upper_x) {
             corners[count++] = lower = mesh_add_vertex(&mesh, lower_x + 1, 0, 3 * jitter(&seed));
-        if (quad || lower_x > upper_x)
+        }
+        if (quad || lower_x > upper_x) {
             corners[count++] = upper = mesh_add_vertex(&mesh, upper_x + 1, 1, 3 * jitter(&seed));
+        }
         mesh_add_face(&mesh, corners, count);
     }
     mesh_rotate(&mesh, face_count);
@@ -170,11 +177,13 @@ test_mesh shape_box(double width, double depth, double height) {
     static const uint32_t sides[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
                                          {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
     test_mesh mesh = {0};
-    for (unsigned vertex = 0; vertex < 8; vertex++)
+    for (unsigned vertex = 0; vertex < 8; vertex++) {
         mesh_add_vertex(&mesh, vertex & 1 ? width : 0, vertex & 2 ? depth : 0,
                         vertex & 4 ? height : 0);
-    for (int side = 0; side < 6; side++)
+    }
+    for (int side = 0; side < 6; side++) {
         mesh_add_face(&mesh, sides[side], 4);
+    }
     return mesh;
 }
 
@@ -222,8 +231,9 @@ test_mesh shape_zoo(size_t side, cells cells) {
         mesh_absorb(&mesh, shape_fan(300, 50, true));
         mesh_absorb(&mesh, shape_fan(20, 0, false));
     }
-    for (size_t corners = 5; cells == CELLS_MIXED && corners < 30; corners += 4)
+    for (size_t corners = 5; cells == CELLS_MIXED && corners < 30; corners += 4) {
         mesh_absorb(&mesh, shape_polygon(corners));
+    }
     mesh_scatter(&mesh, side);
     return mesh;
 }

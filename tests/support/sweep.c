@@ -27,19 +27,24 @@ static void choose_buffers(scenario *now, unsigned axes, size_t *digits) {
         now->index_base = take(digits, 2);
         now->misaligned_numbers = take(digits, 2);
     }
-    if (axes & VARY_GUARDS)
+    if (axes & VARY_GUARDS) {
         now->placement = BEFORE_GUARD + take(digits, 2);
+    }
 }
 
 static void choose_results(scenario *now, unsigned axes, size_t *digits) {
-    if (axes & (VARY_PATH | VARY_VERTEX_PATH))
+    if (axes & (VARY_PATH | VARY_VERTEX_PATH)) {
         now->path = take(digits, axes & VARY_PATH ? PATH_COUNT : PATH_FACES);
-    if (axes & VARY_WEIGHT)
+    }
+    if (axes & VARY_WEIGHT) {
         now->options.weight = take(digits, NRM_WEIGHT_MAX + 1);
-    if (axes & VARY_NORMALIZING)
+    }
+    if (axes & VARY_NORMALIZING) {
         now->options.unnormalized = take(digits, 2);
-    if (axes & VARY_WINDING)
+    }
+    if (axes & VARY_WINDING) {
         now->options.clockwise = take(digits, 2);
+    }
     if (axes & (VARY_PRECISION | VARY_FORMATS)) {
         now->input_format = take(digits, 2);
         now->output_format = axes & VARY_FORMATS ? take(digits, 2) : now->input_format;
@@ -48,12 +53,15 @@ static void choose_results(scenario *now, unsigned axes, size_t *digits) {
 
 /* One weight besides the default shows that face normals ignore it. */
 static bool is_worth_running(const scenario *now, unsigned axes) {
-    if (axes & (VARY_ISA | VARY_VECTOR_ISA) && !nrm_isa_available(now->options.isa))
+    if (axes & (VARY_ISA | VARY_VECTOR_ISA) && !nrm_isa_available(now->options.isa)) {
         return false;
-    if (axes & VARY_VECTOR_ISA && now->options.isa == NRM_ISA_REFERENCE)
+    }
+    if (axes & VARY_VECTOR_ISA && now->options.isa == NRM_ISA_REFERENCE) {
         return false;
-    if (axes & VARY_THREADS && now->options.isa == NRM_ISA_REFERENCE && now->options.threads > 1)
+    }
+    if (axes & VARY_THREADS && now->options.isa == NRM_ISA_REFERENCE && now->options.threads > 1) {
         return false;
+    }
     return !(axes & VARY_WEIGHT && now->path == PATH_FACES &&
              now->options.weight > NRM_WEIGHT_UNIFORM);
 }
@@ -63,14 +71,17 @@ bool sweep_next(sweep *sweep) {
     do {
         size_t digits = sweep->step++;
         *now = sweep->base;
-        if (sweep->axes & (VARY_ISA | VARY_VECTOR_ISA))
+        if (sweep->axes & (VARY_ISA | VARY_VECTOR_ISA)) {
             now->options.isa = NRM_ISA_REFERENCE + take(&digits, NRM_ISA_NEON);
-        if (sweep->axes & VARY_THREADS)
+        }
+        if (sweep->axes & VARY_THREADS) {
             now->options.threads = take(&digits, 2) ? 3 : 1;
+        }
         choose_buffers(now, sweep->axes, &digits);
         choose_results(now, sweep->axes, &digits);
-        if (digits)
+        if (digits) {
             return false;
+        }
     } while (!is_worth_running(now, sweep->axes));
     return true;
 }

@@ -74,8 +74,10 @@ void nrm_put_double(writer *out, double value) {
 
 void nrm_put_number(writer *out, double value) {
     char text[NUMBER_SIZE];
-    const span brief = print(text, DBL_DIG, value);
-    if (strtod(text, NULL) == value) {
+    /* A widened float is rarely a short decimal, so trying would only double the time. */
+    const bool widened = (float)value == value;
+    const span brief = print(text, widened ? DBL_DECIMAL_DIG : DBL_DIG, value);
+    if (widened || strtod(text, NULL) == value) {
         put_span(out, brief);
     } else {
         nrm_put_double(out, value);

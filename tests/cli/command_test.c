@@ -157,7 +157,8 @@ Test(command, a_failure_is_one_line_and_damages_nothing) {
         expect_complaint(shell("%s -o old.obj", rows[i][0]), 1, rows[i][1]);
         expect_complaint(shell("%s -o new.obj", rows[i][0]), 1, rows[i][1]);
     }
-    expect_complaint(shell("ulimit -f 1; normalis normals '" CASES_DIR
+    /* LLVM's OpenMP runtime makes a file of its own, so the limit must allow a kilobyte. */
+    expect_complaint(shell("ulimit -f 4; normalis normals '" CASES_DIR
                            "/normals_fan_48_summation_order.obj' -o old.obj"),
                      1, "old.obj: cannot write: File too large");
     expect_complaint(shell("normalis demo bad.obj"), 1, "bad.obj: line 6");

@@ -36,11 +36,11 @@ enum { MOST_BUFFERS = 10 };
 
 /* A test may change the arguments between call_prepare and call_execute. */
 typedef struct test_call {
-    call_path path;
     nrm_mesh mesh;
     nrm_input positions;
     nrm_face_output output; /* vertex paths use only its normals */
     nrm_options options;
+    call_path path;
     nrm_status status;
     nrm_report report;
 

@@ -79,6 +79,9 @@ class Suite {
         benchmark::AddCustomContext("processor", processor_name());
         benchmark::AddCustomContext("isa", nrm_isa_name(isa_in_use(library, settings.isa)));
         benchmark::AddCustomContext("compiler", NORMALIS_BENCH_COMPILER);
+        if (settings.miniature) {
+            benchmark::AddCustomContext("caveat", "a check of outputs: its times mean nothing");
+        }
         // A contest paces itself, so it is one iteration, which reports its own real time.
         for (const Case &test : select_cases(settings, sources)) {
             benchmark::RegisterBenchmark(

@@ -77,7 +77,8 @@ def _lines(row: Row, meshes: list[str], times: bool) -> list[list[str]]:
 
 
 def heading(run: Run) -> str:
-    return "{processor}, {num_cpus} cores, {isa}, {compiler}".format_map(run.context)
+    machine = "{processor}, {num_cpus} cores, {isa}, {compiler}".format_map(run.context)
+    return f"{machine} ({run.context['caveat']})" if "caveat" in run.context else machine
 
 
 def bound(figure: str) -> str:

@@ -4,8 +4,10 @@
 # options on the command line, so these undo a -ffast-math or an -Ofast given there.
 function(normalis_target_defaults target)
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra $<$<BOOL:${NORMALIS_WERROR}>:-Werror> -fno-fast-math -ffp-contract=off)
-  # Linking with either would turn on flush-to-zero for the whole process. Only a later -O
+    -Wall -Wextra $<$<BOOL:${NORMALIS_WERROR}>:-Werror> -ffp-contract=off -fno-fast-math)
+  # g++ 12 sees overlapping copies in std::string's operator+, where there are none.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+  # Linking with fast math would turn on flush-to-zero for the whole process. Only a later -O
   # cancels -Ofast.
   target_link_options(${target} PRIVATE -O3 -fno-fast-math -fno-unsafe-math-optimizations)
 endfunction()
@@ -21,12 +23,4 @@ function(normalis_add_objects target)
     POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden
     UNITY_BUILD OFF)
-endfunction()
-
-function(normalis_add_existing)
-  foreach(directory IN LISTS ARGN)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt)
-      add_subdirectory(${directory})
-    endif()
-  endforeach()
 endfunction()

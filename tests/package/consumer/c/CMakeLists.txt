@@ -1,0 +1,2 @@
+project(c_consumer LANGUAGES C)
+add_consumers(c ../consumer.c)

@@ -1,0 +1,118 @@
+/* plan_hashes ISA THREADS: prints a hash of a plan's results for each of many cases. The output
+ * must be the same on every machine, build, vector instruction set and thread count.
+ *
+ * ISA is the set that must run, not a request: the library chooses, or NORMALIS_ISA does.
+ * This is a plain program because Criterion's workers escape qemu. */
+#include "samples.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The largest is enough to be shared between threads. */
+enum { SMALL_SIDE = 3, MEDIUM_SIDE = 41, LARGE_SIDE = 150 };
+
+typedef struct settings {
+    const char *isa;
+    int threads;
+} settings;
+
+/* FNV-1a */
+static uint64_t hash_bytes(const unsigned char *bytes, size_t size) {
+    uint64_t hash = 14695981039346656037U;
+    for (size_t i = 0; i < size; i++) {
+        hash = (hash ^ bytes[i]) * 1099511628211U;
+    }
+    return hash;
+}
+
+/* Prints the f32 and f64 results. Unnormalised sums are written as SoA, to vary the stores. */
+static void print_plan(const sample *sheet, const nrm_options *options, const char *isa) {
+    size_t count = sheet->mesh.vertex_count;
+    float *f32 = allocate(3 * count, sizeof(float));
+    double *f64 = allocate(3 * count, sizeof(double));
+    bool soa = options->unnormalized;
+    const nrm_input inputs[] = {nrm_input_f32(sheet->f32), nrm_input_f64(sheet->f64)};
+    const nrm_output outputs[] = {
+        soa ? nrm_output_soa_f32(f32, f32 + count, f32 + 2 * count) : nrm_output_f32(f32),
+        soa ? nrm_output_soa_f64(f64, f64 + count, f64 + 2 * count) : nrm_output_f64(f64)};
+    const size_t sizes[] = {3 * count * sizeof(float), 3 * count * sizeof(double)};
+
+    nrm_plan *plan = NULL;
+    require(nrm_plan_create(&sheet->mesh, options, &plan, NULL) == NRM_OK, "a plan is made");
+    for (size_t i = 0; i < 2; i++) {
+        nrm_report report;
+        require(nrm_plan_normals(plan, inputs[i], outputs[i], &report) == NRM_OK, "a plan updates");
+        require(strcmp(nrm_isa_name(report.isa), isa) == 0, "the named instruction set runs");
+        printf(" %016" PRIx64 " (%zu undefined)", hash_bytes(outputs[i].x, sizes[i]),
+               report.undefined);
+    }
+    putchar('\n');
+    nrm_plan_destroy(plan);
+    free(f32);
+    free(f64);
+}
+
+static void require_agreement(const float *a, const float *b, size_t count) {
+    nrm_difference difference;
+    require(nrm_compare(nrm_input_f32(a), nrm_input_f32(b), count, &difference) == NRM_OK &&
+                difference.angle < 1e-5,
+            "the kernels agree with the scalar reference");
+}
+
+/* The calls without a plan promise no equal bits, so they are held to the reference instead. */
+static void check_without_plan(const sample *sheet, const nrm_options *options) {
+    const nrm_mesh *mesh = &sheet->mesh;
+    nrm_input input = nrm_input_f32(sheet->f32);
+    nrm_options both[2] = {*options, *options};
+    both[1].isa = NRM_ISA_REFERENCE;
+    float *vertices[2];
+    float *faces[2];
+    for (size_t i = 0; i < 2; i++) {
+        vertices[i] = allocate(3 * mesh->vertex_count, sizeof(float));
+        faces[i] = allocate(3 * mesh->face_count, sizeof(float));
+        nrm_face_output face_output = {.normals = nrm_output_f32(faces[i])};
+        require(nrm_normals(mesh, input, nrm_output_f32(vertices[i]), &both[i], NULL) == NRM_OK &&
+                    nrm_face_normals(mesh, input, face_output, &both[i], NULL) == NRM_OK,
+                "the calls without a plan succeed");
+    }
+    require_agreement(vertices[0], vertices[1], mesh->vertex_count);
+    require_agreement(faces[0], faces[1], mesh->face_count);
+    for (size_t i = 0; i < 2; i++) {
+        free(vertices[i]);
+        free(faces[i]);
+    }
+}
+
+static void print_sample(uint32_t side, sample_faces faces, sample_flaw flaw, settings run) {
+    sample sheet = sample_create(side, faces, flaw);
+    for (int weight = NRM_WEIGHT_AREA; weight <= NRM_WEIGHT_MAX; weight++) {
+        for (int sums = 0; sums < (side == LARGE_SIDE ? 1 : 2); sums++) {
+            nrm_options options = {.weight = (nrm_weight)weight,
+                                   .threads = run.threads,
+                                   .unnormalized = sums,
+                                   .clockwise = sums};
+            printf("side %" PRIu32 " faces %d flaw %d weight %d sums %d:", side, faces, flaw,
+                   weight, sums);
+            print_plan(&sheet, &options, run.isa);
+            if (flaw == FLAWLESS && side != LARGE_SIDE) {
+                check_without_plan(&sheet, &options);
+            }
+        }
+    }
+    sample_destroy(&sheet);
+}
+
+int main(int count, char **arguments) {
+    require(count == 3, "the arguments are ISA and THREADS");
+    settings run = {arguments[1], (int)strtol(arguments[2], NULL, 10)};
+    for (sample_faces faces = TRIANGLES; faces < FACE_KIND_COUNT; faces++) {
+        for (sample_flaw flaw = FLAWLESS; flaw < FLAW_COUNT; flaw++) {
+            print_sample(SMALL_SIDE, faces, flaw, run);
+            print_sample(MEDIUM_SIDE, faces, flaw, run);
+        }
+        print_sample(LARGE_SIDE, faces, NON_FINITE, run);
+    }
+    return EXIT_SUCCESS;
+}

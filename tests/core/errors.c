@@ -1,8 +1,8 @@
 /* Bad arguments: the status, what the report names, and that nothing is written. */
 #include "checks.h"
 
+#include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 /* Executes and destroys the call. */
 static nrm_report expect_refusal(test_call call, nrm_status expected, const scenario *scenario,
@@ -166,6 +166,7 @@ static void expect_bad_options(const test_mesh *mesh, const scenario *scenario) 
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.options.weight = NRM_WEIGHT_MAX + 1);
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.options.weight = -1);
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.options.threads = -1);
+    EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.options.fallback[2] = NAN);
     EXPECT_FAULT(NRM_ERROR_ISA, call.options.isa = NRM_ISA_NEON + 1);
     if (scenario->path == PATH_ONCE || scenario->path == PATH_PLAN) {
         EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.options.allocator = &without_functions);

@@ -28,7 +28,15 @@ static void expect_lean_and_right(test_mesh mesh, nrm_weight weight, int threads
 }
 
 Test(large, a_million_faces_round_one_vertex) {
-    expect_lean_and_right(shape_fan(MILLION, MILLION / 6, true), NRM_WEIGHT_AREA, 2);
+    test_mesh mesh = shape_fan(MILLION, MILLION / 6, true);
+    expect_lean_plan(&mesh, NRM_WEIGHT_AREA);
+    scenario base = marked_scenario();
+    base.options.threads = 2;
+    /* nrm_normals sums in f32, so at the hub only the bound that grows with valence holds. */
+    expect_oracle(&mesh, base, 0, CONDITIONED);
+    base.path = PATH_PLAN;
+    expect_oracle(&mesh, base, 0, WELL_SHAPED);
+    mesh_destroy(&mesh);
 }
 
 Test(large, an_open_fan_past_sixteen_bits_with_angle_weights) {

@@ -80,18 +80,12 @@ Test(accuracy, a_corner_that_bends_straight_out_of_its_polygon_is_not_reflex) {
     expect_right(mesh, EVERY_KERNEL | VARY_NORMALIZING);
 }
 
-/* Few vertices, so that the faces overlap in every way, and repeat corners. */
+/* The last has no compact patches, so its tiles are many and are mostly border. */
 Test(accuracy, random_connectivity) {
-    for (uint64_t trial = 0; trial < 12; trial++) {
-        uint64_t seed = trial;
-        test_mesh mesh = shape_soup(2 + 3 * trial, 3);
-        for (size_t face = 0; face < 15 + 10 * trial; face++) {
-            uint32_t corners[3];
-            for (int i = 0; i < 3; i++) {
-                corners[i] = (uint32_t)random_between(&seed, 0, (double)mesh.vertex_count);
-            }
-            mesh_add_face(&mesh, corners, 3);
-        }
+    static const size_t sizes[][2] = {{4, 9},   {6, 15},    {9, 40},     {12, 200},
+                                      {30, 25}, {100, 150}, {4000, 6000}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        test_mesh mesh = shape_tangle(sizes[i][0], sizes[i][1]);
         expect_oracle(&mesh, marked_scenario(), EVERY_KERNEL, CONDITIONED);
         mesh_destroy(&mesh);
     }

@@ -37,7 +37,7 @@ static bool expect_survival(const test_mesh *mesh, const scenario *scenario, led
 
 Test(memory, each_allocation_may_fail) {
     test_mesh meshes[] = {shape_zoo(6, CELLS_TRIANGLES), shape_zoo(6, CELLS_QUADS),
-                          shape_zoo(48, CELLS_MIXED)};
+                          shape_zoo(48, CELLS_MIXED), shape_tangle(3000, 4500)};
     for (size_t i = 0; i < COUNT_OF(meshes); i++) {
         sweep sweep = {.base.options.threads = 3, .axes = VARY_ISA | VARY_VERTEX_PATH};
         sweep.base.options.weight = i % 2 ? NRM_WEIGHT_ANGLE : NRM_WEIGHT_AREA;

@@ -146,6 +146,24 @@ test_mesh shape_soup(size_t face_count, size_t face_size) {
     return mesh;
 }
 
+test_mesh shape_tangle(size_t vertex_count, size_t face_count) {
+    test_mesh mesh = {0};
+    uint64_t seed = face_count;
+    for (size_t vertex = 0; vertex < vertex_count; vertex++) {
+        double x = random_between(&seed, -1, 1);
+        double y = random_between(&seed, -1, 1);
+        mesh_add_vertex(&mesh, x, y, random_between(&seed, -1, 1));
+    }
+    for (size_t face = 0; face < face_count; face++) {
+        uint32_t corners[3];
+        for (int i = 0; i < 3; i++) {
+            corners[i] = (uint32_t)random_between(&seed, 0, (double)vertex_count);
+        }
+        mesh_add_face(&mesh, corners, 3);
+    }
+    return mesh;
+}
+
 test_mesh shape_band(size_t face_count, cells cells) {
     test_mesh mesh = {0};
     uint64_t seed = face_count;

@@ -30,6 +30,9 @@ test_mesh shape_polygon(size_t corner_count);
 /* Faces that share no vertex. */
 test_mesh shape_soup(size_t face_count, size_t face_size);
 
+/* Triangles between vertices chosen at random, which overlap, repeat corners and have any shape. */
+test_mesh shape_tangle(size_t vertex_count, size_t face_count);
+
 /* A zigzag band, in which every vertex is used. */
 test_mesh shape_band(size_t face_count, cells cells);
 

@@ -10,6 +10,8 @@ TITLES = {
     "cost": "Time as a multiple of the yardstick's",
     "bandwidth": "Memory traffic as a share of copy bandwidth",
 }
+VERDICTS = {None: "", True: "yes", False: "NO"}
+DETAIL_CEILINGS = {"plan bytes/tri": 32}
 
 
 def number(value: float | None) -> str:
@@ -68,12 +70,15 @@ def _lines(row: Row, meshes: list[str], times: bool) -> list[list[str]]:
     def across(detail: Detail) -> list[str]:
         return [number(detail(row.cases[mesh])) if mesh in row.cases else "" for mesh in meshes]
 
-    verdict = {None: "", True: "yes", False: "NO"}[row.met]
     ratios = across(lambda case: case.ratio)
-    return [[row.name, row.yardstick, *ratios, number(row.mean), _target(row), verdict]] + [
-        [f"  {label}", "", *across(detail), "", "", ""]
-        for label, detail in details(row, times).items()
-    ]
+    lines = [[row.name, row.yardstick, *ratios, number(row.mean), _target(row), VERDICTS[row.met]]]
+    for label, detail in details(row, times).items():
+        target, met = "", None
+        if ceiling := DETAIL_CEILINGS.get(label):
+            target = f"each {ceiling}"
+            met = all((detail(case) or 0) <= ceiling for case in row.cases.values())
+        lines.append([f"  {label}", "", *across(detail), "", target, VERDICTS[met]])
+    return lines
 
 
 def heading(run: Run) -> str:

@@ -51,7 +51,7 @@ class Suite(InFolder):
         self.assertEqual((self.folder / "results.md").read_text(), process.stdout)
         labels = list(ElementTree.parse(self.folder / "results.svg").getroot().itertext())
         self.assertIn("plan.area.1t / textbook", labels)
-        self.assertIn("plan bytes/tri", process.stdout)
+        self.assertRegex(process.stdout, r"plan bytes/tri .* each 32 \| +yes")
 
     def test_wrong_usage_is_one_line_that_names_the_cause(self):
         for arguments, cause in [

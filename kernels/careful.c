@@ -138,11 +138,11 @@ static bool is_defined(const nrm_job *job, const nrm_sum *sum) {
     if (!nrm_is_finite(sum->vector) || !isfinite(sum->bulk)) {
         return false;
     }
-    bool narrow = job->precision == NRM_FORMAT_F32;
+    bool raw_f32 = job->options->unnormalized && job->normals.format == NRM_FORMAT_F32;
+    bool narrow = raw_f32 || job->precision == NRM_FORMAT_F32;
     double largest = nrm_largest_component(sum->vector);
     double factor = nrm_rescaling(largest);
-    bool too_large = job->options->unnormalized && job->normals.format == NRM_FORMAT_F32;
-    return largest > (narrow ? 0x1p-112 : 0x1p-1000) && !(too_large && largest > FLT_MAX) &&
+    return largest > (narrow ? 0x1p-112 : 0x1p-1000) && !(raw_f32 && largest > FLT_MAX) &&
            nrm_length(nrm_scale(sum->vector, factor)) >
                NRM_NOISE_EPSILONS * epsilon_of(job) * (sum->bulk * factor);
 }
@@ -174,9 +174,10 @@ static nrm_vector mean_position(const nrm_face *face) {
     nrm_vector origin = position_of(face, 0);
     nrm_vector spokes = {0};
     for (size_t i = 1; i < face->corners.count; i++) {
-        spokes = nrm_add(spokes, nrm_sub(position_of(face, i), origin));
+        nrm_vector spoke = nrm_sub(position_of(face, i), origin);
+        spokes = nrm_add(spokes, nrm_divide(spoke, (double)face->corners.count));
     }
-    return nrm_add(origin, nrm_divide(spokes, (double)face->corners.count));
+    return nrm_add(origin, spokes);
 }
 
 size_t nrm_careful_face_normal(const nrm_job *job, nrm_corners corners,

@@ -29,19 +29,22 @@ static nrm_sum loner_sum(const nrm_job *job, const nrm_loners *loners, size_t lo
     nrm_sum sum = {0};
     const uint32_t *record = loners->records + loners->starts[loner];
     while (record < loners->records + loners->starts[loner + 1]) {
-        size_t size = record[0];
-        if (size == 0) {
-            nrm_careful_add(job, large_face(job, loners, record[2], cache), record[1], &sum);
-            record += 3;
-            continue;
+        size_t size = *record++;
+        for (size_t count = *record++; count > 0; count--) {
+            if (size == 0) {
+                nrm_careful_add(job, large_face(job, loners, record[1], cache), record[0], &sum);
+                record += 2;
+                continue;
+            }
+            uint32_t indices[NRM_WIDE_FACE_LIMIT];
+            indices[0] = loners->vertices[loner];
+            for (size_t corner = 1; corner < size; corner++) {
+                indices[corner] = *record++;
+            }
+            nrm_corners corners = {.indices = indices, .count = size};
+            nrm_face face = nrm_careful_face(job, &job->positions, corners);
+            nrm_careful_add(job, &face, 0, &sum);
         }
-        uint32_t indices[NRM_WIDE_FACE_LIMIT];
-        memcpy(indices, record, size * sizeof *record);
-        indices[0] = loners->vertices[loner];
-        nrm_face face = nrm_careful_face(job, &job->positions,
-                                         (nrm_corners){.indices = indices, .count = size});
-        nrm_careful_add(job, &face, 0, &sum);
-        record += size;
     }
     return sum;
 }

@@ -4,12 +4,11 @@
  * positions that it needs into local points, and computes the normals of the vertices that it owns
  * from those alone, so tiles never wait for or add to one another. Its points are, in order:
  *
- *   fan vertices     owned; all their faces are triangles in one fan, which a lane walks round
+ *   fan vertices     owned; their faces make one fan, whose rim (the ring) a lane walks
  *   summed vertices  owned; their faces are computed one by one and added to them
  *   the halo         owned by other tiles
  *
- * Each of the three fills whole groups, by repeating its last vertex. A group has the same size
- * for every instruction set, which is why they all give the same bits. */
+ * Points come in groups, and a group that is short repeats its last vertex. */
 #ifndef NORMALIS_KERNELS_TILE_H
 #define NORMALIS_KERNELS_TILE_H
 
@@ -22,28 +21,62 @@
 
 /* A vertex with more faces is a loner. */
 #define NRM_VALENCE_LIMIT 32
+#define NRM_RING_LIMIT 34
 
-/* A program names a point by the offset of its x among the reals of all points. */
+/* A window is a group's own points and at most this many more. */
+#define NRM_WINDOW_EXTRAS ((size_t)32)
+
+/* So many f32 positions fit in a cache line. */
+#define NRM_LANDMARK_REACH 5
+
 #define NRM_POINT_REALS ((size_t)4)
+
+/* A program names a point by the offset of its x among the reals of all points. Each group is
+ * stored transposed, four by four, so that it turns into lanes with the fewest loads. */
+static inline size_t nrm_point_offset(size_t place) {
+    return (place / NRM_GROUP * NRM_GROUP + place % 4 * 4 + place / 4 % 4) * NRM_POINT_REALS;
+}
 
 typedef struct nrm_group {
     uint8_t ring_length; /* for a group of fan vertices */
+    uint8_t extras;      /* in its window: 16, 20, ... NRM_WINDOW_EXTRAS */
     bool consecutive;    /* its vertices are v, v + 1, ... */
+    bool has_last;       /* the mesh's last vertex, past which nothing may be read */
 } nrm_group;
 
+/* The length of a group's part of a tile's `rings`. */
+static inline size_t nrm_program_length(nrm_group group, bool windowed) {
+    return windowed ? group.extras + group.ring_length * NRM_GROUP / 2
+                    : group.ring_length * NRM_GROUP;
+}
+
 typedef struct nrm_tile {
-    uint32_t *vertices; /* of each point; also the tile's one allocation */
-    /* For each group of fan vertices, ring_length rows of NRM_GROUP points: a lane's column is its
-     * neighbours in winding order. An open fan ends with its own vertex, and a short ring repeats
-     * its last entry. Then, for each batch of faces of one size: that size, their count, and their
-     * corners, padded to whole groups of faces. */
-    const uint16_t *program;
+    /* For prefetching, in a mesh too large for the cache: some of its vertices, ascending. Every
+     * other lies between two that are at most NRM_LANDMARK_REACH apart. The tile's memory starts
+     * here. */
+    const uint32_t *landmarks;
+    const uint32_t *vertices; /* of each point */
+    /* For each group of fan vertices, ring_length rows of NRM_GROUP entries: a lane's column is its
+     * ring in winding order. An open fan ends with its own vertex. In a plain tile the entries are
+     * points. In a windowed one they are bytes, places in the group's window, and the points of its
+     * extras come before them: a window fits in registers, where permutations replace loads.
+     *
+     * A short ring is padded so that every sum keeps its bits, whatever group it is in: one of odd
+     * length repeats its last entry, and one of even length goes on with its first entry and its
+     * own vertex, in turn, and never shares a group of odd length. */
+    const uint16_t *rings;
+    /* For each batch of faces of one size: that size, their count, and their corners' points,
+     * padded to whole groups of faces. */
+    const uint16_t *faces;
     const nrm_group *groups;
+    uint32_t size; /* of its memory */
+    uint16_t landmark_count;
     uint16_t fan_groups;
     uint16_t owned_groups;
     uint16_t point_groups;
     uint16_t batches;
-    bool has_last_vertex; /* of the mesh: nothing may be read past it */
+    uint8_t face_size; /* of the faces inside rings, where sums are left unnormalised */
+    bool windowed;
 } nrm_tile;
 
 /* Loners are the vertices that no tile owns: those with no face, very many, or a very large one.
@@ -52,8 +85,9 @@ typedef struct nrm_loners {
     size_t count;
     uint32_t *vertices;
     size_t *starts; /* count + 1 places in `records` */
-    /* A record for each corner: the face's size and its other vertices in order; or, for a large
-     * face, 0, the corner's place in it, and its number among the large faces. */
+    /* Runs of corners whose faces have one size: that size, their count, and for each the face's
+     * other vertices in order. Large faces have size 0, and for each corner its place in the face
+     * and the face's number among the large ones. */
     uint32_t *records;
     uint32_t *large_starts; /* places in `large_corners` */
     uint32_t *large_corners;

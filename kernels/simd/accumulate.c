@@ -12,7 +12,7 @@ void KERNEL(prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer) {
     real *points = buffer->points;
     size_t vertex = range.begin;
     for (; is_soa(view.stride, view.format) && vertex + LANES <= range.end; vertex += LANES) {
-        copy_soa_points(&view, vertex, points + NRM_POINT_REALS * (vertex - range.begin));
+        copy_soa_points(&view, vertex, points + NRM_POINT_REALS * (vertex - range.begin), false);
     }
     for (; vertex < range.end; vertex++) {
         store_point(points + NRM_POINT_REALS * (vertex - range.begin), read_point(&view, vertex));

@@ -4,39 +4,89 @@
 
 #include "kernels/simd/faces.h"
 
+#define HAS_WINDOWS (NRM_KERNEL_WIDTH == 512 && NRM_KERNEL_PRECISION == 32)
+
+#if HAS_WINDOWS
+#include "kernels/wide/window.h"
+#endif
+
 /* LANES columns of a group's rows. */
 typedef struct rings {
     const real *points;
-    const uint16_t *rows;
+    const uint16_t *program; /* from the first of those columns on */
     size_t length;
+    bool windowed;
+    size_t extras;
+    wide3 centre;
+#if HAS_WINDOWS
+    wide3 window[2];
+#endif
 } rings;
 
+/* `program` is that of the group which holds `place`. */
+INLINE rings rings_at(const real *points, const uint16_t *program, nrm_group group, size_t place,
+                      bool windowed) {
+    rings fan = {.points = points,
+                 .program = program + place % NRM_GROUP,
+                 .length = group.ring_length,
+                 .windowed = windowed,
+                 .extras = group.extras,
+                 .centre = load_tile_points(points, place, NULL)};
+#if HAS_WINDOWS
+    if (windowed) {
+        fan.window[0] = gather_quads(points, program, 4);
+        fan.window[1] = gather_quads(points, program + NRM_GROUP, (group.extras - NRM_GROUP) / 4);
+    }
+#endif
+    return fan;
+}
+
+INLINE const uint8_t *window_row(const rings *fan, size_t row) {
+    return (const uint8_t *)(fan->program + fan->extras) + row * NRM_GROUP;
+}
+
 INLINE wide3 neighbours(const rings *fan, size_t row) {
-    block entries = {(uintptr_t)fan->points, sizeof(real), fan->rows + row * NRM_GROUP, true, 1};
+#if HAS_WINDOWS
+    if (fan->windowed) {
+        return pick(fan->centre, fan->window[0], fan->window[1], window_row(fan, row));
+    }
+#endif
+    block entries = {(uintptr_t)fan->points, sizeof(real), fan->program + row * NRM_GROUP, true, 1};
     return gather_corner(&entries, 0);
 }
 
-/* Twice the sum of the area vectors, at one cross product for two triangles. */
-INLINE facet sum_areas(const rings *fan, wide3 centre) {
+/* Two triangles at once, as in facet_of. The bulk holds the greatest component of any factor. */
+INLINE void add_ring_step(facet *sum, wide3 spoke, wide3 across) {
+    sum->cross = add(sum->cross, cross(spoke, across));
+    wide x = greater_magnitude(spoke.x, across.x);
+    wide y = greater_magnitude(spoke.y, across.y);
+    wide z = greater_magnitude(spoke.z, across.z);
+    sum->bulk = maximum(maximum(sum->bulk, x), maximum(y, z));
+}
+
+/* Twice the sum of the area vectors of the faces inside each ring. */
+INLINE facet sum_areas(const rings *fan) {
     facet sum = {0};
     wide3 first = neighbours(fan, 0);
     wide3 previous = first;
     size_t row = 1;
     for (; row + 1 < fan->length; row += 2) {
-        wide3 spoke = sub(neighbours(fan, row), centre);
+        wide3 spoke = sub(neighbours(fan, row), fan->centre);
         wide3 next = neighbours(fan, row + 1);
-        add_pair(&sum, spoke, sub(next, previous));
+        add_ring_step(&sum, spoke, sub(next, previous));
         previous = next;
     }
     wide3 last = row < fan->length ? neighbours(fan, row) : previous;
-    add_pair(&sum, sub(last, centre), sub(first, previous));
+    add_ring_step(&sum, sub(last, fan->centre), sub(first, previous));
+    sum.bulk *= sum.bulk;
     return sum;
 }
 
 /* The sum under any other weight. A triangle with an exactly zero cross product adds nothing,
  * which covers padding and the gap of an open fan. Any other that is not sound makes the bulk
  * too great for the sum to pass. */
-INLINE facet sum_corners(const rings *fan, wide3 centre, nrm_weight weight) {
+INLINE facet sum_corners(const rings *fan, nrm_weight weight) {
+    wide3 centre = fan->centre;
     facet sum = {0};
     wide doubt = splat(0);
     wide3 first = sub(neighbours(fan, 0), centre);
@@ -58,13 +108,25 @@ INLINE facet sum_corners(const rings *fan, wide3 centre, nrm_weight weight) {
     return sum;
 }
 
+/* The point in a row of the ring of the vertex at `place`, which is in one of `fan`'s lanes. */
+static inline uint16_t ring_point(const rings *fan, size_t place, size_t row) {
+    size_t lane = place % LANES;
+    if (!fan->windowed) {
+        return fan->program[row * NRM_GROUP + lane];
+    }
+    size_t entry = window_row(fan, row)[lane];
+    return entry < NRM_GROUP ? (uint16_t)nrm_point_offset(place - lane + entry)
+                             : fan->program[entry - NRM_GROUP];
+}
+
 /* `points` views the tile's points by their offsets. */
 static inline nrm_sum sum_carefully(const nrm_job *job, const nrm_input *points, const rings *fan,
-                                    size_t lane, uint16_t centre) {
+                                    size_t place) {
     nrm_sum sum = {0};
-    for (size_t row = 0; row < fan->length; row++) {
-        uint16_t indices[3] = {centre, fan->rows[row * NRM_GROUP + lane],
-                               fan->rows[(row + 1 < fan->length ? row + 1 : 0) * NRM_GROUP + lane]};
+    uint16_t indices[3] = {(uint16_t)nrm_point_offset(place), 0, ring_point(fan, place, 0)};
+    for (size_t row = 1; row <= fan->length; row++) {
+        indices[1] = indices[2];
+        indices[2] = ring_point(fan, place, row < fan->length ? row : 0);
         nrm_face face = nrm_careful_face(job, points, (nrm_corners){indices, 3, NRM_INDEX_U16, 0});
         nrm_careful_add(job, &face, 0, &sum);
     }

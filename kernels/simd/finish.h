@@ -49,6 +49,13 @@ INLINE wide3 normalize(const writer *output, wide3 sum, wide least, double raw_f
     mask sound = is_sound(square, least);
     *doubtful = lanes_of(sound) ^ ALL_LANES;
     if (output->unnormalized) {
+        if (PER_PRECISION(false,
+                          output->view.format ==
+                              NRM_FORMAT_F32)) { /* f32 holds less than the f64 that is summed */
+            *doubtful |=
+                ~lanes_of(both(less(splat(0x1p-200), square), less(square, splat(0x1p200)))) &
+                ALL_LANES;
+        }
         return scale(sum, splat(output->sign * raw_factor));
     }
     wide length = square_root(choose(sound, square, splat(1))) * splat(output->sign);
@@ -63,16 +70,16 @@ INLINE void write_lanes(const writer *output, wide3 normals, const uint32_t *lis
         staging staged;
         stage_points(&staged, normals, normals.z);
         UNROLL for (size_t lane = 0; lane < count; lane++) {
-            size_t index = listed ? opaque(listed[lane]) : first + lane;
-            memcpy((char *)view.x + index * view.stride, staged_point(&staged, lane),
-                   3 * sizeof(real));
+            size_t index = listed ? listed[lane] : first + lane;
+            store_xyz((char *)view.x + index * view.stride,
+                      load_point(staged_point(&staged, lane)));
         }
     } else if (output->layout == LAYOUT_SOA) {
         real components[3][LANES];
         memcpy(components, &normals, sizeof components);
         __asm__("" : "+m"(components));
         UNROLL for (size_t lane = 0; lane < count; lane++) {
-            size_t offset = (listed ? opaque(listed[lane]) : first + lane) * sizeof(real);
+            size_t offset = (listed ? listed[lane] : first + lane) * sizeof(real);
             memcpy((char *)view.x + offset, &components[0][lane], sizeof(real));
             memcpy((char *)view.y + offset, &components[1][lane], sizeof(real));
             memcpy((char *)view.z + offset, &components[2][lane], sizeof(real));
@@ -106,10 +113,8 @@ INLINE size_t take_lane(unsigned *lanes) {
     return lane;
 }
 
-/* The normals of LANES points of an accumulation buffer. */
-INLINE wide3 normalize_sums(const writer *output, const real *sums, unsigned *doubtful) {
-    wide bulk;
-    wide3 sum = load_points(sums, &bulk);
+/* The normals of sums to which faces were added one by one. */
+INLINE wide3 normalize_sums(const writer *output, wide3 sum, wide bulk, unsigned *doubtful) {
     return normalize(output, sum, bulk * splat(NRM_NOISE_EPSILONS * EPSILON), 1, doubtful);
 }
 

@@ -5,28 +5,24 @@
 #include "kernels/kernels.h"
 #include "kernels/wide/wide.h"
 
-/* The compiler must not see through this, or it loads a row of indices as one vector and then
- * takes it apart, which costs several times the scalar loads. */
-INLINE size_t opaque(size_t index) {
-    __asm__("" : "+r"(index));
-    return index;
-}
-
 INLINE real load_real(const void *first, size_t offset) {
     real value;
     memcpy(&value, (const char *)first + offset, sizeof value);
     return value;
 }
 
-/* Reads nothing but the position itself. */
+INLINE point read_xyz(const nrm_input *view, size_t offset) {
+    real z = load_real(view->z, offset);
+    return (point){load_real(view->x, offset), load_real(view->y, offset), z, z};
+}
+
+/* Reads nothing but the position itself. An f32 kernel never has f64 positions. */
 INLINE point read_point(const nrm_input *view, size_t vertex) {
-    if (view->format != REAL_FORMAT) {
+    if (PER_PRECISION(false, view->format == NRM_FORMAT_F32)) {
         nrm_vector position = nrm_read_vector(view, vertex);
         return (point){(real)position.x, (real)position.y, (real)position.z, 0};
     }
-    size_t offset = vertex * view->stride;
-    real z = load_real(view->z, offset);
-    return (point){load_real(view->x, offset), load_real(view->y, offset), z, z};
+    return read_xyz(view, vertex * view->stride);
 }
 
 INLINE wide3 xyz_of(const point points[LANES]) {
@@ -49,19 +45,37 @@ INLINE wide3 load_points(const real *first, wide *fourth) {
     return (wide3){components[0], components[1], components[2]};
 }
 
+/* LANES of a tile's points, from `place` on. */
+INLINE wide3 load_tile_points(const real *points, size_t place, wide *fourth) {
+    const real *first = points + nrm_point_offset(place);
+    wide components[4];
+#if NRM_KERNEL_WIDTH == 128 && NRM_KERNEL_PRECISION == 64
+    points_to_lanes((point[]){load_point(first), load_point(first + NRM_GROUP)}, components);
+#else
+    transpose(load(first), load(first + NRM_GROUP), load(first + 2 * NRM_GROUP),
+              load(first + 3 * NRM_GROUP), components);
+#endif
+    if (fourth) {
+        *fourth = components[3];
+    }
+    return (wide3){components[0], components[1], components[2]};
+}
+
 INLINE bool is_soa(size_t stride, nrm_format format) {
     return format == REAL_FORMAT && stride == sizeof(real);
 }
 
-/* Copies LANES consecutive positions of an SoA view to points. */
-INLINE void copy_soa_points(const nrm_input *view, size_t first, real *points) {
+/* Copies LANES consecutive positions of an SoA view to points, in a tile's order or in their own.
+ */
+INLINE void copy_soa_points(const nrm_input *view, size_t first, real *points, bool for_tile) {
     size_t offset = first * sizeof(real);
     wide3 xyz = {load((const char *)view->x + offset), load((const char *)view->y + offset),
                  load((const char *)view->z + offset)};
     staging staged;
     stage_points(&staged, xyz, xyz.z);
     UNROLL for (size_t lane = 0; lane < LANES; lane++) {
-        store_point(points + NRM_POINT_REALS * lane, load_point(staged_point(&staged, lane)));
+        store_point(points + (for_tile ? nrm_point_offset(lane) : NRM_POINT_REALS * lane),
+                    load_point(staged_point(&staged, lane)));
     }
 }
 
@@ -76,8 +90,8 @@ typedef struct block {
 
 INLINE size_t corner_index(const block *faces, size_t lane, size_t corner) {
     size_t at = lane * faces->face_size + corner;
-    return opaque(faces->narrow ? ((const uint16_t *)faces->indices)[at]
-                                : ((const uint32_t *)faces->indices)[at]);
+    return faces->narrow ? ((const uint16_t *)faces->indices)[at]
+                         : ((const uint32_t *)faces->indices)[at];
 }
 
 INLINE wide3 gather_corner(const block *faces, size_t corner) {

@@ -16,4 +16,7 @@ size_t KERNEL(reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buff
 size_t KERNEL(face_normals)(const nrm_job *job, const nrm_run *run, const nrm_face_output *output);
 size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count);
 
+/* `sums` is scratch for as many points as a tile can have. */
+size_t KERNEL(tile_faces)(const nrm_job *job, const nrm_tile *tile, const void *points, void *sums);
+
 #endif

@@ -50,7 +50,9 @@ size_t KERNEL(reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buff
         const real *sums = chunk_sums(buffers, buffer_count, chunk, scratch);
         for (size_t first = begin; first < chunk.end; first += LANES) {
             unsigned doubtful;
-            wide3 normals = normalize_sums(&output, sums, &doubtful);
+            wide bulk;
+            wide3 sum = load_points(sums, &bulk);
+            wide3 normals = normalize_sums(&output, sum, bulk, &doubtful);
             if (first + LANES <= chunk.end) {
                 write_consecutive(&output, normals, first);
             } else {

@@ -12,6 +12,9 @@
 #include <normalis/normalis.h>
 #include <string.h>
 
+/* An f64 point is wider than an SSE register, but never crosses a call between objects. */
+#pragma GCC diagnostic ignored "-Wpsabi"
+
 #if NRM_KERNEL_PRECISION == 32
 typedef float real;
 #define REAL_FORMAT NRM_FORMAT_F32
@@ -76,6 +79,20 @@ INLINE void store_point(void *target, point value) {
     memcpy(target, &value, sizeof value);
 }
 
+/* Stores x, y and z alone. */
+INLINE void store_xyz(void *target, point value) {
+#ifdef SIMDE_X86_AVX512VL_NATIVE /* SIMDe has no masked store */
+    PER_PRECISION(_mm_mask_storeu_ps, _mm256_mask_storeu_pd)(target, 7, value);
+#elif NRM_KERNEL_PRECISION == 32
+    double xy = ((simde__m128d)value)[0];
+    real z = value[2];
+    memcpy(target, &xy, sizeof xy);
+    memcpy((char *)target + sizeof xy, &z, sizeof z);
+#else
+    memcpy(target, &value, 3 * sizeof(real));
+#endif
+}
+
 INLINE wide square_root(wide a) {
     return WIDE(sqrt)(a);
 }
@@ -90,6 +107,14 @@ INLINE wide maximum(wide a, wide b) {
 
 INLINE wide absolute(wide a) {
     return WIDE(andnot)(splat(-0.0), a);
+}
+
+INLINE wide greater_magnitude(wide a, wide b) {
+#ifdef SIMDE_X86_AVX512DQ_NATIVE
+    return PER_PRECISION(_mm512_range_ps, _mm512_range_pd)(a, b, 11);
+#else
+    return maximum(absolute(a), absolute(b));
+#endif
 }
 
 #include "kernels/wide/mask.h"

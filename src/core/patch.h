@@ -7,12 +7,10 @@
 /* Leaves room to pad the three kinds of point to whole groups. */
 #define NRM_PATCH_MEMBERS (NRM_TILE_POINTS - 3 * NRM_GROUP)
 
-/* The most neighbours and the most face corners that one vertex can bring. */
-#define NRM_VERTEX_CORNERS ((size_t)NRM_VALENCE_LIMIT * NRM_WIDE_FACE_LIMIT)
 #define NRM_PATCH_ENTRIES ((size_t)16384)
 
 /* Kinds of member, in the order of their points. A fan vertex's kind is the length of its ring. */
-enum { NRM_SUMMED = NRM_VALENCE_LIMIT + 3, NRM_HALO, NRM_KINDS };
+enum { NRM_SUMMED = NRM_RING_LIMIT + 1, NRM_HALO, NRM_KINDS };
 
 typedef struct nrm_member {
     uint32_t vertex;
@@ -21,6 +19,8 @@ typedef struct nrm_member {
 } nrm_member;
 
 typedef struct nrm_patch {
+    size_t face_size; /* as in nrm_tile */
+    bool needs_landmarks;
     size_t member_count;
     size_t entry_count;
     nrm_member members[NRM_PATCH_MEMBERS];
@@ -30,7 +30,35 @@ typedef struct nrm_patch {
     uint16_t faces[NRM_PATCH_ENTRIES / 4]; /* places in `entries` */
 } nrm_patch;
 
+/* The members of a patch in the order of its tile's points. */
+typedef struct nrm_arrangement {
+    size_t point_count;
+    size_t fan_groups;
+    size_t owned_groups;
+    uint16_t member_at[NRM_TILE_POINTS];
+    nrm_group groups[NRM_TILE_POINTS / NRM_GROUP];
+    size_t landmark_count;
+    uint32_t landmarks[NRM_PATCH_MEMBERS];
+    bool windowed;
+    uint16_t extras[NRM_TILE_POINTS / NRM_GROUP][NRM_WINDOW_EXTRAS]; /* members */
+} nrm_arrangement;
+
+/* For a plain tile: fan vertices with rings of like length share a group. */
+void nrm_arrange_by_ring(const nrm_patch *patch, nrm_arrangement *points);
+
+/* Turns that into a windowed tile's, where neighbours share a group. Returns false, and leaves it
+ * as it was, if windows would not pay. */
+bool nrm_arrange_by_window(const nrm_patch *patch, nrm_arrangement *points);
+
+/* The number of rows that the rings of a group's members need. */
+uint8_t nrm_group_ring_length(const nrm_patch *patch, const uint16_t members[NRM_GROUP]);
+
 /* Writes the patch as a tile, in memory that the plan keeps. */
-bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, nrm_tile *tile);
+bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangement *points,
+                     nrm_tile *tile);
+
+static inline size_t nrm_whole_groups(size_t count) {
+    return (count + NRM_GROUP - 1) / NRM_GROUP * NRM_GROUP;
+}
 
 #endif

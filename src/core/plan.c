@@ -81,8 +81,8 @@ static size_t update_share(const void *context, size_t part) {
     const nrm_plan *plan = work->plan;
     const nrm_job *job = &work->call->job;
     nrm_range tiles = nrm_share(plan->tile_count, 1, work->threads, part);
-    size_t undefined =
-        work->call->kernels->tiles(job, plan->tiles + tiles.begin, nrm_range_size(tiles));
+    size_t undefined = work->call->kernels->tiles(job, plan->tiles[job->precision] + tiles.begin,
+                                                  nrm_range_size(tiles));
     if (plan->loners.count > 0) {
         undefined += nrm_loner_normals(job, &plan->loners,
                                        nrm_share(plan->loners.count, 1, work->threads, part));

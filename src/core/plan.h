@@ -20,7 +20,9 @@ struct nrm_plan {
     size_t vertex_count;
     size_t corner_count;
 
-    nrm_tile *tiles;
+    /* For f32 and for f64. Only kernels for f32 in 512 bits take windowed tiles; for any other
+     * instruction set the two lists are one. */
+    nrm_tile *tiles[2];
     size_t tile_count;
     nrm_loners loners;
     nrm_reference_plan reference;

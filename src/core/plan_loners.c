@@ -38,41 +38,57 @@ static bool keep_large_faces(nrm_plan *plan, const nrm_topology *topology, uint3
     return true;
 }
 
-/* Returns the length of a vertex's records, and writes them if there is a place yet. */
-static size_t record_vertex(const nrm_topology *topology, const uint32_t numbers[], size_t vertex,
-                            uint32_t *records) {
-    size_t length = 0;
+/* A list that is measured first, with no place yet, and then written. */
+typedef struct record_list {
+    uint32_t *records;
+    size_t length;
+} record_list;
+
+static void append(record_list *list, size_t value) {
+    if (list->records) {
+        list->records[list->length] = (uint32_t)value;
+    }
+    list->length++;
+}
+
+static void record_vertex(const nrm_topology *topology, const uint32_t numbers[], size_t vertex,
+                          record_list *list) {
+    size_t run_size = SIZE_MAX;
+    size_t run_count_at = 0;
     nrm_range at = nrm_corners_at(topology, vertex);
     for (size_t i = at.begin; i < at.end; i++) {
         uint32_t corner = topology->vertex_corners[i];
         uint32_t face = nrm_face_of(topology, corner);
         nrm_range corners = nrm_face_corners(topology, face);
-        size_t size = nrm_range_size(corners);
-        size_t place = corner - corners.begin;
-        if (records && numbers && is_large(corners)) {
-            memcpy(records + length, (uint32_t[]){0, (uint32_t)place, numbers[face]},
-                   3 * sizeof *records);
-        } else if (records) {
-            records[length] = (uint32_t)size;
-            for (size_t step = 1; step < size; step++) {
-                records[length + step] = topology->corners[corners.begin + (place + step) % size];
-            }
+        size_t size = is_large(corners) ? 0 : nrm_range_size(corners);
+        if (size != run_size) {
+            append(list, run_size = size);
+            run_count_at = list->length;
+            append(list, 0);
         }
-        length += is_large(corners) ? 3 : size;
+        if (list->records) {
+            list->records[run_count_at]++;
+        }
+        if (size == 0 && numbers) {
+            append(list, corner - corners.begin);
+            append(list, numbers[face]);
+        }
+        for (size_t step = 1; step < size; step++) {
+            append(list, topology->corners[nrm_corner_after(corners, corner, step)]);
+        }
     }
-    return length;
 }
 
 static bool keep_loners(nrm_plan *plan, const nrm_topology *topology, const uint32_t numbers[],
                         bool taken[]) {
     size_t count = 0;
-    size_t length = 0;
+    record_list list = {0};
     for (size_t vertex = 0; vertex < topology->vertex_count; vertex++) {
         size_t valence = nrm_range_size(nrm_corners_at(topology, vertex));
         if (taken[vertex] || valence == 0 || valence > NRM_VALENCE_LIMIT) {
             taken[vertex] = true;
             count++;
-            length += record_vertex(topology, numbers, vertex, NULL);
+            record_vertex(topology, numbers, vertex, &list);
         }
     }
     if (count == 0) {
@@ -81,16 +97,17 @@ static bool keep_loners(nrm_plan *plan, const nrm_topology *topology, const uint
     nrm_loners *loners = &plan->loners;
     loners->vertices = nrm_plan_keep(plan, count, sizeof *loners->vertices);
     loners->starts = nrm_plan_keep(plan, count + 1, sizeof *loners->starts);
-    loners->records = nrm_plan_keep(plan, length, sizeof *loners->records);
+    loners->records = nrm_plan_keep(plan, list.length, sizeof *loners->records);
     if (!loners->vertices || !loners->starts || !loners->records) {
         return false;
     }
-    loners->starts[0] = length = 0;
+    list = (record_list){.records = loners->records};
+    loners->starts[0] = 0;
     for (size_t vertex = 0; vertex < topology->vertex_count; vertex++) {
         if (taken[vertex]) {
-            length += record_vertex(topology, numbers, vertex, loners->records + length);
+            record_vertex(topology, numbers, vertex, &list);
             loners->vertices[loners->count++] = (uint32_t)vertex;
-            loners->starts[loners->count] = length;
+            loners->starts[loners->count] = list.length;
         }
     }
     return true;

@@ -36,9 +36,8 @@ bool nrm_plan_reference(nrm_plan *plan, const nrm_topology *topology) {
                             .face_count = topology->face_count,
                             .vertex_count = topology->vertex_count,
                             .face_size = topology->face_size};
-    if (topology->face_starts &&
-        !(made->mesh.face_offsets =
-              keep_copy(plan, topology->face_starts, topology->face_count + 1))) {
+    if (topology->face_starts && !(made->mesh.face_offsets = keep_copy(plan, topology->face_starts,
+                                                                       topology->face_count + 1))) {
         return false;
     }
     size_t *starts = made->block_starts = nrm_plan_keep(plan, block_count + 2, sizeof *starts);

@@ -4,15 +4,20 @@
 
 #define OWNED_LIMIT ((size_t)1024)
 
+/* A mesh of no more vertices stays in the cache from frame to frame. */
+#define CACHED_VERTICES ((size_t)200000)
+
 typedef struct cutter {
     const nrm_topology *topology;
     bool *taken;
-    uint16_t *member_of; /* for each vertex; true only if that member names the vertex back */
-    uint32_t *frontier;  /* a queue of vertices that earlier patches met and did not take */
-    size_t frontier_begin, frontier_end;
-    size_t first_free; /* every vertex before it is taken */
+    size_t fan_face_limit; /* a larger face cannot lie inside a ring */
+    uint16_t *member_of;   /* for each vertex; true only if that member names the vertex back */
+    uint32_t *frontier;    /* a heap of vertices that earlier patches met and did not take */
+    size_t frontier_size;
+    size_t first_free;                    /* every vertex before it is taken */
     uint16_t follower[NRM_PATCH_MEMBERS]; /* round the vertex in hand */
     nrm_patch patch;
+    nrm_arrangement points;
 } cutter;
 
 static inline uint16_t meet(cutter *cut, uint32_t vertex) {
@@ -27,26 +32,26 @@ static inline uint16_t meet(cutter *cut, uint32_t vertex) {
     return (uint16_t)member;
 }
 
-/* Joins the far edges of a vertex's triangles into one ring, if they make one fan. */
+/* Joins the far edges of a vertex's faces into one ring, if they make one fan. */
 static bool chain_ring(cutter *cut, uint16_t member, const uint16_t from[], const uint16_t to[],
-                       size_t valence) {
+                       size_t edge_count) {
     /* The ends of an open fan are the only members that do not cancel here. */
     unsigned ends = 0;
-    for (size_t i = 0; i < valence; i++) {
+    for (size_t i = 0; i < edge_count; i++) {
         cut->follower[to[i]] = UINT16_MAX;
         ends ^= from[i] ^ to[i];
     }
-    for (size_t i = 0; i < valence; i++) {
+    for (size_t i = 0; i < edge_count; i++) {
         cut->follower[from[i]] = to[i];
     }
     uint16_t start = from[0];
-    for (size_t i = 0; ends && i < valence; i++) {
+    for (size_t i = 0; ends && i < edge_count; i++) {
         if (cut->follower[to[i]] == UINT16_MAX) {
             start = (uint16_t)(ends ^ to[i]);
         }
     }
     bool starts_an_edge = !ends;
-    for (size_t i = 0; ends && i < valence; i++) {
+    for (size_t i = 0; ends && i < edge_count; i++) {
         starts_an_edge |= from[i] == start;
     }
     if (!starts_an_edge) {
@@ -55,7 +60,7 @@ static bool chain_ring(cutter *cut, uint16_t member, const uint16_t from[], cons
     uint16_t *ring = cut->patch.entries + cut->patch.entry_count;
     uint16_t here = start;
     size_t length = 0;
-    for (; length < valence; length++) {
+    for (; length < edge_count; length++) {
         uint16_t next = cut->follower[here];
         if (next == UINT16_MAX) {
             return false;
@@ -76,20 +81,23 @@ static bool chain_ring(cutter *cut, uint16_t member, const uint16_t from[], cons
 
 static bool take_as_fan(cutter *cut, uint16_t member, nrm_range at) {
     const nrm_topology *topology = cut->topology;
-    uint16_t from[NRM_VALENCE_LIMIT];
-    uint16_t to[NRM_VALENCE_LIMIT];
-    size_t valence = nrm_range_size(at);
-    for (size_t i = 0; i < valence; i++) {
-        uint32_t corner = topology->vertex_corners[at.begin + i];
+    uint16_t from[NRM_RING_LIMIT];
+    uint16_t to[NRM_RING_LIMIT];
+    size_t count = 0;
+    for (size_t i = at.begin; i < at.end; i++) {
+        uint32_t corner = topology->vertex_corners[i];
         nrm_range face = nrm_face_corners(topology, nrm_face_of(topology, corner));
-        if (nrm_range_size(face) != 3) {
+        size_t size = nrm_range_size(face);
+        if (size > cut->fan_face_limit || count + size > NRM_RING_LIMIT) {
             return false;
         }
-        size_t place = corner - face.begin;
-        from[i] = meet(cut, topology->corners[face.begin + (0x021 >> 4 * place & 3)]);
-        to[i] = meet(cut, topology->corners[face.begin + (0x102 >> 4 * place & 3)]);
+        uint16_t here = meet(cut, topology->corners[nrm_corner_after(face, corner, 1)]);
+        for (size_t step = 2; step < size; step++, count++) {
+            from[count] = here;
+            to[count] = here = meet(cut, topology->corners[nrm_corner_after(face, corner, step)]);
+        }
     }
-    return valence > 0 && chain_ring(cut, member, from, to, valence);
+    return count > 0 && chain_ring(cut, member, from, to, count);
 }
 
 /* Lists each of the vertex's faces, unless an earlier summed vertex of the patch has. */
@@ -123,11 +131,36 @@ static bool has_room(const cutter *cut, nrm_range at) {
            cut->patch.entry_count + most < NRM_PATCH_ENTRIES;
 }
 
-/* A free vertex beside an earlier patch, so that no crumbs are left between patches; failing that,
- * the first free one. */
+static void push_frontier(cutter *cut, uint32_t vertex) {
+    uint32_t *heap = cut->frontier;
+    size_t place = cut->frontier_size++;
+    for (; place > 0 && heap[(place - 1) / 2] > vertex; place = (place - 1) / 2) {
+        heap[place] = heap[(place - 1) / 2];
+    }
+    heap[place] = vertex;
+}
+
+static uint32_t pop_frontier(cutter *cut) {
+    uint32_t *heap = cut->frontier;
+    uint32_t least = heap[0];
+    uint32_t last = heap[--cut->frontier_size];
+    size_t place = 0;
+    for (size_t child = 1; child < cut->frontier_size; place = child, child = 2 * child + 1) {
+        child += heap[child + 1] < heap[child];
+        if (heap[child] >= last) {
+            break;
+        }
+        heap[place] = heap[child];
+    }
+    heap[place] = last;
+    return least;
+}
+
+/* The first free vertex beside an earlier patch, so that tiles follow the order of memory and leave
+ * no crumbs between them; failing that, the first free one. */
 static uint32_t next_seed(cutter *cut) {
-    while (cut->frontier_begin < cut->frontier_end) {
-        uint32_t vertex = cut->frontier[cut->frontier_begin++];
+    while (cut->frontier_size > 0) {
+        uint32_t vertex = pop_frontier(cut);
         if (!cut->taken[vertex]) {
             return vertex;
         }
@@ -141,8 +174,8 @@ static uint32_t next_seed(cutter *cut) {
 static void extend_frontier(cutter *cut) {
     for (size_t member = 0; member < cut->patch.member_count; member++) {
         uint32_t vertex = cut->patch.members[member].vertex;
-        if (!cut->taken[vertex] && cut->frontier_end < cut->topology->vertex_count) {
-            cut->frontier[cut->frontier_end++] = vertex;
+        if (!cut->taken[vertex] && cut->frontier_size < cut->topology->vertex_count) {
+            push_frontier(cut, vertex);
         }
     }
 }
@@ -185,24 +218,39 @@ static size_t tile_size_for(size_t vertices) {
     return (vertices + tiles * NRM_GROUP - 1) / (tiles * NRM_GROUP) * NRM_GROUP;
 }
 
+static bool grow_list(nrm_plan *plan, nrm_tile **list, size_t capacity) {
+    nrm_tile *tiles = nrm_plan_keep(plan, capacity, sizeof *tiles);
+    if (tiles && *list) {
+        memcpy(tiles, *list, plan->tile_count * sizeof *tiles);
+    }
+    *list = tiles;
+    return tiles != NULL;
+}
+
 static bool cut_tiles(nrm_plan *plan, cutter *cut) {
+    bool windows = plan->options.isa == NRM_ISA_AVX512;
+    nrm_tile **plain = &plan->tiles[NRM_FORMAT_F64];
+    nrm_tile **windowed = &plan->tiles[NRM_FORMAT_F32];
     size_t left = cut->topology->vertex_count - plan->loners.count;
     size_t wanted = tile_size_for(left);
-    size_t capacity = 0;
-    while (left > 0) {
-        if (plan->tile_count == capacity) {
+    for (size_t capacity = 0; left > 0; plan->tile_count++) {
+        size_t number = plan->tile_count;
+        if (number == capacity) {
             capacity = 2 * capacity + left / wanted + 1;
-            nrm_tile *tiles = nrm_plan_keep(plan, capacity, sizeof *tiles);
-            if (!tiles) {
+            if (!grow_list(plan, plain, capacity) ||
+                (windows && !grow_list(plan, windowed, capacity))) {
                 return false;
             }
-            if (plan->tiles) {
-                memcpy(tiles, plan->tiles, plan->tile_count * sizeof *tiles);
-            }
-            plan->tiles = tiles;
+            *windowed = windows ? *windowed : *plain;
         }
         left -= grow_patch(cut, wanted);
-        if (!nrm_encode_tile(plan, &cut->patch, &plan->tiles[plan->tile_count++])) {
+        nrm_arrange_by_ring(&cut->patch, &cut->points);
+        if (!nrm_encode_tile(plan, &cut->patch, &cut->points, *plain + number)) {
+            return false;
+        }
+        (*windowed)[number] = (*plain)[number];
+        if (windows && nrm_arrange_by_window(&cut->patch, &cut->points) &&
+            !nrm_encode_tile(plan, &cut->patch, &cut->points, *windowed + number)) {
             return false;
         }
     }
@@ -217,7 +265,15 @@ bool nrm_plan_tiles(nrm_plan *plan, const nrm_topology *topology, bool taken[]) 
     }
     cut->topology = topology;
     cut->taken = taken;
-    cut->frontier_begin = cut->frontier_end = cut->first_free = 0;
+    cut->patch.needs_landmarks = topology->vertex_count > CACHED_VERTICES;
+    /* A polygon's area vector is the sum of a fan of triangles about any corner. No other weight
+     * splits so, and shares of 1/n do only where n is the same throughout. */
+    const nrm_options *options = &plan->options;
+    bool splits =
+        options->weight == NRM_WEIGHT_AREA && (!options->unnormalized || !topology->face_starts);
+    cut->fan_face_limit = splits ? NRM_WIDE_FACE_LIMIT : 3;
+    cut->patch.face_size = splits && options->unnormalized ? topology->face_size : 3;
+    cut->frontier_size = cut->first_free = 0;
     cut->member_of = nrm_allocate_zeroed(allocator, topology->vertex_count, sizeof(uint16_t));
     cut->frontier = nrm_allocate(allocator, topology->vertex_count, sizeof(uint32_t));
     bool done = cut->member_of && cut->frontier && cut_tiles(plan, cut);

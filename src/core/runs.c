@@ -20,11 +20,9 @@ static size_t visit_uniform(const nrm_mesh *mesh, nrm_range faces, nrm_run_visit
         size_t count = faces.end - first < step ? faces.end - first : step;
         nrm_corners corners = nrm_corners_of(mesh, (nrm_range){first, first + count});
         nrm_copy_corners(&corners, converted);
-        total += visit(context, &(nrm_run){{.indices = converted, .count = corners.count},
-                                           size,
-                                           count,
-                                           first,
-                                           NULL});
+        total += visit(
+            context,
+            &(nrm_run){{.indices = converted, .count = corners.count}, size, count, first, NULL});
     }
     return total;
 }

@@ -1,0 +1,61 @@
+/* Fetches into the cache what the tiles to come will need, a little at each step of the tile in
+ * hand. Their vertices are too scattered for the CPU to foresee. */
+#ifndef NORMALIS_KERNELS_SIMD_PREFETCH_H
+#define NORMALIS_KERNELS_SIMD_PREFETCH_H
+
+#include "kernels/simd/load.h"
+
+#define LINE ((size_t)64)
+
+typedef struct prefetcher {
+    size_t steps; /* that are left */
+    const uint32_t *landmark, *landmarks_end;
+    size_t landmarks_a_step;
+    uintptr_t plan;
+    size_t plan_a_step;
+} prefetcher;
+
+/* For the positions and normals of one tile, and the plan of the next, over at most `steps`. */
+INLINE prefetcher prefetcher_for(const nrm_tile *tile, const nrm_tile *next, size_t steps) {
+    return (prefetcher){.steps = tile->landmark_count ? steps : 0,
+                        .landmark = tile->landmarks,
+                        .landmarks_end = tile->landmarks + tile->landmark_count,
+                        .landmarks_a_step = (tile->landmark_count + steps - 1) / steps,
+                        .plan = (uintptr_t)next->landmarks,
+                        .plan_a_step = (next->size + steps * LINE - 1) / (steps * LINE) * LINE};
+}
+
+INLINE void prefetch_at(const void *first, size_t offset) {
+    __builtin_prefetch((const char *)first + offset);
+}
+
+INLINE void prefetch_view(nrm_input view, const uint32_t *landmark, const uint32_t *end) {
+    bool soa = view.stride <= sizeof(double);
+    for (; landmark < end; landmark++) {
+        size_t offset = *landmark * view.stride;
+        prefetch_at(view.x, offset);
+        if (soa) {
+            prefetch_at(view.y, offset);
+            prefetch_at(view.z, offset);
+        } else { /* the element may lie across two lines */
+            prefetch_at(view.x, offset + sizeof(point) - 1);
+        }
+    }
+}
+
+INLINE void prefetch_step(const nrm_job *job, prefetcher *ahead) {
+    ahead->steps--;
+    for (size_t end = ahead->plan + ahead->plan_a_step; ahead->plan < end; ahead->plan += LINE) {
+        prefetch_at((const char *)ahead->plan, 0);
+    }
+    size_t left = (size_t)(ahead->landmarks_end - ahead->landmark);
+    const uint32_t *end =
+        ahead->landmark + (left < ahead->landmarks_a_step ? left : ahead->landmarks_a_step);
+    const nrm_output *out = &job->normals;
+    prefetch_view(job->positions, ahead->landmark, end);
+    prefetch_view((nrm_input){out->x, out->y, out->z, out->stride, out->format}, ahead->landmark,
+                  end);
+    ahead->landmark = end;
+}
+
+#endif

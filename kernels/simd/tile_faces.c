@@ -1,0 +1,87 @@
+/* The summed vertices of a tile: its faces are added to them one by one. */
+#include "kernels/simd/faces.h"
+#include "kernels/simd/names.h"
+#include "kernels/simd/tile_points.h"
+
+/* Doubtful faces are added after their whole group, so that the order is the same at any width. */
+INLINE void add_batch(const nrm_job *job, const real *points, real *sums, const uint16_t *indices,
+                      size_t size, size_t count, bool by_area) {
+    real area_factor = (real)nrm_area_factor(job->options, size);
+    for (size_t first = 0; first < count; first += NRM_GROUP, indices += NRM_GROUP * size) {
+        unsigned doubtful = 0;
+        _Pragma("GCC unroll 1") for (size_t lane = 0; lane < NRM_GROUP; lane += LANES) {
+            block faces = {(uintptr_t)points, sizeof(real), indices + lane * size, true, size};
+            wide3 corners[NRM_WIDE_FACE_LIMIT];
+            terms added;
+            gather_corners(&faces, corners);
+            compute_terms(job->options, by_area, corners, size, area_factor, &added);
+            __asm__("" : "+r"(faces.indices));
+            add_terms(&faces, LANES, by_area, &added, (uintptr_t)sums);
+            doubtful |= added.doubtful << lane;
+        }
+        doubtful &= count - first < NRM_GROUP ? (1U << (count - first)) - 1 : ~0U;
+        while (doubtful) {
+            nrm_input view = view_of(points);
+            nrm_corners corners = {indices + take_lane(&doubtful) * size, size, NRM_INDEX_U16, 0};
+            add_carefully(job, &view, corners, true, (uintptr_t)sums);
+        }
+    }
+}
+
+static void add_batches(const nrm_job *job, const nrm_tile *tile, const real *points, real *sums) {
+    const uint16_t *program = tile->faces;
+    bool by_area = job->options->weight == NRM_WEIGHT_AREA;
+    memset(sums, 0, tile->point_groups * NRM_GROUP * sizeof(point));
+    for (size_t batch = 0; batch < tile->batches; batch++) {
+        size_t size = *program++;
+        size_t count = *program++;
+        if (!by_area) {
+            add_batch(job, points, sums, program, size, count, false);
+        } else if (size == 3) {
+            add_batch(job, points, sums, program, 3, count, true);
+        } else if (size == 4) {
+            add_batch(job, points, sums, program, 4, count, true);
+        } else {
+            add_batch(job, points, sums, program, size, count, true);
+        }
+        program += (count + NRM_GROUP - 1) / NRM_GROUP * NRM_GROUP * size;
+    }
+}
+
+static size_t finish_summed(const nrm_job *job, const nrm_tile *tile, const real *sums) {
+    writer output = writer_for(job);
+    size_t undefined = 0;
+    for (size_t first = tile->fan_groups * NRM_GROUP; first < tile->owned_groups * NRM_GROUP;
+         first += LANES) {
+        unsigned doubtful;
+        wide bulk;
+        wide3 sum = load_tile_points(sums, first, &bulk);
+        wide3 normals = normalize_sums(&output, sum, bulk, &doubtful);
+        write_owned(&output, tile, first, normals);
+        while (doubtful) {
+            size_t place = first + take_lane(&doubtful);
+            undefined += count_once(
+                tile, place,
+                finish_carefully(job, sums + nrm_point_offset(place), tile->vertices[place]));
+        }
+    }
+    return undefined;
+}
+
+/* The padding after the summed vertices has gathered nothing. */
+static void pad_sums(const nrm_tile *tile, real *sums) {
+    size_t end = tile->owned_groups * NRM_GROUP;
+    for (size_t place = end - NRM_GROUP + 1; place < end; place++) {
+        if (tile->vertices[place] == tile->vertices[place - 1]) {
+            store_point(sums + nrm_point_offset(place),
+                        load_point(sums + nrm_point_offset(place - 1)));
+        }
+    }
+}
+
+size_t KERNEL(tile_faces)(const nrm_job *job, const nrm_tile *tile, const void *points,
+                          void *sums) {
+    add_batches(job, tile, points, sums);
+    pad_sums(tile, sums);
+    return finish_summed(job, tile, sums);
+}

@@ -1,0 +1,89 @@
+/* A tile's traffic with the caller's arrays: positions in, and normals out. */
+#ifndef NORMALIS_KERNELS_SIMD_TILE_POINTS_H
+#define NORMALIS_KERNELS_SIMD_TILE_POINTS_H
+
+#include "kernels/simd/finish.h"
+
+/* For the careful path: a view that a program's offsets index. */
+static inline nrm_input view_of(const real *points) {
+    return (nrm_input){points, points + 1, points + 2, sizeof(real), REAL_FORMAT};
+}
+
+/* Copies a tile's positions to its points, LANES at a time. */
+typedef struct reader {
+    nrm_input view;
+    layout layout;
+    const uint32_t *vertices;
+    const nrm_group *groups;
+    size_t count;
+    real *points;
+} reader;
+
+INLINE reader reader_for(const nrm_job *job, const nrm_tile *tile, real *points) {
+    reader input = {
+        job->positions, LAYOUT_OTHER, tile->vertices, tile->groups, tile->point_groups * NRM_GROUP,
+        points};
+    if (is_soa(input.view.stride, input.view.format)) {
+        input.layout = LAYOUT_SOA;
+    } else if (nrm_positions_are_points(job)) {
+        input.layout = LAYOUT_ADJACENT;
+    }
+    return input;
+}
+
+INLINE void store_tile_points(real *first, const point points[LANES]) {
+#if NRM_KERNEL_WIDTH == 512
+    UNROLL for (size_t row = 0; row < 4; row++) {
+        store(first + row * NRM_GROUP, join_points(points + row));
+    }
+#else
+    UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+        store_point(first + nrm_point_offset(lane), points[lane]);
+    }
+#endif
+}
+
+INLINE void read_exactly(const nrm_input *view, const uint32_t *vertices, real *first) {
+    nrm_input copy = *view;
+    UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+        store_point(first + nrm_point_offset(lane), read_point(&copy, vertices[lane]));
+    }
+}
+
+INLINE void read_lanes(const nrm_job *job, const reader *input, size_t place) {
+    const uint32_t *vertices = input->vertices + place;
+    real *first = input->points + nrm_point_offset(place);
+    nrm_input view = input->view;
+    point points[LANES];
+    nrm_group group = input->groups[place / NRM_GROUP];
+    if (input->layout == LAYOUT_ADJACENT && __builtin_expect(!group.has_last, 1)) {
+        UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+            points[lane] = load_point((const char *)view.x + vertices[lane] * view.stride);
+        }
+        store_tile_points(first, points);
+    } else if (input->layout != LAYOUT_SOA) {
+        read_exactly(&job->positions, vertices, first);
+    } else if (group.consecutive) {
+        copy_soa_points(&view, vertices[0], first, true);
+    } else {
+        UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+            store_point(first + nrm_point_offset(lane),
+                        read_xyz(&view, vertices[lane] * sizeof(real)));
+        }
+    }
+}
+
+INLINE void write_owned(const writer *output, const nrm_tile *tile, size_t place, wide3 normals) {
+    if (tile->groups[place / NRM_GROUP].consecutive) {
+        write_consecutive(output, normals, tile->vertices[place]);
+    } else {
+        write_lanes(output, normals, tile->vertices + place, 0, LANES);
+    }
+}
+
+/* Padding is written again, since it has overwritten its original, but not counted again. */
+static inline size_t count_once(const nrm_tile *tile, size_t place, size_t undefined) {
+    return place > 0 && tile->vertices[place] == tile->vertices[place - 1] ? 0 : undefined;
+}
+
+#endif

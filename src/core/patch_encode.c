@@ -1,0 +1,166 @@
+/* Writes an arranged patch in the form that the tile kernel runs. See kernels/tile.h. */
+#include "src/core/patch.h"
+
+typedef struct encoder {
+    const nrm_patch *patch;
+    const nrm_arrangement *points;
+    uint16_t offset_of[NRM_PATCH_MEMBERS]; /* each member's point */
+    uint16_t place_of[NRM_PATCH_MEMBERS];  /* in the window of the group in hand */
+    size_t faces_of_size[NRM_WIDE_FACE_LIMIT + 1];
+} encoder;
+
+static size_t rings_length(const nrm_arrangement *points) {
+    size_t length = 0;
+    for (size_t group = 0; group < points->fan_groups; group++) {
+        length += nrm_program_length(points->groups[group], points->windowed);
+    }
+    return length;
+}
+
+static size_t faces_length(encoder *state) {
+    const nrm_patch *patch = state->patch;
+    memset(state->faces_of_size, 0, sizeof state->faces_of_size);
+    for (size_t face = 0; face < patch->face_count; face++) {
+        state->faces_of_size[patch->entries[patch->faces[face]]]++;
+    }
+    size_t length = 0;
+    for (size_t size = 3; size <= NRM_WIDE_FACE_LIMIT; size++) {
+        size_t count = state->faces_of_size[size];
+        length += count ? 2 + nrm_whole_groups(count) * size : 0;
+    }
+    return length;
+}
+
+/* Writes the padded rings of a group's members, with each entry translated by `names`. */
+static void write_rows(const nrm_patch *patch, const uint16_t members[], size_t length,
+                       const uint16_t names[], uint16_t *restrict rows) {
+    for (size_t lane = 0; lane < NRM_GROUP; lane++) {
+        nrm_member member = patch->members[members[lane]];
+        const uint16_t *ring = patch->entries + member.ring;
+        uint16_t last = ring[member.kind - 1];
+        uint16_t padding[2] = {member.kind % 2 ? last : ring[0],
+                               member.kind % 2 ? last : members[lane]};
+        for (size_t row = 0; row < length; row++) {
+            const uint16_t *entry = row < member.kind ? &ring[row] : &padding[row % 2];
+            rows[row * NRM_GROUP + lane] = names[*entry];
+        }
+    }
+}
+
+static void write_window(encoder *state, size_t number, uint16_t *program) {
+    nrm_group group = state->points->groups[number];
+    const uint16_t *members = state->points->member_at + number * NRM_GROUP;
+    for (size_t extra = 0; extra < group.extras; extra++) {
+        uint16_t member = state->points->extras[number][extra];
+        program[extra] = state->offset_of[member];
+        state->place_of[member] = (uint16_t)(NRM_GROUP + extra);
+    }
+    for (size_t lane = 0; lane < NRM_GROUP; lane++) {
+        state->place_of[members[lane]] = (uint16_t)lane;
+    }
+    uint16_t rows[NRM_RING_LIMIT * NRM_GROUP];
+    write_rows(state->patch, members, group.ring_length, state->place_of, rows);
+    uint8_t *bytes = (uint8_t *)(program + group.extras);
+    for (size_t i = 0; i < group.ring_length * NRM_GROUP; i++) {
+        bytes[i] = (uint8_t)rows[i];
+    }
+}
+
+static void write_rings(encoder *state, uint16_t *program) {
+    const nrm_arrangement *points = state->points;
+    for (size_t group = 0; group < points->fan_groups; group++) {
+        if (points->windowed) {
+            write_window(state, group, program);
+        } else {
+            write_rows(state->patch, points->member_at + group * NRM_GROUP,
+                       points->groups[group].ring_length, state->offset_of, program);
+        }
+        program += nrm_program_length(points->groups[group], points->windowed);
+    }
+}
+
+/* Returns the number of batches. A padding face has all its corners at the first point. */
+static uint16_t write_faces(const encoder *state, uint16_t *program) {
+    size_t next[NRM_WIDE_FACE_LIMIT + 1] = {0};
+    size_t used = 0;
+    uint16_t batches = 0;
+    for (size_t size = 3; size <= NRM_WIDE_FACE_LIMIT; size++) {
+        size_t count = state->faces_of_size[size];
+        if (count) {
+            program[used++] = (uint16_t)size;
+            program[used++] = (uint16_t)count;
+            memset(program + used, 0, nrm_whole_groups(count) * size * sizeof *program);
+            next[size] = used;
+            used += nrm_whole_groups(count) * size;
+            batches++;
+        }
+    }
+    for (size_t face = 0; face < state->patch->face_count; face++) {
+        const uint16_t *entry = state->patch->entries + state->patch->faces[face];
+        for (size_t corner = 1; corner <= entry[0]; corner++) {
+            program[next[entry[0]]++] = state->offset_of[entry[corner]];
+        }
+    }
+    return batches;
+}
+
+static void write_points(encoder *state, uint32_t last_vertex, uint32_t *vertices,
+                         nrm_group *groups) {
+    const nrm_arrangement *points = state->points;
+    /* Backwards, so that a member is named by its own point and not by the padding after it. */
+    for (size_t group = points->point_count / NRM_GROUP; group-- > 0;) {
+        const uint16_t *members = points->member_at + group * NRM_GROUP;
+        uint32_t first = state->patch->members[members[0]].vertex;
+        bool consecutive = true;
+        bool has_last = false;
+        _Pragma("GCC unroll 16") for (size_t lane = NRM_GROUP; lane-- > 0;) {
+            uint32_t vertex = state->patch->members[members[lane]].vertex;
+            vertices[group * NRM_GROUP + lane] = vertex;
+            state->offset_of[members[lane]] =
+                (uint16_t)(group * NRM_GROUP * NRM_POINT_REALS + nrm_point_offset(lane));
+            consecutive &= vertex == first + lane;
+            has_last |= vertex == last_vertex;
+        }
+        groups[group] = group < points->fan_groups ? points->groups[group] : (nrm_group){0};
+        groups[group].consecutive = consecutive;
+        groups[group].has_last = has_last;
+    }
+}
+
+bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangement *points,
+                     nrm_tile *tile) {
+    encoder state;
+    state.patch = patch;
+    state.points = points;
+    size_t group_count = points->point_count / NRM_GROUP;
+    size_t ring_entries = rings_length(points);
+    size_t face_entries = faces_length(&state);
+    size_t size = (points->landmark_count + points->point_count) * sizeof(uint32_t) +
+                  (ring_entries + face_entries) * sizeof(uint16_t) +
+                  group_count * sizeof(nrm_group);
+    uint32_t *landmarks = nrm_plan_keep(plan, 1, size);
+    if (!landmarks) {
+        return false;
+    }
+    memcpy(landmarks, points->landmarks, points->landmark_count * sizeof *landmarks);
+    uint32_t *vertices = landmarks + points->landmark_count;
+    uint16_t *rings = (uint16_t *)(vertices + points->point_count);
+    uint16_t *faces = rings + ring_entries;
+    nrm_group *groups = (nrm_group *)(faces + face_entries);
+    write_points(&state, (uint32_t)plan->vertex_count - 1, vertices, groups);
+    write_rings(&state, rings);
+    *tile = (nrm_tile){.landmarks = landmarks,
+                       .vertices = vertices,
+                       .rings = rings,
+                       .faces = faces,
+                       .groups = groups,
+                       .size = (uint32_t)size,
+                       .landmark_count = (uint16_t)points->landmark_count,
+                       .fan_groups = (uint16_t)points->fan_groups,
+                       .owned_groups = (uint16_t)points->owned_groups,
+                       .point_groups = (uint16_t)group_count,
+                       .batches = write_faces(&state, faces),
+                       .face_size = (uint8_t)patch->face_size,
+                       .windowed = points->windowed};
+    return true;
+}

@@ -81,7 +81,7 @@ nrm_face nrm_careful_face(const nrm_job *job, const nrm_input *positions, nrm_co
 /* The edge to the nearest corner elsewhere, `step` corners at a time. Counts those it passes. */
 static nrm_vector distinct_edge(const nrm_face *face, size_t corner, size_t step, size_t *passed) {
     nrm_vector here = position_of(face, corner);
-    for (;; ++*passed) {
+    for (*passed = 0;; ++*passed) {
         corner += step;
         corner -= corner >= face->corners.count ? face->corners.count : 0;
         nrm_vector there = position_of(face, corner);
@@ -91,45 +91,62 @@ static nrm_vector distinct_edge(const nrm_face *face, size_t corner, size_t step
     }
 }
 
-/* The interior angle, or Max's weight. Corners in a row at one position share theirs. */
-static double corner_measure(const nrm_face *face, size_t corner, nrm_weight weight) {
-    size_t sharers = 1;
-    nrm_vector next = distinct_edge(face, corner, 1, &sharers);
-    nrm_vector previous = distinct_edge(face, corner, face->corners.count - 1, &sharers);
+/* The interior angle between two edges, or Max's weight. */
+static double measure_edges(const nrm_job *job, const nrm_face *face, nrm_vector next,
+                            nrm_vector previous) {
     double next_factor = nrm_rescaling(nrm_largest_component(next));
     double previous_factor = nrm_rescaling(nrm_largest_component(previous));
     next = nrm_scale(next, next_factor);
     previous = nrm_scale(previous, previous_factor);
     nrm_vector turn = nrm_cross(next, previous);
     double squares = nrm_dot(next, next) * nrm_dot(previous, previous);
-    if (weight == NRM_WEIGHT_MAX) {
-        return nrm_length(turn) / squares * next_factor * previous_factor / (double)sharers;
+    if (job->options->weight == NRM_WEIGHT_MAX) {
+        return nrm_length(turn) / squares * next_factor * previous_factor;
     }
     double angle = nrm_angle_between(next, previous);
-    bool reflex = nrm_dot(turn, face->normal) < -FLAT_EPSILONS * DBL_EPSILON * sqrt(squares);
-    return (reflex ? 2 * NRM_PI - angle : angle) / (double)sharers;
+    bool reflex = face->corners.count > 3 &&
+                  nrm_dot(turn, face->normal) < -FLAT_EPSILONS * epsilon_of(job) * sqrt(squares);
+    return reflex ? 2 * NRM_PI - angle : angle;
 }
 
-static double corner_weight(const nrm_options *options, const nrm_face *face, size_t corner) {
-    switch (options->weight) {
+/* Corners in a row at one position share one measure equally. */
+static double corner_measure(const nrm_job *job, nrm_face *face, size_t corner) {
+    size_t count = face->corners.count;
+    size_t into_row = corner - face->row_start + (corner < face->row_start ? count : 0);
+    if (into_row >= face->row_length) {
+        size_t after;
+        size_t before;
+        nrm_vector next = distinct_edge(face, corner, 1, &after);
+        nrm_vector previous = distinct_edge(face, corner, count - 1, &before);
+        face->row_start = corner - before + (corner < before ? count : 0);
+        face->row_length = before + 1 + after;
+        face->row_measure = measure_edges(job, face, next, previous) / (double)face->row_length;
+    }
+    return face->row_measure;
+}
+
+static double corner_weight(const nrm_job *job, nrm_face *face, size_t corner) {
+    switch (job->options->weight) {
     case NRM_WEIGHT_AREA:
-        return face->area * (2 * nrm_area_factor(options, face->corners.count));
+        return face->area * (2 * nrm_area_factor(job->options, face->corners.count));
     case NRM_WEIGHT_UNIFORM:
         return 1;
     case NRM_WEIGHT_AREA_ANGLE:
-        return face->area * corner_measure(face, corner, options->weight);
+        return face->area * corner_measure(job, face, corner);
     default:
-        return corner_measure(face, corner, options->weight);
+        return corner_measure(job, face, corner);
     }
 }
 
-void nrm_careful_add(const nrm_job *job, const nrm_face *face, size_t corner, nrm_sum *sum) {
+void nrm_careful_add(const nrm_job *job, nrm_face *face, size_t corner, nrm_sum *sum) {
     if (isnan(face->bulk)) {
         sum->bulk = NAN;
     } else if (face->bulk > 0) {
-        double weight = corner_weight(job->options, face, corner);
+        double weight = corner_weight(job, face, corner);
+        /* The addition rounds too, which tells in a sum of thousands. */
+        double rounding = nrm_largest_component(sum->vector) * (DBL_EPSILON / epsilon_of(job));
         sum->vector = nrm_add(sum->vector, nrm_scale(face->normal, weight));
-        sum->bulk += face->bulk * weight;
+        sum->bulk += face->bulk * weight + rounding / NRM_NOISE_EPSILONS;
     }
 }
 

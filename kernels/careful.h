@@ -17,12 +17,16 @@ typedef struct nrm_face {
     nrm_vector normal;
     double area;
     double bulk; /* of the unit normal: zero without area, NaN with a non-finite position */
+
+    /* The row of coincident corners last measured, so that a long one is walked once. */
+    size_t row_start, row_length;
+    double row_measure;
 } nrm_face;
 
 nrm_face nrm_careful_face(const nrm_job *job, const nrm_input *positions, nrm_corners corners);
 
 /* Adds what one corner of `face` gives to its vertex. */
-void nrm_careful_add(const nrm_job *job, const nrm_face *face, size_t corner, nrm_sum *sum);
+void nrm_careful_add(const nrm_job *job, nrm_face *face, size_t corner, nrm_sum *sum);
 
 /* Writes the normal that `sum` stands for, and returns 1 if that is the fallback. */
 size_t nrm_careful_finish(const nrm_job *job, const nrm_sum *sum, size_t index);

@@ -2,26 +2,46 @@
 #include "kernels/careful.h"
 #include "kernels/kernels.h"
 
-/* Large faces lately measured, so that one of n corners costs n steps and not n squared. */
+/* Large faces lately measured, so that one of n corners costs n steps and not n squared. A face
+ * stays longer the more it cost (Young's GreedyDual). */
 #define CACHE_SIZE 64
 
 typedef struct face_cache {
-    uint64_t filled;
+    size_t count;
+    uint64_t clock;
+    uint32_t numbers[CACHE_SIZE];
+    uint64_t expiries[CACHE_SIZE];
     nrm_face faces[CACHE_SIZE];
 } face_cache;
 
-static const nrm_face *large_face(const nrm_job *job, const nrm_loners *loners, uint32_t number,
-                                  face_cache *cache) {
+static size_t free_entry(face_cache *cache) {
+    if (cache->count < CACHE_SIZE) {
+        return cache->count++;
+    }
+    size_t soonest = 0;
+    for (size_t entry = 1; entry < CACHE_SIZE; entry++) {
+        soonest = cache->expiries[entry] < cache->expiries[soonest] ? entry : soonest;
+    }
+    cache->clock = cache->expiries[soonest];
+    return soonest;
+}
+
+static nrm_face *large_face(const nrm_job *job, const nrm_loners *loners, uint32_t number,
+                            face_cache *cache) {
     const uint32_t *start = loners->large_starts + number;
     nrm_corners corners = {.indices = loners->large_corners + start[0],
                            .count = start[1] - start[0]};
-    uint64_t bit = (uint64_t)1 << number % CACHE_SIZE;
-    nrm_face *face = &cache->faces[number % CACHE_SIZE];
-    if (!(cache->filled & bit) || face->corners.indices != corners.indices) {
-        *face = nrm_careful_face(job, &job->positions, corners);
-        cache->filled |= bit;
+    size_t entry = 0;
+    while (entry < cache->count && cache->numbers[entry] != number) {
+        entry++;
     }
-    return face;
+    if (entry == cache->count) {
+        entry = free_entry(cache);
+        cache->numbers[entry] = number;
+        cache->faces[entry] = nrm_careful_face(job, &job->positions, corners);
+    }
+    cache->expiries[entry] = cache->clock + corners.count;
+    return &cache->faces[entry];
 }
 
 static nrm_sum loner_sum(const nrm_job *job, const nrm_loners *loners, size_t loner,
@@ -29,8 +49,8 @@ static nrm_sum loner_sum(const nrm_job *job, const nrm_loners *loners, size_t lo
     nrm_sum sum = {0};
     const uint32_t *record = loners->records + loners->starts[loner];
     while (record < loners->records + loners->starts[loner + 1]) {
-        size_t size = *record++;
-        for (size_t count = *record++; count > 0; count--) {
+        size_t size = *record % NRM_RUN_UNIT;
+        for (size_t count = *record++ / NRM_RUN_UNIT; count > 0; count--) {
             if (size == 0) {
                 nrm_careful_add(job, large_face(job, loners, record[1], cache), record[0], &sum);
                 record += 2;
@@ -51,7 +71,7 @@ static nrm_sum loner_sum(const nrm_job *job, const nrm_loners *loners, size_t lo
 
 size_t nrm_loner_normals(const nrm_job *job, const nrm_loners *loners, nrm_range range) {
     face_cache cache;
-    cache.filled = 0;
+    cache.count = cache.clock = 0;
     size_t undefined = 0;
     for (size_t loner = range.begin; loner < range.end; loner++) {
         nrm_sum sum = loner_sum(job, loners, loner, &cache);

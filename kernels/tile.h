@@ -79,15 +79,17 @@ typedef struct nrm_tile {
     bool windowed;
 } nrm_tile;
 
+#define NRM_RUN_UNIT 32U
+
 /* Loners are the vertices that no tile owns: those with no face, very many, or a very large one.
  * The careful path computes them from the caller's positions. */
 typedef struct nrm_loners {
     size_t count;
     uint32_t *vertices;
     size_t *starts; /* count + 1 places in `records` */
-    /* Runs of corners whose faces have one size: that size, their count, and for each the face's
-     * other vertices in order. Large faces have size 0, and for each corner its place in the face
-     * and the face's number among the large ones. */
+    /* Runs of corners whose faces have one size: that size plus NRM_RUN_UNIT times their count,
+     * and for each the face's other vertices in order. Large faces have size 0, and for each corner
+     * its place in the face and the face's number among the large ones. */
     uint32_t *records;
     uint32_t *large_starts; /* places in `large_corners` */
     uint32_t *large_corners;

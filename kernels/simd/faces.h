@@ -46,17 +46,24 @@ INLINE bool needs_angle(nrm_weight weight) {
     return weight == NRM_WEIGHT_ANGLE || weight == NRM_WEIGHT_AREA_ANGLE;
 }
 
-/* Lanes that are not `sound` must have a length of one, and get a factor that means nothing. */
-INLINE wide triangle_factor(nrm_weight weight, wide3 next, wide3 previous, wide length,
-                            mask sound) {
+/* The length of a cross product, or one in lanes that are not `sound`. */
+INLINE wide safe_length(wide square, mask sound) {
+    return square_root(choose(sound, square, splat(1)));
+}
+
+/* From the square of the cross product, and the dot product and the product of the squares of the
+ * corner's edges. Lanes that are not `sound` get a factor that means nothing. */
+INLINE wide triangle_factor(nrm_weight weight, wide square, wide cosine, wide squares, mask sound) {
     if (weight == NRM_WEIGHT_MAX) {
-        return splat(1) / choose(sound, dot(next, next) * dot(previous, previous), splat(1));
+        return splat(1) / choose(sound, squares, splat(1));
     }
-    wide angle = needs_angle(weight) ? angle_of(length, dot(next, previous)) : length;
+    wide length = safe_length(square, sound);
+    wide angle = needs_angle(weight) ? angle_of(length, cosine) : length;
     return corner_factor(weight, length, angle, length, length);
 }
 
-/* Also clears from `sound` the lanes where the corner is a spike or has a vanishing edge. */
+/* Also clears from `sound` the lanes where the corner is a spike, has a vanishing edge, or bends
+ * so far out of the face that rounding decides whether it is reflex. */
 INLINE wide polygon_factor(nrm_weight weight, wide3 next, wide3 previous, const facet *face,
                            wide length, mask *sound) {
     if (weight == NRM_WEIGHT_UNIFORM) {
@@ -71,7 +78,9 @@ INLINE wide polygon_factor(nrm_weight weight, wide3 next, wide3 previous, const 
     wide angle = sine;
     if (needs_angle(weight)) {
         angle = angle_of(choose(*sound, sine, splat(1)), cosine);
-        angle = choose(less(dot(turn, face->cross), splat(0)), splat(2 * NRM_PI) - angle, angle);
+        wide side = dot(turn, face->cross);
+        *sound = without(*sound, less(absolute(side), sine * length * splat(SLIVER)));
+        angle = choose(less(side, splat(0)), splat(2 * NRM_PI) - angle, angle);
     }
     return corner_factor(weight, length, angle, sine, choose(*sound, squares, splat(1)));
 }
@@ -88,11 +97,12 @@ INLINE mask corner_factors(nrm_weight weight, const wide3 corners[], size_t size
                            wide factors[]) {
     wide square = dot(face->cross, face->cross);
     mask sound = is_sound(square, face->bulk * splat(SLIVER));
-    wide length = square_root(choose(sound, square, splat(1)));
+    wide length = safe_length(square, sound);
     _Pragma("GCC unroll 3") for (size_t i = 0; i < size; i++) {
         wide3 next = sub(corners[i + 1 < size ? i + 1 : 0], corners[i]);
         wide3 previous = sub(corners[i > 0 ? i - 1 : size - 1], corners[i]);
-        factors[i] = size == 3 ? triangle_factor(weight, next, previous, length, sound)
+        factors[i] = size == 3 ? triangle_factor(weight, square, dot(next, previous),
+                                                 dot(next, next) * dot(previous, previous), sound)
                                : polygon_factor(weight, next, previous, face, length, &sound);
     }
     return sound;
@@ -103,7 +113,7 @@ INLINE void compute_terms(const nrm_options *options, bool by_area, const wide3 
     facet face = facet_of(corners, size);
     mask sound;
     if (by_area) {
-        sound = less(face.bulk * splat(2 * SLIVER), sum_of_magnitudes(face.cross));
+        sound = less(face.bulk * splat(SLIVER), reach(face.cross));
         face = (facet){scale(face.cross, splat(area_factor)), face.bulk * splat(area_factor)};
     } else {
         sound = corner_factors(options->weight, corners, size, &face, result->factors);

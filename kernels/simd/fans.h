@@ -82,27 +82,33 @@ INLINE facet sum_areas(const rings *fan) {
     return sum;
 }
 
-/* The sum under any other weight. A triangle with an exactly zero cross product adds nothing,
- * which covers padding and the gap of an open fan. Any other that is not sound makes the bulk
- * too great for the sum to pass. */
+/* The sum under any other weight. A triangle with two corners at one position adds nothing, which
+ * covers padding and the gap of an open fan. Any other that is not sound makes the bulk too great
+ * for the sum to pass. */
 INLINE facet sum_corners(const rings *fan, nrm_weight weight) {
-    wide3 centre = fan->centre;
     facet sum = {0};
     wide doubt = splat(0);
-    wide3 first = sub(neighbours(fan, 0), centre);
-    wide3 next = first;
+    wide3 first = neighbours(fan, 0);
+    wide3 from = first;
+    wide3 next = sub(from, fan->centre);
+    wide next_square = dot(next, next);
     for (size_t row = 1; row <= fan->length; row++) {
-        wide3 previous = row < fan->length ? sub(neighbours(fan, row), centre) : first;
+        wide3 to = row < fan->length ? neighbours(fan, row) : first;
+        wide3 previous = sub(to, fan->centre);
+        wide previous_square = dot(previous, previous);
         wide3 product = cross(next, previous);
-        wide bulk = dot(next, next) + dot(previous, previous);
+        wide bulk = next_square + previous_square;
         wide square = dot(product, product);
         mask sound = is_sound(square, bulk * splat(SLIVER));
-        wide length = square_root(choose(sound, square, splat(1)));
-        wide factor = triangle_factor(weight, next, previous, length, sound);
+        wide factor = triangle_factor(weight, square, dot(next, previous),
+                                      next_square * previous_square, sound);
         factor = choose(sound, factor, splat(0));
         sum = (facet){add(sum.cross, scale(product, factor)), sum.bulk + bulk * factor};
-        doubt += choose(sound, splat(0), sum_of_magnitudes(product));
+        wide shortest = minimum(minimum(next_square, previous_square), reach(sub(to, from)));
+        doubt += choose(sound, splat(0), shortest);
+        from = to;
         next = previous;
+        next_square = previous_square;
     }
     sum.bulk = choose(less(splat(0), doubt), splat(INFINITY), sum.bulk);
     return sum;

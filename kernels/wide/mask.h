@@ -40,6 +40,10 @@ INLINE mask both(mask a, mask b) {
     return a & b;
 }
 
+INLINE mask without(mask a, mask b) {
+    return a & (mask)~b;
+}
+
 INLINE mask either(mask a, mask b) {
     return a | b;
 }

@@ -133,8 +133,8 @@ INLINE void store_packed(char *target, wide3 xyz) {
 #if NRM_KERNEL_WIDTH == 512
     typedef PER_PRECISION(int32_t, int64_t) choices __attribute__((vector_size(sizeof(wide))));
     UNROLL for (size_t row = 0; row < 3; row++) {
-        choices from_xy;
-        choices from_z;
+        choices from_xy = {0};
+        choices from_z = {0};
         UNROLL for (size_t i = 0; i < LANES; i++) {
             size_t lane = (row * LANES + i) / 3;
             size_t component = (row * LANES + i) % 3;
@@ -174,8 +174,9 @@ INLINE wide3 cross(wide3 a, wide3 b) {
     return (wide3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-INLINE wide sum_of_magnitudes(wide3 a) {
-    return absolute(a.x) + absolute(a.y) + absolute(a.z);
+/* The magnitude of the greatest component. */
+INLINE wide reach(wide3 a) {
+    return greater_magnitude(greater_magnitude(a.x, a.y), a.z);
 }
 
 #endif

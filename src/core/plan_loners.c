@@ -8,7 +8,7 @@ static bool is_large(nrm_range corners) {
 
 /* Copies the large faces, numbers them in `numbers`, and takes their vertices. */
 static bool keep_large_faces(nrm_plan *plan, const nrm_topology *topology, uint32_t numbers[],
-                             bool taken[]) {
+                             size_t *corner_count, bool taken[]) {
     size_t count = 0;
     size_t total = 0;
     for (size_t face = 0; face < topology->face_count; face++) {
@@ -23,6 +23,7 @@ static bool keep_large_faces(nrm_plan *plan, const nrm_topology *topology, uint3
     if (!loners->large_starts || !loners->large_corners) {
         return false;
     }
+    *corner_count = total;
     uint32_t used = 0;
     loners->large_starts[0] = 0;
     for (size_t face = 0; face < topology->face_count; face++) {
@@ -54,20 +55,21 @@ static void append(record_list *list, size_t value) {
 static void record_vertex(const nrm_topology *topology, const uint32_t numbers[], size_t vertex,
                           record_list *list) {
     size_t run_size = SIZE_MAX;
-    size_t run_count_at = 0;
+    size_t run_start = 0;
+    size_t run_count = 0;
     nrm_range at = nrm_corners_at(topology, vertex);
     for (size_t i = at.begin; i < at.end; i++) {
         uint32_t corner = topology->vertex_corners[i];
         uint32_t face = nrm_face_of(topology, corner);
         nrm_range corners = nrm_face_corners(topology, face);
         size_t size = is_large(corners) ? 0 : nrm_range_size(corners);
-        if (size != run_size) {
+        if (size != run_size || ++run_count == UINT32_MAX / NRM_RUN_UNIT) {
+            run_start = list->length;
+            run_count = 0;
             append(list, run_size = size);
-            run_count_at = list->length;
-            append(list, 0);
         }
         if (list->records) {
-            list->records[run_count_at]++;
+            list->records[run_start] += NRM_RUN_UNIT;
         }
         if (size == 0 && numbers) {
             append(list, corner - corners.begin);
@@ -80,7 +82,7 @@ static void record_vertex(const nrm_topology *topology, const uint32_t numbers[]
 }
 
 static bool keep_loners(nrm_plan *plan, const nrm_topology *topology, const uint32_t numbers[],
-                        bool taken[]) {
+                        size_t large_corner_count, bool taken[]) {
     size_t count = 0;
     record_list list = {0};
     for (size_t vertex = 0; vertex < topology->vertex_count; vertex++) {
@@ -103,23 +105,30 @@ static bool keep_loners(nrm_plan *plan, const nrm_topology *topology, const uint
     }
     list = (record_list){.records = loners->records};
     loners->starts[0] = 0;
-    for (size_t vertex = 0; vertex < topology->vertex_count; vertex++) {
+    /* Face by face first, so that each large face is measured once or twice a frame. */
+    for (size_t i = 0; i < large_corner_count + topology->vertex_count; i++) {
+        size_t vertex = i < large_corner_count ? loners->large_corners[i] : i - large_corner_count;
         if (taken[vertex]) {
+            taken[vertex] = false;
             record_vertex(topology, numbers, vertex, &list);
             loners->vertices[loners->count++] = (uint32_t)vertex;
             loners->starts[loners->count] = list.length;
         }
+    }
+    for (size_t loner = 0; loner < count; loner++) {
+        taken[loners->vertices[loner]] = true;
     }
     return true;
 }
 
 bool nrm_plan_loners(nrm_plan *plan, const nrm_topology *topology, bool taken[]) {
     if (!topology->face_starts && topology->face_size <= NRM_WIDE_FACE_LIMIT) {
-        return keep_loners(plan, topology, NULL, taken);
+        return keep_loners(plan, topology, NULL, 0, taken);
     }
     uint32_t *numbers = nrm_allocate(&plan->allocator, topology->face_count, sizeof *numbers);
-    bool done = numbers && keep_large_faces(plan, topology, numbers, taken) &&
-                keep_loners(plan, topology, numbers, taken);
+    size_t large_corner_count = 0;
+    bool done = numbers && keep_large_faces(plan, topology, numbers, &large_corner_count, taken) &&
+                keep_loners(plan, topology, numbers, large_corner_count, taken);
     nrm_release(&plan->allocator, numbers);
     return done;
 }

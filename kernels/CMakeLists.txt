@@ -18,7 +18,7 @@ endif()
 
 set(definitions)
 if(NORMALIS_EMULATE_AVX512)
-  set(avx512_flags)
+  set(avx512_flags -O1) # gcc is many times slower to compile the emulation at -O3
   list(APPEND definitions NRM_EMULATE_AVX512)
 endif()
 

@@ -110,11 +110,14 @@ sample sample_create(uint32_t side, sample_faces faces, sample_flaw flaw) {
     uint64_t random = side;
     add_faces(&sheet, side, faces, &random);
     spoil_faces(&sheet, flaw, &random);
-    for (size_t vertex = 0; vertex < vertex_count; vertex++) {
-        const uint32_t grid[3] = {(uint32_t)(vertex % side), (uint32_t)(vertex / side), 0};
-        for (size_t axis = 0; axis < 3; axis++) {
-            sheet.f64[3 * vertex + axis] = coordinate(grid[axis], flaw, &random);
-            sheet.f32[3 * vertex + axis] = (float)sheet.f64[3 * vertex + axis];
+    size_t next = 0;
+    for (uint32_t row = 0; row < side; row++) {
+        for (uint32_t column = 0; column < side; column++) {
+            const uint32_t grid[3] = {column, row, 0};
+            for (size_t axis = 0; axis < 3; axis++, next++) {
+                sheet.f64[next] = coordinate(grid[axis], flaw, &random);
+                sheet.f32[next] = (float)sheet.f64[next];
+            }
         }
     }
     return sheet;

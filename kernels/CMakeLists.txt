@@ -1,10 +1,12 @@
 # Compiles *.c once, for the baseline CPU, and simd/*.c once for each instruction set and
 # precision. Gives the caller normalis_kernel_objects and normalis_kernel_definitions.
 
-set(sse2_width 128)
+# The -mno- flags hold each set to its name under a parent project's -march.
 set(neon_width 128)
+set(sse2_width 128)
+set(sse2_flags -mno-sse3)
 set(avx2_width 256)
-set(avx2_flags -mavx2)
+set(avx2_flags -mavx2 -mno-avx512f)
 set(avx512_width 512)
 set(avx512_flags -mavx512f -mavx512vl -mavx512dq -mavx512bw)
 
@@ -18,7 +20,7 @@ endif()
 
 set(definitions)
 if(NORMALIS_EMULATE_AVX512)
-  set(avx512_flags -O1) # gcc is many times slower to compile the emulation at -O3
+  set(avx512_flags -mno-avx512f -O1) # gcc is many times slower to compile the emulation at -O3
   list(APPEND definitions NRM_EMULATE_AVX512)
 endif()
 

@@ -28,3 +28,7 @@ set_target_properties(normalis_shared PROPERTIES
   EXPORT_NAME shared
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+# Hidden visibility misses a symbol that clang makes for OpenMP.
+target_link_options(normalis_shared PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)

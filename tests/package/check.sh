@@ -49,10 +49,10 @@ check_installed_files() {
     # The shared library exports what the header declares, and nothing else.
     diff <(sed -n 's/^NRM_API.*\b\(nrm_[a-z0-9_]*\)(.*/\1/p' prefix/include/normalis/normalis.h | sort) \
         <(nm -D --defined-only --format=just-symbols "$libdir/libnormalis.so" | sort)
-    # Hidden symbols of a static library still clash with a user's.
+    # Hidden symbols of a static library still clash with a user's. No C name starts with a dot.
     nm -g --defined-only --format=just-symbols "$libdir/libnormalis.a" >symbols
     grep -q '^nrm_normals$' symbols
-    if grep -v -e '^nrm_' -e '\.o:$' -e '^$' symbols; then
+    if grep -v -e '^nrm_' -e '^\.gomp_' -e '\.o:$' -e '^$' symbols; then
         fail "The static library defines these symbols without the prefix nrm_"
     fi
 }

@@ -26,6 +26,9 @@ endif()
 
 file(GLOB baseline_sources CONFIGURE_DEPENDS *.c)
 normalis_add_objects(normalis_kernels ${baseline_sources})
+list(GET instruction_sets 0 baseline)
+target_compile_options(normalis_kernels PRIVATE ${${baseline}_flags} -Wno-psabi)
+target_include_directories(normalis_kernels SYSTEM PRIVATE ${NORMALIS_SIMDE_DIR})
 set(objects $<TARGET_OBJECTS:normalis_kernels>)
 
 file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.c)

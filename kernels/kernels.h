@@ -11,26 +11,43 @@ typedef struct nrm_run {
     nrm_corners corners; /* 32-bit, aligned and from 0, up to NRM_WIDE_FACE_LIMIT corners a face */
     size_t face_size;
     size_t face_count;
-    size_t first_face;     /* the faces' numbers count up from this, */
-    const uint32_t *faces; /* unless they are listed here */
+    size_t first_face;      /* the faces' numbers count up from this, */
+    const uint32_t *faces;  /* unless they are listed here */
+    bool lacks_last_vertex; /* it is known not to name the mesh's last vertex */
+    /* Its vertices lie far apart, so they are worth prefetching, and NRM_LOOK_AHEAD more faces
+     * follow it in the same array. */
+    bool looks_ahead;
 } nrm_run;
 
 typedef struct nrm_range {
     size_t begin, end;
 } nrm_range;
 
-/* One thread's accumulation buffer: a point for each vertex in a range. */
+static inline size_t nrm_range_size(nrm_range range) {
+    return range.end - range.begin;
+}
+
+/* One thread's accumulation buffer: a point for each vertex in a range. Its addresses are those
+ * that vertex 0 has, or would have if the buffer reached so far. */
 typedef struct nrm_buffer {
     nrm_range vertices;
-    void *sums;
-    void *points; /* a copy of the positions, where they cannot be loaded as points; else NULL */
+    uintptr_t sums;
+    uintptr_t points; /* a copy of the positions, unless nrm_positions_are_points */
 } nrm_buffer;
+
+/* So many faces, with their terms, stay in the first-level cache. */
+#define NRM_CHUNK ((size_t)256)
+
+#define NRM_LOOK_AHEAD ((size_t)48)
+
+/* Vertices that lie further apart than this are not in the cache together. */
+#define NRM_CACHED_VERTICES ((size_t)200000)
 
 typedef struct nrm_kernels {
     /* From the least stored index to the greatest, which `end` includes here. */
     nrm_range (*index_range)(const nrm_corners *corners);
 
-    void (*prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer);
+    void (*prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer, nrm_range vertices);
     void (*accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer *buffer);
     size_t (*reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buffer_count,
                      nrm_range vertices);

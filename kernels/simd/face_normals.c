@@ -25,77 +25,82 @@ INLINE void write_numbers(const nrm_job *job, const nrm_run *run, size_t place, 
     }
 }
 
-/* The distance of the origin in front of each face, times the length of its cross product. */
-INLINE wide plane_moment(const wide3 corners[], size_t size, wide3 product) {
+INLINE wide3 mean_of(const wide3 corners[], size_t size) {
     wide3 spokes = sub(corners[1], corners[0]);
     for (size_t i = 2; i < size; i++) {
         spokes = add(spokes, sub(corners[i], corners[0]));
     }
-    return -dot(product, add(corners[0], scale(spokes, splat(1 / (double)size))));
+    return add(corners[0], scale(spokes, splat(1 / (double)size)));
 }
 
-INLINE size_t write_faces(const nrm_job *job, const nrm_run *run, const nrm_face_output *output,
-                          const writer *normals, const wide3 corners[], size_t size, size_t place,
-                          size_t count) {
-    facet face = facet_of(corners, size);
-    unsigned doubtful;
-    wide3 normal = normalize(normals, face.cross, face.bulk * splat(SLIVER), 0.5, &doubtful);
-    if (count == LANES && !run->faces) {
-        write_consecutive(normals, normal, run->first_face + place);
-    } else {
-        write_lanes(normals, normal, run->faces ? run->faces + place : NULL,
-                    run->first_face + place, count);
+/* What LANES faces keep between the two loops over a chunk. */
+typedef struct measured {
+    facet face;
+    wide3 mean; /* only for planes */
+} measured;
+
+INLINE void write_extras(const nrm_job *job, const nrm_run *run, const nrm_face_output *output,
+                         const measured *faces, size_t place, size_t count) {
+    wide3 product = faces->face.cross;
+    wide length = square_root(maximum(dot(product, product), splat(LEAST_SQUARE)));
+    if (output->areas) {
+        write_numbers(job, run, place, count, output->areas, length * splat(0.5));
     }
-    if (output->areas || output->plane_offsets) {
-        wide length = square_root(maximum(dot(face.cross, face.cross), splat(LEAST_SQUARE)));
-        if (output->areas) {
-            write_numbers(job, run, place, count, output->areas, length * splat(0.5));
-        }
-        if (output->plane_offsets) {
-            wide3 unit = scale(face.cross, splat(normals->sign) / length);
-            write_numbers(job, run, place, count, output->plane_offsets,
-                          plane_moment(corners, size, unit));
-        }
+    if (output->plane_offsets) {
+        wide3 inward = scale(product, splat(job->options->clockwise ? 1 : -1) / length);
+        write_numbers(job, run, place, count, output->plane_offsets, dot(inward, faces->mean));
     }
+}
+
+static size_t write_chunk(const nrm_job *job, const nrm_run *run, const nrm_face_output *output,
+                          const measured faces[], nrm_range chunk) {
+    writer normals = writer_for(job);
+    bool has_extras = output->areas || output->plane_offsets;
+    const uint32_t *listed = run->faces;
+    size_t first_face = run->first_face;
     size_t undefined = 0;
-    for (doubtful &= (1U << count) - 1; doubtful;) {
-        undefined += careful_face(job, run, output, place + take_lane(&doubtful));
+    for (size_t place = chunk.begin; place < chunk.end; place += LANES, faces++) {
+        size_t count = chunk.end - place < LANES ? chunk.end - place : LANES;
+        unsigned doubtful;
+        wide3 normal = normalize(&normals, faces->face.cross, faces->face.bulk * splat(SLIVER), 0.5,
+                                 &doubtful);
+        if (count == LANES && !listed) {
+            write_consecutive(&normals, normal, first_face + place);
+        } else {
+            write_lanes(&normals, normal, listed ? listed + place : NULL, first_face + place,
+                        count);
+        }
+        if (has_extras) {
+            write_extras(job, run, output, faces, place, count);
+        }
+        for (doubtful &= first_lanes(count); doubtful;) {
+            undefined += careful_face(job, run, output, place + take_lane(&doubtful));
+        }
     }
     return undefined;
 }
 
-/* For positions that are not points, and blocks that are not whole or name the last vertex. */
-static __attribute__((noinline)) size_t write_exactly(const nrm_job *job, const nrm_run *run,
-                                                      const nrm_face_output *output, size_t place,
-                                                      size_t count) {
-    size_t size = run->face_size;
-    writer normals = writer_for(job);
-    wide3 corners[NRM_WIDE_FACE_LIMIT];
-    gather_exactly(&job->positions, (const uint32_t *)run->corners.indices + place * size, size,
-                   count, corners);
-    return write_faces(job, run, output, &normals, corners, size, place, count);
-}
-
 INLINE size_t write_run(const nrm_job *job, const nrm_run *run, const nrm_face_output *output,
                         size_t size) {
-    block faces = {(uintptr_t)job->positions.x, job->positions.stride, NULL, false, size};
-    bool are_points = nrm_positions_are_points(job);
-    writer normals = writer_for(job);
+    face_source source = source_for(job, run, size);
+    const uint32_t *indices = run->corners.indices;
+    bool has_planes = output->plane_offsets != NULL;
     size_t undefined = 0;
-    size_t place = 0;
-    for (; place + LANES <= run->face_count; place += LANES) {
-        faces.indices = (const uint32_t *)run->corners.indices + place * size;
-        if (!are_points ||
-            names_vertex(faces.indices, LANES * size, (uint32_t)job->vertex_count - 1)) {
-            undefined += write_exactly(job, run, output, place, LANES);
-            continue;
+    for (nrm_range chunk = {0, 0}; chunk.end < run->face_count; chunk.begin = chunk.end) {
+        chunk.end +=
+            run->face_count - chunk.end < NRM_CHUNK ? run->face_count - chunk.end : NRM_CHUNK;
+        measured faces[NRM_CHUNK / LANES];
+        measured *next = faces;
+        for (size_t place = chunk.begin; place < chunk.end; place += LANES, next++) {
+            wide3 corners[NRM_WIDE_FACE_LIMIT];
+            prefetch_faces(&source.faces, indices + place * size, false, 0);
+            gather_faces(&source, indices + place * size, chunk.end - place, corners);
+            next->face = facet_of(corners, size);
+            if (has_planes) {
+                next->mean = mean_of(corners, size);
+            }
         }
-        wide3 corners[NRM_WIDE_FACE_LIMIT];
-        gather_corners(&faces, corners);
-        undefined += write_faces(job, run, output, &normals, corners, size, place, LANES);
-    }
-    if (place < run->face_count) {
-        undefined += write_exactly(job, run, output, place, run->face_count - place);
+        undefined += write_chunk(job, run, output, faces, chunk);
     }
     return undefined;
 }

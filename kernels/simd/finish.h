@@ -107,6 +107,10 @@ INLINE void write_consecutive(const writer *output, wide3 normals, size_t first)
     }
 }
 
+INLINE unsigned first_lanes(size_t count) {
+    return count < LANES ? (1U << count) - 1 : ALL_LANES;
+}
+
 INLINE size_t take_lane(unsigned *lanes) {
     size_t lane = (size_t)__builtin_ctz(*lanes);
     *lanes &= *lanes - 1;

@@ -111,8 +111,10 @@ INLINE void gather_corners(const block *faces, wide3 corners[]) {
 
 /* Gathers up to LANES faces of a run from any view, reading nothing but the positions. Spare lanes
  * repeat the last face. */
-static inline void gather_exactly(const nrm_input *view, const uint32_t *indices, size_t face_size,
-                                  size_t face_count, wide3 corners[]) {
+static __attribute__((noinline, unused)) void gather_exactly(const nrm_input *view,
+                                                             const uint32_t *indices,
+                                                             size_t face_size, size_t face_count,
+                                                             wide3 corners[]) {
     for (size_t corner = 0; corner < face_size; corner++) {
         point points[LANES];
         UNROLL for (size_t lane = 0; lane < LANES; lane++) {
@@ -123,13 +125,60 @@ static inline void gather_exactly(const nrm_input *view, const uint32_t *indices
     }
 }
 
-/* Loading a point reads one real past the position, which the mesh's last vertex may not have. */
-INLINE bool names_vertex(const uint32_t *indices, size_t count, uint32_t vertex) {
-    uint32_t found = 0;
-    _Pragma("GCC unroll 1") for (size_t i = 0; i < count; i++) {
-        found |= indices[i] == vertex ? UINT32_MAX : 0;
+/* Gathers up to LANES faces of the caller's mesh, by the quickest means that reads nothing outside
+ * the positions: loading a point reads one real too many, which the last vertex may not have. */
+typedef struct face_source {
+    const nrm_input *positions;
+    block faces;
+    bool has_points;      /* in `faces` */
+    uint32_t last_vertex; /* UINT32_MAX where it needs no care */
+} face_source;
+
+INLINE face_source source_for(const nrm_job *job, const nrm_run *run, size_t face_size) {
+    return (face_source){
+        &job->positions,
+        {(uintptr_t)job->positions.x, job->positions.stride, NULL, false, face_size},
+        nrm_positions_are_points(job),
+        run->lacks_last_vertex ? UINT32_MAX : (uint32_t)job->vertex_count - 1};
+}
+
+/* Prefetches for the faces that follow these LANES: their indices, and with `looks_ahead` their
+ * points, and their sums if there are any. */
+INLINE void prefetch_faces(const block *faces, const uint32_t *indices, bool looks_ahead,
+                           uintptr_t sums) {
+    size_t count = LANES * faces->face_size;
+    for (size_t i = 0; i < count; i += 16) {
+        __builtin_prefetch((const void *)((uintptr_t)(indices + i) +
+                                          2 * NRM_CHUNK * faces->face_size * sizeof *indices));
     }
-    return found != 0;
+    if (looks_ahead) {
+        indices += NRM_LOOK_AHEAD * faces->face_size;
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < count; i++) {
+            __builtin_prefetch((const void *)(faces->points + indices[i] * faces->stride));
+            if (sums) {
+                __builtin_prefetch((const void *)(sums + indices[i] * sizeof(point)));
+            }
+        }
+    }
+}
+
+INLINE void gather_faces(const face_source *source, const uint32_t *indices, size_t count,
+                         wide3 corners[]) {
+    block faces = source->faces;
+    size_t size = faces.face_size;
+    if (__builtin_expect(count >= LANES && source->has_points &&
+                             (source->last_vertex == UINT32_MAX ||
+                              !holds_index(indices, LANES * size, source->last_vertex)),
+                         1)) {
+        faces.indices = indices;
+        gather_corners(&faces, corners);
+        return;
+    }
+    wide3 exact[NRM_WIDE_FACE_LIMIT]; /* so that `corners` can stay in registers */
+    gather_exactly(source->positions, indices, size, count, exact);
+    for (size_t corner = 0; corner < size; corner++) {
+        corners[corner] = exact[corner];
+    }
 }
 
 #endif

@@ -5,7 +5,7 @@
 #define CHUNK ((size_t)128)
 
 static const real *sums_at(const nrm_buffer *buffer, size_t vertex) {
-    return (const real *)buffer->sums + NRM_POINT_REALS * (vertex - buffer->vertices.begin);
+    return (const real *)(buffer->sums + vertex * sizeof(point));
 }
 
 static nrm_range overlap(nrm_range a, nrm_range b) {
@@ -57,7 +57,7 @@ size_t KERNEL(reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buff
                 write_consecutive(&output, normals, first);
             } else {
                 write_lanes(&output, normals, NULL, first, chunk.end - first);
-                doubtful &= (1U << (chunk.end - first)) - 1;
+                doubtful &= first_lanes(chunk.end - first);
             }
             while (doubtful) {
                 size_t lane = take_lane(&doubtful);

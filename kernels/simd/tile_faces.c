@@ -3,46 +3,37 @@
 #include "kernels/simd/names.h"
 #include "kernels/simd/tile_points.h"
 
-/* Doubtful faces are added after their whole group, so that the order is the same at any width. */
 INLINE void add_batch(const nrm_job *job, const real *points, real *sums, const uint16_t *indices,
-                      size_t size, size_t count, bool by_area) {
+                      size_t size, size_t count, bool by_area, term_store *store) {
     real area_factor = (real)nrm_area_factor(job->options, size);
-    for (size_t first = 0; first < count; first += NRM_GROUP, indices += NRM_GROUP * size) {
-        unsigned doubtful = 0;
-        _Pragma("GCC unroll 1") for (size_t lane = 0; lane < NRM_GROUP; lane += LANES) {
-            block faces = {(uintptr_t)points, sizeof(real), indices + lane * size, true, size};
+    nrm_input view = view_of(points);
+    block faces = {(uintptr_t)points, sizeof(real), NULL, true, size};
+    for (size_t first = 0; first < count; first += chunk_capacity(size)) {
+        size_t chunk = count - first < chunk_capacity(size) ? count - first : chunk_capacity(size);
+        for (size_t face = 0; face < chunk; face += LANES) {
             wide3 corners[NRM_WIDE_FACE_LIMIT];
-            terms added;
+            faces.indices = indices + (first + face) * size;
             gather_corners(&faces, corners);
-            compute_terms(job->options, by_area, corners, size, area_factor, &added);
-            __asm__("" : "+r"(faces.indices));
-            add_terms(&faces, LANES, by_area, &added, (uintptr_t)sums);
-            doubtful |= added.doubtful << lane;
+            store->doubtful[face / LANES] = (uint16_t)compute_terms(
+                job->options, by_area, corners, size, area_factor, terms_at(store, face, size));
         }
-        doubtful &= count - first < NRM_GROUP ? (1U << (count - first)) - 1 : ~0U;
-        while (doubtful) {
-            nrm_input view = view_of(points);
-            nrm_corners corners = {indices + take_lane(&doubtful) * size, size, NRM_INDEX_U16, 0};
-            add_carefully(job, &view, corners, true, (uintptr_t)sums);
-        }
+        faces.indices = indices + first * size;
+        add_chunk(job, &view, faces, chunk, by_area, store, (uintptr_t)sums);
     }
 }
 
 static void add_batches(const nrm_job *job, const nrm_tile *tile, const real *points, real *sums) {
     const uint16_t *program = tile->faces;
     bool by_area = job->options->weight == NRM_WEIGHT_AREA;
+    term_store store;
     memset(sums, 0, tile->point_groups * NRM_GROUP * sizeof(point));
     for (size_t batch = 0; batch < tile->batches; batch++) {
         size_t size = *program++;
         size_t count = *program++;
-        if (!by_area) {
-            add_batch(job, points, sums, program, size, count, false);
-        } else if (size == 3) {
-            add_batch(job, points, sums, program, 3, count, true);
-        } else if (size == 4) {
-            add_batch(job, points, sums, program, 4, count, true);
+        if (size == 4 && !by_area) { /* the commonest: most other faces lie inside rings */
+            add_batch(job, points, sums, program, 4, count, false, &store);
         } else {
-            add_batch(job, points, sums, program, size, count, true);
+            add_batch(job, points, sums, program, size, count, by_area, &store);
         }
         program += (count + NRM_GROUP - 1) / NRM_GROUP * NRM_GROUP * size;
     }

@@ -36,6 +36,23 @@ INLINE unsigned lanes_of(mask condition) {
 
 #endif
 
+/* Whether `value` is among the indices, of which there are at least a vector's worth. */
+INLINE bool holds_index(const uint32_t *indices, size_t count, uint32_t value) {
+    typedef uint32_t row __attribute__((vector_size(sizeof(wide))));
+    size_t width = sizeof(row) / sizeof *indices;
+    row found = (row)((row)load(indices + count - width) == value);
+    for (size_t i = 0; i + width < count; i += width) {
+        found |= (row)((row)load(indices + i) == value);
+    }
+#if NRM_KERNEL_WIDTH == 512
+    return simde_mm512_test_epi32_mask((simde__m512i)found, (simde__m512i)found) != 0;
+#elif NRM_KERNEL_WIDTH == 256
+    return simde_mm256_movemask_epi8((simde__m256i)found) != 0;
+#else
+    return simde_mm_movemask_epi8((simde__m128i)found) != 0;
+#endif
+}
+
 INLINE mask both(mask a, mask b) {
     return a & b;
 }

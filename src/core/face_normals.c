@@ -14,7 +14,8 @@ typedef struct face_work {
     size_t threads;
 } face_work;
 
-static size_t write_run(const void *context, const nrm_run *run) {
+static size_t write_run(const void *context, const nrm_run *run, nrm_range touched) {
+    (void)touched;
     const face_work *work = context;
     return work->call->kernels->face_normals(&work->call->job, run, work->output);
 }
@@ -22,7 +23,9 @@ static size_t write_run(const void *context, const nrm_run *run) {
 static size_t write_share(const void *context, size_t part) {
     const face_work *work = context;
     nrm_range faces = nrm_share(work->mesh->face_count, NRM_FACE_UNIT, work->threads, part);
-    return nrm_visit_runs(work->mesh, faces, write_run, work);
+    nrm_walk walk = {.call = work->call, .visit = write_run, .context = work};
+    nrm_walk_faces(&walk, work->mesh, faces);
+    return walk.total;
 }
 
 nrm_status nrm_face_normals(const nrm_mesh *mesh, nrm_input positions, nrm_face_output faces,

@@ -1,12 +1,24 @@
 /* Memory through the caller's allocator, and workspaces. */
+#define _DEFAULT_SOURCE /* for madvise */
 #include "src/core/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
 
 static void *default_allocate(void *context, size_t size) {
     (void)context;
-    return malloc(size);
+    char *memory = malloc(size);
+#ifdef MADV_HUGEPAGE
+    /* With small pages, faults and address translation would cost more than the arithmetic. */
+    if (memory && size >= 2 * HUGE_PAGE) {
+        size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+        madvise(memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    }
+#endif
+    return memory;
 }
 
 static void default_release(void *context, void *memory) {

@@ -94,26 +94,21 @@ static size_t has_bad_index(const void *context, size_t part) {
     const nrm_mesh *mesh = task->mesh;
     nrm_corners corners =
         nrm_corners_of(mesh, nrm_share(mesh->face_count, NRM_FACE_UNIT, task->parts, part));
-    task->touched[part] = (nrm_range){0, 0};
-    if (corners.count == 0) {
-        return 0;
-    }
-    nrm_range stored = task->kernels->index_range(&corners);
-    task->touched[part] = (nrm_range){stored.begin - corners.base, stored.end - corners.base + 1};
-    return stored.begin < corners.base || stored.end - corners.base >= mesh->vertex_count;
+    return !nrm_find_touched(task->kernels, &corners, mesh->vertex_count, &task->touched[part]);
 }
 
-static void report_bad_index(nrm_report *report, const nrm_mesh *mesh) {
+nrm_status nrm_fail_at_bad_index(const nrm_call *call, const nrm_mesh *mesh) {
     for (size_t face = 0; face < mesh->face_count; face++) {
         nrm_corners corners = nrm_corners_of(mesh, (nrm_range){face, face + 1});
         for (size_t corner = 0; corner < corners.count; corner++) {
             if (nrm_corner_vertex(&corners, corner) >= mesh->vertex_count) {
-                report->face = face;
-                report->value = nrm_read_index(corners.indices, corners.type, corner);
-                return;
+                call->report->face = face;
+                call->report->value = nrm_read_index(corners.indices, corners.type, corner);
+                return nrm_fail(call, NRM_ERROR_INDEX, NULL);
             }
         }
     }
+    return nrm_fail(call, NRM_ERROR_INDEX, NULL);
 }
 
 nrm_status nrm_check_faces(const nrm_call *call, const nrm_mesh *mesh, size_t parts,
@@ -125,9 +120,5 @@ nrm_status nrm_check_faces(const nrm_call *call, const nrm_mesh *mesh, size_t pa
             return status;
         }
     }
-    if (nrm_parallel(parts, has_bad_index, &task)) {
-        report_bad_index(call->report, mesh);
-        return nrm_fail(call, NRM_ERROR_INDEX, NULL);
-    }
-    return NRM_OK;
+    return nrm_parallel(parts, has_bad_index, &task) ? nrm_fail_at_bad_index(call, mesh) : NRM_OK;
 }

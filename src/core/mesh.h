@@ -36,6 +36,21 @@ void nrm_copy_corners(const nrm_corners *corners, uint32_t *target);
 /* Checks the structure's own fields, and reads none of its arrays. */
 nrm_status nrm_check_mesh(const nrm_call *call, const nrm_mesh *mesh);
 
+/* Gives the range of the corners' vertices, and returns whether the mesh has them all. */
+static inline bool nrm_find_touched(const nrm_kernels *kernels, const nrm_corners *corners,
+                                    size_t vertex_count, nrm_range *touched) {
+    *touched = (nrm_range){0, 0};
+    if (corners->count == 0) {
+        return true;
+    }
+    nrm_range stored = kernels->index_range(corners);
+    *touched = (nrm_range){stored.begin - corners->base, stored.end - corners->base + 1};
+    return stored.begin >= corners->base && stored.end - corners->base < vertex_count;
+}
+
+/* Reports the first bad index of a mesh that has one. */
+nrm_status nrm_fail_at_bad_index(const nrm_call *call, const nrm_mesh *mesh);
+
 /* Checks every offset and index on `parts` threads, and gives the range of vertices that each
  * share of the faces touches. */
 nrm_status nrm_check_faces(const nrm_call *call, const nrm_mesh *mesh, size_t parts,

@@ -18,7 +18,7 @@ typedef struct one_shot {
     size_t threads;
     size_t parts_per_buffer;
     size_t buffer_count;
-    nrm_buffer buffers[NRM_THREAD_LIMIT];
+    nrm_buffer buffers[NRM_THREAD_LIMIT]; /* `vertices` is first their room, then their use */
 } one_shot;
 
 static nrm_range hull(nrm_range a, nrm_range b) {
@@ -47,19 +47,17 @@ static size_t whole_lines(size_t size) {
     return (size + NRM_CACHE_LINE - 1) / NRM_CACHE_LINE * NRM_CACHE_LINE;
 }
 
-/* Lays the buffers out from `memory`, if there is any, and returns their size. */
+/* Lays the buffers out from `memory`, and returns their size. */
 static size_t place_buffers(one_shot *work, char *memory) {
     const nrm_job *job = &work->call->job;
     bool copies = !nrm_positions_are_points(job);
+    size_t point_size = NRM_POINT_REALS * nrm_format_size(job->precision);
     size_t used = 0;
     for (nrm_buffer *buffer = work->buffers; buffer < work->buffers + work->buffer_count;
          buffer++) {
-        size_t size = whole_lines((buffer->vertices.end - buffer->vertices.begin) *
-                                  NRM_POINT_REALS * nrm_format_size(job->precision));
-        if (memory) {
-            buffer->sums = memory + used;
-            buffer->points = copies ? memory + used + size : NULL;
-        }
+        size_t size = whole_lines(nrm_range_size(buffer->vertices) * point_size);
+        buffer->sums = (uintptr_t)memory + used - buffer->vertices.begin * point_size;
+        buffer->points = buffer->sums + size;
         used += copies ? 2 * size : size;
     }
     return used;
@@ -67,25 +65,46 @@ static size_t place_buffers(one_shot *work, char *memory) {
 
 typedef struct accumulation {
     const nrm_call *call;
-    const nrm_buffer *buffer;
+    nrm_buffer *buffer;
 } accumulation;
 
-static size_t accumulate_run(const void *context, const nrm_run *run) {
+/* Clearing sums just before their first use finds them in the cache for it. */
+static void extend_buffer(const nrm_call *call, nrm_buffer *buffer, nrm_range touched) {
+    nrm_range old = nrm_range_size(buffer->vertices) ? buffer->vertices
+                                                     : (nrm_range){touched.begin, touched.begin};
+    nrm_range new = buffer->vertices = hull(old, touched);
+    if (new.begin < old.begin) {
+        call->kernels->prepare_buffer(&call->job, buffer, (nrm_range){new.begin, old.begin});
+    }
+    if (new.end > old.end) {
+        call->kernels->prepare_buffer(&call->job, buffer, (nrm_range){old.end, new.end});
+    }
+}
+
+static size_t accumulate_chunk(const void *context, const nrm_run *chunk, nrm_range touched) {
     const accumulation *task = context;
-    task->call->kernels->accumulate(&task->call->job, run, task->buffer);
+    extend_buffer(task->call, task->buffer, touched);
+    task->call->kernels->accumulate(&task->call->job, chunk, task->buffer);
     return 0;
 }
 
+/* Returns 1 if it met a bad index. */
 static size_t fill_buffer(const void *context, size_t number) {
-    const one_shot *work = context;
+    one_shot *work = (one_shot *)context;
     size_t first_part = number * work->parts_per_buffer;
     size_t last_part = first_part + work->parts_per_buffer - 1;
     size_t face_count = work->mesh->face_count;
     nrm_range faces = {nrm_share(face_count, NRM_FACE_UNIT, work->threads, first_part).begin,
                        nrm_share(face_count, NRM_FACE_UNIT, work->threads, last_part).end};
-    accumulation task = {work->call, &work->buffers[number]};
-    work->call->kernels->prepare_buffer(&work->call->job, task.buffer);
-    return nrm_visit_runs(work->mesh, faces, accumulate_run, &task);
+    nrm_buffer own = work->buffers[number]; /* out of the cache lines that other threads read */
+    own.vertices = (nrm_range){0, 0};
+    nrm_walk walk = {.call = work->call,
+                     .visit = accumulate_chunk,
+                     .finds_ranges = true,
+                     .context = &(accumulation){work->call, &own}};
+    nrm_walk_faces(&walk, work->mesh, faces);
+    work->buffers[number] = own;
+    return walk.met_bad_index;
 }
 
 static size_t reduce_share(const void *context, size_t part) {
@@ -95,30 +114,63 @@ static size_t reduce_share(const void *context, size_t part) {
                                        vertices);
 }
 
-static nrm_status vector_normals(one_shot *work, const nrm_range touched[],
-                                 nrm_workspace *workspace) {
-    /* On a scattered mesh every thread touches every vertex. Fewer threads then accumulate, so
-     * that the buffers never outweigh the faces. */
+/* Finds how much room each buffer needs, so that together they never outweigh the faces. */
+static nrm_status size_buffers(one_shot *work) {
     const nrm_mesh *mesh = work->mesh;
+    size_t affordable = 4 * mesh->face_count + mesh->vertex_count;
+    nrm_range touched[NRM_THREAD_LIMIT];
+    if (nrm_has_plain_indices(mesh) && !mesh->face_offsets &&
+        work->threads * mesh->vertex_count <= 4 * mesh->face_count) {
+        /* Room for every vertex saves a pass over the indices, and what is not used is not touched.
+         */
+        for (size_t part = 0; part < work->threads; part++) {
+            touched[part] = (nrm_range){0, mesh->vertex_count};
+        }
+    } else {
+        nrm_status status = nrm_check_faces(work->call, mesh, work->threads, touched);
+        if (status != NRM_OK) {
+            return status;
+        }
+    }
+    /* On a scattered mesh every thread touches every vertex, and fewer threads then accumulate. */
     work->parts_per_buffer = 1;
-    while (span_buffers(work, touched) > 4 * mesh->face_count + mesh->vertex_count) {
+    while (span_buffers(work, touched) > affordable) {
         work->parts_per_buffer *= 2;
     }
+    return NRM_OK;
+}
+
+static nrm_status vector_normals(const nrm_call *call, const nrm_mesh *mesh,
+                                 nrm_workspace *workspace) {
+    one_shot work;
+    work.call = call;
+    work.mesh = mesh;
+    work.threads = nrm_thread_count(&call->options, mesh->face_count, GRAIN);
+    nrm_status status = size_buffers(&work);
+    if (status != NRM_OK) {
+        return status;
+    }
     _Alignas(NRM_CACHE_LINE) char small[SMALL_BUFFER];
-    size_t size = place_buffers(work, NULL);
+    size_t size = place_buffers(&work, NULL);
     char *memory = size <= sizeof small ? small : nrm_workspace_reserve(workspace, size);
     if (!memory) {
-        return nrm_fail(work->call, NRM_ERROR_MEMORY, NULL);
+        return nrm_fail(call, NRM_ERROR_MEMORY, NULL);
     }
-    place_buffers(work, memory);
-    nrm_parallel(work->buffer_count, fill_buffer, work);
-    work->call->report->undefined = nrm_parallel(work->threads, reduce_share, work);
-    work->call->report->threads = (int)work->threads;
+    place_buffers(&work, memory);
+    if (nrm_parallel(work.buffer_count, fill_buffer, &work)) {
+        return nrm_fail_at_bad_index(call, mesh);
+    }
+    call->report->undefined = nrm_parallel(work.threads, reduce_share, &work);
+    call->report->threads = (int)work.threads;
     return NRM_OK;
 }
 
 static nrm_status reference_normals(const nrm_call *call, const nrm_mesh *mesh,
                                     nrm_workspace *workspace) {
+    nrm_status status = nrm_check_faces(call, mesh, 1, &(nrm_range){0});
+    if (status != NRM_OK) {
+        return status;
+    }
     nrm_reference_block block = {
         .vertex_count = mesh->vertex_count,
         .face_count = mesh->face_count,
@@ -140,18 +192,10 @@ nrm_status nrm_normals(const nrm_mesh *mesh, nrm_input positions, nrm_output nor
                                 mesh->vertex_count)) != NRM_OK) {
         return status;
     }
-    one_shot work;
-    work.call = &call;
-    work.mesh = mesh;
-    work.threads = nrm_thread_count(&call.options, mesh->face_count, GRAIN);
-    nrm_range touched[NRM_THREAD_LIMIT];
-    if ((status = nrm_check_faces(&call, mesh, work.threads, touched)) != NRM_OK) {
-        return status;
-    }
     nrm_workspace temporary = {.allocator = nrm_allocator_or_default(call.options.allocator)};
     nrm_workspace *workspace = call.options.workspace ? call.options.workspace : &temporary;
     status = call.options.isa == NRM_ISA_REFERENCE ? reference_normals(&call, mesh, workspace)
-                                                   : vector_normals(&work, touched, workspace);
+                                                   : vector_normals(&call, mesh, workspace);
     nrm_release(&temporary.allocator, temporary.memory);
     return status;
 }

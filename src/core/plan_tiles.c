@@ -4,9 +4,6 @@
 
 #define OWNED_LIMIT ((size_t)1024)
 
-/* A mesh of no more vertices stays in the cache from frame to frame. */
-#define CACHED_VERTICES ((size_t)200000)
-
 typedef struct cutter {
     const nrm_topology *topology;
     bool *taken;
@@ -265,7 +262,7 @@ bool nrm_plan_tiles(nrm_plan *plan, const nrm_topology *topology, bool taken[]) 
     }
     cut->topology = topology;
     cut->taken = taken;
-    cut->patch.needs_landmarks = topology->vertex_count > CACHED_VERTICES;
+    cut->patch.needs_landmarks = topology->vertex_count > NRM_CACHED_VERTICES;
     /* A polygon's area vector is the sum of a fan of triangles about any corner. No other weight
      * splits so, and shares of 1/n do only where n is the same throughout. */
     const nrm_options *options = &plan->options;

@@ -3,75 +3,93 @@
 
 #include "src/core/mesh.h"
 
-#define CONVERTED_CORNERS ((size_t)3072)
-#define BIN_FACES ((size_t)32)
+#define BIN_FACES ((size_t)64)
 
-static size_t visit_uniform(const nrm_mesh *mesh, nrm_range faces, nrm_run_visitor *visit,
-                            const void *context) {
+/* `following` counts the faces after the run in its array. */
+static void visit_run(nrm_walk *walk, nrm_run *run, size_t following) {
+    size_t vertex_count = walk->call->job.vertex_count;
+    nrm_range touched;
+    if (!walk->finds_ranges) {
+        walk->total += walk->visit(walk->context, run, (nrm_range){0, vertex_count});
+        return;
+    }
+    if (!nrm_find_touched(walk->call->kernels, &run->corners, vertex_count, &touched)) {
+        walk->met_bad_index = true;
+        return;
+    }
+    run->lacks_last_vertex = touched.end < vertex_count;
+    run->looks_ahead = following >= NRM_LOOK_AHEAD && nrm_range_size(touched) > NRM_CACHED_VERTICES;
+    walk->total += walk->visit(walk->context, run, touched);
+}
+
+static void walk_uniform(nrm_walk *walk, const nrm_mesh *mesh, nrm_range faces) {
     size_t size = mesh->face_size;
-    if (nrm_has_plain_indices(mesh) || size > NRM_WIDE_FACE_LIMIT) {
-        return visit(context, &(nrm_run){nrm_corners_of(mesh, faces), size, faces.end - faces.begin,
-                                         faces.begin, NULL});
+    bool converts = !nrm_has_plain_indices(mesh) && size <= NRM_WIDE_FACE_LIMIT;
+    uint32_t converted[NRM_CHUNK * NRM_WIDE_FACE_LIMIT];
+    for (size_t first = faces.begin; first < faces.end; first += NRM_CHUNK) {
+        size_t end = faces.end - first < NRM_CHUNK ? faces.end : first + NRM_CHUNK;
+        nrm_run run = {.corners = nrm_corners_of(mesh, (nrm_range){first, end}),
+                       .face_size = size,
+                       .face_count = end - first,
+                       .first_face = first};
+        if (converts) {
+            nrm_copy_corners(&run.corners, converted);
+            run.corners = (nrm_corners){.indices = converted, .count = run.corners.count};
+        }
+        visit_run(walk, &run, converts ? 0 : faces.end - end);
     }
-    uint32_t converted[CONVERTED_CORNERS];
-    size_t step = CONVERTED_CORNERS / size / NRM_GROUP * NRM_GROUP;
-    size_t total = 0;
-    for (size_t first = faces.begin; first < faces.end; first += step) {
-        size_t count = faces.end - first < step ? faces.end - first : step;
-        nrm_corners corners = nrm_corners_of(mesh, (nrm_range){first, first + count});
-        nrm_copy_corners(&corners, converted);
-        total += visit(
-            context,
-            &(nrm_run){{.indices = converted, .count = corners.count}, size, count, first, NULL});
-    }
-    return total;
 }
 
-/* Faces of one size that wait for enough of their kind to fill vectors. */
-typedef struct bin {
-    uint32_t faces[BIN_FACES];
-    uint32_t corners[BIN_FACES * NRM_WIDE_FACE_LIMIT];
-} bin;
+/* Faces wait in a bin for each size, until enough of their kind can fill vectors. */
+typedef struct bins {
+    size_t counts[NRM_WIDE_FACE_LIMIT + 1];
+    uint32_t faces[NRM_WIDE_FACE_LIMIT + 1][BIN_FACES];
+    uint32_t corners[BIN_FACES * NRM_WIDE_FACE_LIMIT * (NRM_WIDE_FACE_LIMIT + 1) / 2];
+} bins;
 
-static size_t visit_bin(const bin *waiting, size_t size, size_t count, nrm_run_visitor *visit,
-                        const void *context) {
-    nrm_corners corners = {.indices = waiting->corners, .count = count * size};
-    return visit(context, &(nrm_run){corners, size, count, 0, waiting->faces});
+static uint32_t *bin_corners(bins *waiting, size_t size) {
+    return waiting->corners + BIN_FACES * (size * (size - 1) / 2);
 }
 
-static size_t visit_mixed(const nrm_mesh *mesh, nrm_range faces, nrm_run_visitor *visit,
-                          const void *context) {
-    bin bins[NRM_WIDE_FACE_LIMIT - 2];
-    size_t counts[NRM_WIDE_FACE_LIMIT + 1] = {0};
-    size_t total = 0;
+static void empty_bin(nrm_walk *walk, bins *waiting, size_t size) {
+    size_t count = waiting->counts[size];
+    nrm_run run = {.corners = {.indices = bin_corners(waiting, size), .count = count * size},
+                   .face_size = size,
+                   .face_count = count,
+                   .faces = waiting->faces[size]};
+    visit_run(walk, &run, 0);
+    waiting->counts[size] = 0;
+}
+
+static void walk_mixed(nrm_walk *walk, const nrm_mesh *mesh, nrm_range faces) {
+    bins waiting;
+    memset(waiting.counts, 0, sizeof waiting.counts);
     for (size_t face = faces.begin; face < faces.end; face++) {
         nrm_corners corners = nrm_corners_of(mesh, (nrm_range){face, face + 1});
         size_t size = corners.count;
         if (size > NRM_WIDE_FACE_LIMIT) {
-            total += visit(context, &(nrm_run){corners, size, 1, face, NULL});
+            nrm_run run = {
+                .corners = corners, .face_size = size, .face_count = 1, .first_face = face};
+            visit_run(walk, &run, 0);
             continue;
         }
-        bin *waiting = &bins[size - 3];
-        waiting->faces[counts[size]] = (uint32_t)face;
+        size_t place = waiting.counts[size]++;
+        waiting.faces[size][place] = (uint32_t)face;
+        uint32_t *target = bin_corners(&waiting, size) + place * size;
         for (size_t corner = 0; corner < size; corner++) {
-            waiting->corners[counts[size] * size + corner] =
-                (uint32_t)nrm_corner_vertex(&corners, corner);
+            target[corner] = (uint32_t)nrm_corner_vertex(&corners, corner);
         }
-        if (++counts[size] == BIN_FACES) {
-            total += visit_bin(waiting, size, BIN_FACES, visit, context);
-            counts[size] = 0;
+        if (place + 1 == BIN_FACES) {
+            empty_bin(walk, &waiting, size);
         }
     }
     for (size_t size = 3; size <= NRM_WIDE_FACE_LIMIT; size++) {
-        total += counts[size] ? visit_bin(&bins[size - 3], size, counts[size], visit, context) : 0;
+        if (waiting.counts[size] > 0) {
+            empty_bin(walk, &waiting, size);
+        }
     }
-    return total;
 }
 
-size_t nrm_visit_runs(const nrm_mesh *mesh, nrm_range faces, nrm_run_visitor *visit,
-                      const void *context) {
-    if (faces.begin == faces.end) {
-        return 0;
-    }
-    return (mesh->face_offsets ? visit_mixed : visit_uniform)(mesh, faces, visit, context);
+void nrm_walk_faces(nrm_walk *walk, const nrm_mesh *mesh, nrm_range faces) {
+    (mesh->face_offsets ? walk_mixed : walk_uniform)(walk, mesh, faces);
 }

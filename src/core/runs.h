@@ -2,13 +2,20 @@
 #ifndef NORMALIS_CORE_RUNS_H
 #define NORMALIS_CORE_RUNS_H
 
-#include "kernels/kernels.h"
+#include "src/core/call.h"
 
-typedef size_t nrm_run_visitor(const void *context, const nrm_run *run);
+typedef struct nrm_walk {
+    const nrm_call *call;
+    /* Gets at most NRM_CHUNK faces, and the range of their vertices. */
+    size_t (*visit)(const void *context, const nrm_run *run, nrm_range touched);
+    const void *context;
+    bool finds_ranges; /* and so checks indices; otherwise every range is the whole mesh's */
+    size_t total;      /* of what `visit` returned */
+    bool met_bad_index;
+} nrm_walk;
 
-/* Visits each of `faces` once, in an order that depends on nothing else. Returns the sum of what
- * the visitor returns. */
-size_t nrm_visit_runs(const nrm_mesh *mesh, nrm_range faces, nrm_run_visitor *visit,
-                      const void *context);
+/* Visits each of `faces` once, in an order that depends on nothing else. Only plain indices of
+ * faces of one size can be left to be checked on the way. */
+void nrm_walk_faces(nrm_walk *walk, const nrm_mesh *mesh, nrm_range faces);
 
 #endif

@@ -45,10 +45,6 @@ static inline nrm_range nrm_corners_at(const nrm_topology *topology, size_t vert
     return (nrm_range){topology->vertex_starts[vertex], topology->vertex_starts[vertex + 1]};
 }
 
-static inline size_t nrm_range_size(nrm_range range) {
-    return range.end - range.begin;
-}
-
 /* The corner that lies `steps` on round its face, for fewer steps than the face has corners. */
 static inline size_t nrm_corner_after(nrm_range face, size_t corner, size_t steps) {
     return corner + steps - (corner + steps < face.end ? 0 : nrm_range_size(face));

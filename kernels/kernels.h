@@ -38,7 +38,7 @@ typedef struct nrm_buffer {
 /* So many faces, with their terms, stay in the first-level cache. */
 #define NRM_CHUNK ((size_t)256)
 
-#define NRM_LOOK_AHEAD ((size_t)48)
+#define NRM_LOOK_AHEAD ((size_t)96)
 
 /* Vertices that lie further apart than this are not in the cache together. */
 #define NRM_CACHED_VERTICES ((size_t)200000)

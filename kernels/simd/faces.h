@@ -109,7 +109,7 @@ INLINE mask corner_factors(nrm_weight weight, const wide3 corners[], size_t size
 
 /* Returns the doubtful lanes, whose terms are zero: they are left to the careful path. */
 INLINE unsigned compute_terms(const nrm_options *options, bool by_area, const wide3 corners[],
-                          size_t size, real area_factor, terms result) {
+                              size_t size, real area_factor, terms result) {
     facet face = facet_of(corners, size);
     mask sound;
     if (by_area) {
@@ -119,14 +119,12 @@ INLINE unsigned compute_terms(const nrm_options *options, bool by_area, const wi
         sound = corner_factors(options->weight, corners, size, &face, result.factors);
     }
     unsigned doubtful = lanes_of(sound) ^ ALL_LANES;
-    if (__builtin_expect(doubtful != 0, 0)) {
-        wide zero = splat(0);
-        face = (facet){{choose(sound, face.cross.x, zero), choose(sound, face.cross.y, zero),
-                        choose(sound, face.cross.z, zero)},
-                       choose(sound, face.bulk, zero)};
-        for (size_t i = 0; !by_area && i < size; i++) {
-            result.factors[i] = choose(sound, result.factors[i], zero);
-        }
+    wide zero = splat(0);
+    face = (facet){{choose(sound, face.cross.x, zero), choose(sound, face.cross.y, zero),
+                    choose(sound, face.cross.z, zero)},
+                   choose(sound, face.bulk, zero)};
+    for (size_t i = 0; !by_area && i < size; i++) {
+        result.factors[i] = choose(sound, result.factors[i], zero);
     }
     stage_points(result.points, face.cross, face.bulk);
     return doubtful;

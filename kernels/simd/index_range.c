@@ -1,48 +1,66 @@
-/* The least and greatest of some indices, in a loop that the compiler vectorises. */
+/* The least and greatest of some indices. */
 #include "kernels/simd/names.h"
+#include "kernels/wide/wide.h"
 
-/* Several vectors' worth, so that no comparison waits for the one before. */
-#define COLUMNS(type) (3 * NRM_KERNEL_WIDTH / 8 / sizeof(type))
+#if NRM_KERNEL_WIDTH == 128
+#include <simde/x86/sse4.1.h>
+typedef simde__m128i row;
+#define ROW(name) simde_mm_##name##_epu32
+#elif NRM_KERNEL_WIDTH == 256
+typedef simde__m256i row;
+#define ROW(name) simde_mm256_##name##_epu32
+#else
+typedef simde__m512i row;
+#define ROW(name) simde_mm512_##name##_epu32
+#endif
 
-#define DEFINE_RANGE(name, type)                                                                   \
-    static nrm_range name(const char *indices, size_t count) {                                     \
-        type least[COLUMNS(type)];                                                                 \
-        type greatest[COLUMNS(type)] = {0};                                                        \
-        memset(least, 0xff, sizeof least);                                                         \
-        for (; count >= COLUMNS(type); count -= COLUMNS(type), indices += sizeof least) {          \
-            _Pragma("GCC unroll 3") for (size_t i = 0; i < COLUMNS(type); i++) {                   \
-                type index;                                                                        \
-                memcpy(&index, indices + i * sizeof index, sizeof index);                          \
-                least[i] = index < least[i] ? index : least[i];                                    \
-                greatest[i] = index > greatest[i] ? index : greatest[i];                           \
-            }                                                                                      \
-        }                                                                                          \
-        type low = least[0];                                                                       \
-        type high = 0;                                                                             \
-        for (size_t i = 0; i < COLUMNS(type); i++) {                                               \
-            low = least[i] < low ? least[i] : low;                                                 \
-            high = greatest[i] > high ? greatest[i] : high;                                        \
-        }                                                                                          \
-        for (size_t i = 0; i < count; i++) {                                                       \
-            type index;                                                                            \
-            memcpy(&index, indices + i * sizeof index, sizeof index);                              \
-            low = index < low ? index : low;                                                       \
-            high = index > high ? index : high;                                                    \
-        }                                                                                          \
-        return (nrm_range){low, high};                                                             \
+#define ROW_INDICES (sizeof(row) / sizeof(uint32_t))
+
+/* The compiler vectorises these loops well enough for the rarer types. */
+#define RETURN_RANGE(type, lows, highs, count)                                                     \
+    type least = (type)-1;                                                                         \
+    type greatest = 0;                                                                             \
+    for (size_t i = 0; i < (count); i++) {                                                         \
+        type low;                                                                                  \
+        type high;                                                                                 \
+        memcpy(&low, (const char *)(lows) + i * sizeof low, sizeof low);                           \
+        memcpy(&high, (const char *)(highs) + i * sizeof high, sizeof high);                       \
+        least = low < least ? low : least;                                                         \
+        greatest = high > greatest ? high : greatest;                                              \
+    }                                                                                              \
+    return (nrm_range) {                                                                           \
+        least, greatest                                                                            \
     }
 
-DEFINE_RANGE(range_u16, uint16_t)
-DEFINE_RANGE(range_u32, uint32_t)
-DEFINE_RANGE(range_u64, uint64_t)
+/* For at least a row of indices. Rows may overlap, so all but the first and last are aligned. */
+static nrm_range range_of_rows(const char *indices, size_t count) {
+    const char *last = indices + count * sizeof(uint32_t) - sizeof(row);
+    row lows[2] = {(row)load(indices), (row)load(last)};
+    row highs[2] = {lows[0], lows[1]};
+    indices += -(uintptr_t)indices % sizeof(row) / sizeof(uint32_t) * sizeof(uint32_t);
+    for (; indices < last; indices += 2 * sizeof(row)) {
+        row pair[2] = {(row)load(indices),
+                       (row)load(indices + sizeof(row) < last ? indices + sizeof(row) : last)};
+        for (size_t i = 0; i < 2; i++) {
+            lows[i] = ROW(min)(lows[i], pair[i]);
+            highs[i] = ROW(max)(highs[i], pair[i]);
+        }
+    }
+    row least_row = ROW(min)(lows[0], lows[1]);
+    row greatest_row = ROW(max)(highs[0], highs[1]);
+    RETURN_RANGE(uint32_t, &least_row, &greatest_row, ROW_INDICES);
+}
 
 nrm_range KERNEL(index_range)(const nrm_corners *corners) {
-    switch (corners->type) {
-    case NRM_INDEX_U16:
-        return range_u16(corners->indices, corners->count);
-    case NRM_INDEX_U64:
-        return range_u64(corners->indices, corners->count);
-    default:
-        return range_u32(corners->indices, corners->count);
+    const void *indices = corners->indices;
+    if (corners->type == NRM_INDEX_U16) {
+        RETURN_RANGE(uint16_t, indices, indices, corners->count);
     }
+    if (corners->type == NRM_INDEX_U64) {
+        RETURN_RANGE(uint64_t, indices, indices, corners->count);
+    }
+    if (corners->count < ROW_INDICES) {
+        RETURN_RANGE(uint32_t, indices, indices, corners->count);
+    }
+    return range_of_rows(indices, corners->count);
 }

@@ -43,28 +43,6 @@ NRM_API const char *nrm_status_text(nrm_status status);
 /* The version of the library that is running, as "major.minor.patch". */
 NRM_API const char *nrm_version(void);
 
-/* ---- Connectivity ---- */
-
-/* Signed arrays of the same width serve too, while no value is negative. */
-typedef enum nrm_index_type { NRM_INDEX_U32 = 0, NRM_INDEX_U16, NRM_INDEX_U64 } nrm_index_type;
-
-/* Start from a constructor below, then set any field that differs. */
-typedef struct nrm_mesh {
-    const void *indices; /* the corners of every face, one face after another */
-    size_t face_count;
-    size_t vertex_count;
-    size_t face_size;         /* corners of each face; ignored when there are face_offsets */
-    const void *face_offsets; /* face_count + 1 values: face f is [offsets[f], offsets[f + 1]) */
-    nrm_index_type index_type;
-    nrm_index_type offset_type;
-    unsigned index_base; /* 0 or 1: the number of the first vertex, and of the first corner */
-} nrm_mesh;
-
-NRM_API nrm_mesh nrm_triangles(const uint32_t *indices, size_t triangle_count, size_t vertex_count);
-NRM_API nrm_mesh nrm_quads(const uint32_t *indices, size_t quad_count, size_t vertex_count);
-NRM_API nrm_mesh nrm_polygons(const uint32_t *indices, const uint32_t *face_offsets,
-                              size_t face_count, size_t vertex_count);
-
 /* ---- Views of vectors ---- */
 
 typedef enum nrm_format { NRM_FORMAT_F32 = 0, NRM_FORMAT_F64 } nrm_format;
@@ -101,6 +79,51 @@ NRM_API nrm_input nrm_input_strided_f32(const void *first, size_t stride);
 NRM_API nrm_input nrm_input_strided_f64(const void *first, size_t stride);
 NRM_API nrm_output nrm_output_strided_f32(void *first, size_t stride);
 NRM_API nrm_output nrm_output_strided_f64(void *first, size_t stride);
+
+/* Where tangents go. The sign is +1 or -1: bitangent = sign * cross(normal, tangent). */
+typedef struct nrm_tangent_output {
+    nrm_output directions;
+    void *signs; /* optional: one more component, with the stride and type of the others */
+} nrm_tangent_output;
+
+/* ---- Connectivity ---- */
+
+/* Signed arrays of the same width serve too, while no value is negative. */
+typedef enum nrm_index_type { NRM_INDEX_U32 = 0, NRM_INDEX_U16, NRM_INDEX_U64 } nrm_index_type;
+
+/* Start from a constructor below, then set any field that differs. */
+typedef struct nrm_mesh {
+    const void *indices; /* the corners of every face, one face after another */
+    size_t face_count;
+    size_t vertex_count;
+    size_t face_size;         /* corners of each face; ignored when there are face_offsets */
+    const void *face_offsets; /* face_count + 1 values: face f is [offsets[f], offsets[f + 1]) */
+    nrm_index_type index_type;
+    nrm_index_type offset_type;
+    unsigned index_base; /* 0 or 1: the number of the first vertex, and of the first corner */
+
+    /* Optional maps, each with a value from 0 for every vertex. <normalis/split.h> makes them. */
+    const uint32_t *position_indices; /* the element of the positions that the vertex stands at */
+    size_t position_count;            /* with position_indices: how many positions there are */
+    /* The first vertex that shares the vertex's normal, as across a seam: the faces of all such
+     * vertices add to one sum, and they all get the same bits. */
+    const uint32_t *normal_groups;
+
+    /* Optional views, absent while their `x` is NULL. Only a call that makes something reads them.
+     */
+    nrm_input rest; /* the positions at rest, for the features below and for splitting */
+    /* For each vertex, in x and y. A plan made with them can give tangents, on a mesh that is split
+     * where tangents differ: see <normalis/tangents.h>. */
+    nrm_input uvs;
+    /* For each vertex. A plan made with them gives these normals at rest, and turns them with the
+     * surface as it moves. */
+    nrm_input authored_normals;
+} nrm_mesh;
+
+NRM_API nrm_mesh nrm_triangles(const uint32_t *indices, size_t triangle_count, size_t vertex_count);
+NRM_API nrm_mesh nrm_quads(const uint32_t *indices, size_t quad_count, size_t vertex_count);
+NRM_API nrm_mesh nrm_polygons(const uint32_t *indices, const uint32_t *face_offsets,
+                              size_t face_count, size_t vertex_count);
 
 /* ---- Instruction sets ---- */
 
@@ -208,6 +231,17 @@ NRM_API nrm_status nrm_plan_create(const nrm_mesh *mesh, const nrm_options *opti
  * on any thread count and any vector instruction set. */
 NRM_API nrm_status nrm_plan_normals(const nrm_plan *plan, nrm_input positions, nrm_output normals,
                                     nrm_report *report);
+
+/* All that one update of a plan can be asked for. Zero what is not wanted. */
+typedef struct nrm_frame {
+    nrm_input positions;
+    nrm_output normals;
+    nrm_tangent_output tangents; /* for a plan made with UVs */
+} nrm_frame;
+
+/* As nrm_plan_normals, with the rest of the frame. */
+NRM_API nrm_status nrm_plan_update(const nrm_plan *plan, const nrm_frame *frame,
+                                   nrm_report *report);
 
 /* The bytes that the plan keeps. */
 NRM_API size_t nrm_plan_size(const nrm_plan *plan);

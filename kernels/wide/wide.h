@@ -81,7 +81,7 @@ INLINE void store_point(void *target, point value) {
 
 /* Stores x, y and z alone. */
 INLINE void store_xyz(void *target, point value) {
-#ifdef SIMDE_X86_AVX512VL_NATIVE /* SIMDe has no masked store */
+#if NRM_KERNEL_WIDTH == 512 && defined(SIMDE_X86_AVX512VL_NATIVE) /* SIMDe has no masked store */
     PER_PRECISION(_mm_mask_storeu_ps, _mm256_mask_storeu_pd)(target, 7, value);
 #elif NRM_KERNEL_PRECISION == 32
     double xy = ((simde__m128d)value)[0];
@@ -110,7 +110,7 @@ INLINE wide absolute(wide a) {
 }
 
 INLINE wide greater_magnitude(wide a, wide b) {
-#ifdef SIMDE_X86_AVX512DQ_NATIVE
+#if NRM_KERNEL_WIDTH == 512 && defined(SIMDE_X86_AVX512DQ_NATIVE)
     return PER_PRECISION(_mm512_range_ps, _mm512_range_pd)(a, b, 11);
 #else
     return maximum(absolute(a), absolute(b));

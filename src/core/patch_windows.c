@@ -75,7 +75,7 @@ static bool take(clusterer *state, uint16_t member, size_t taken) {
 static size_t next_member(clusterer *state) {
     int16_t best = 0;
     for (size_t place = 1; place <= WINDOW; place++) {
-        best = state->scores[place] > best ? state->scores[place] : best;
+        best = (int16_t)(state->scores[place] > best ? state->scores[place] : best);
     }
     if (best > 0) {
         return state->window[255 - (best & 0xff)];

@@ -81,8 +81,11 @@ static size_t update_share(const void *context, size_t part) {
     const nrm_plan *plan = work->plan;
     const nrm_job *job = &work->call->job;
     nrm_range tiles = nrm_share(plan->tile_count, 1, work->threads, part);
-    size_t undefined = work->call->kernels->tiles(job, plan->tiles[job->precision] + tiles.begin,
-                                                  nrm_range_size(tiles));
+    size_t undefined = 0;
+    if (tiles.begin < tiles.end) {
+        undefined = work->call->kernels->tiles(job, plan->tiles[job->precision] + tiles.begin,
+                                               nrm_range_size(tiles));
+    }
     if (plan->loners.count > 0) {
         undefined += nrm_loner_normals(job, &plan->loners,
                                        nrm_share(plan->loners.count, 1, work->threads, part));
@@ -90,15 +93,15 @@ static size_t update_share(const void *context, size_t part) {
     return undefined;
 }
 
-nrm_status nrm_plan_normals(const nrm_plan *plan, nrm_input positions, nrm_output normals,
-                            nrm_report *report) {
+nrm_status nrm_plan_update(const nrm_plan *plan, const nrm_frame *frame, nrm_report *report) {
     nrm_call call;
     nrm_status status = nrm_call_begin(&call, plan ? &plan->options : NULL, report);
-    if (!plan) {
-        return nrm_fail(&call, NRM_ERROR_ARGUMENT, "the plan is null");
+    if (!plan || !frame) {
+        return nrm_fail(&call, NRM_ERROR_ARGUMENT, "the plan or the frame is null");
     }
-    if (status != NRM_OK || (status = nrm_call_bind(&call, positions, plan->vertex_count, normals,
-                                                    plan->vertex_count)) != NRM_OK) {
+    if (status != NRM_OK ||
+        (status = nrm_call_bind(&call, frame->positions, plan->vertex_count, frame->normals,
+                                plan->vertex_count)) != NRM_OK) {
         return status;
     }
     update work = {plan, &call, nrm_thread_count(&call.options, plan->corner_count, GRAIN)};
@@ -107,6 +110,11 @@ nrm_status nrm_plan_normals(const nrm_plan *plan, nrm_input positions, nrm_outpu
                                  ? nrm_run_reference_plan(plan, &call.job)
                                  : nrm_parallel(work.threads, update_share, &work);
     return NRM_OK;
+}
+
+nrm_status nrm_plan_normals(const nrm_plan *plan, nrm_input positions, nrm_output normals,
+                            nrm_report *report) {
+    return nrm_plan_update(plan, &(nrm_frame){.positions = positions, .normals = normals}, report);
 }
 
 size_t nrm_plan_size(const nrm_plan *plan) {

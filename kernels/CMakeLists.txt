@@ -6,7 +6,7 @@ set(neon_width 128)
 set(sse2_width 128)
 set(sse2_flags -mno-sse3)
 set(avx2_width 256)
-set(avx2_flags -mavx2 -mno-avx512f)
+set(avx2_flags -mavx2 -mf16c -mno-avx512f)
 set(avx512_width 512)
 set(avx512_flags -mavx512f -mavx512vl -mavx512dq -mavx512bw)
 
@@ -38,7 +38,7 @@ foreach(isa IN LISTS instruction_sets)
   foreach(precision 32 64)
     set(target normalis_kernels_${isa}_f${precision})
     normalis_add_objects(${target} ${simd_sources})
-    # No vector is passed between object files, so notes on their calling convention do not apply.
+    # Vectors pass only between objects with equal flags, so notes on their ABI do not apply.
     target_compile_options(${target} PRIVATE ${${isa}_flags} -Wno-psabi)
     target_compile_definitions(${target} PRIVATE
       NRM_KERNEL_ISA=${isa} NRM_KERNEL_WIDTH=${${isa}_width} NRM_KERNEL_PRECISION=${precision})

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/view.h" /* only to pack a finished result */
+
 #define FULL_TURN 6.283185307179586476925
 
 /* ---- Vectors ---- */
@@ -108,6 +110,10 @@ static inline void store_number(void *array, size_t offset, nrm_format format, d
 }
 
 static void store_vector(nrm_output output, size_t element, vector value) {
+    if (nrm_is_packed(output.format)) {
+        nrm_pack_vector(&output, element, (nrm_vector){value.x, value.y, value.z}, 0);
+        return;
+    }
     size_t offset = element * output.stride;
     store_number(output.x, offset, output.format, value.x);
     store_number(output.y, offset, output.format, value.y);

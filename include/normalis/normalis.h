@@ -45,7 +45,19 @@ NRM_API const char *nrm_version(void);
 
 /* ---- Views of vectors ---- */
 
-typedef enum nrm_format { NRM_FORMAT_F32 = 0, NRM_FORMAT_F64 } nrm_format;
+typedef enum nrm_format {
+    NRM_FORMAT_F32 = 0,
+    NRM_FORMAT_F64,
+    /* The packed formats hold directions, never positions. docs/vertex-formats.md defines them. */
+    NRM_FORMAT_F16,     /* three IEEE halves */
+    NRM_FORMAT_SNORM16, /* three int16_t, in which 32767 is 1 */
+    NRM_FORMAT_SNORM8,  /* three int8_t, in which 127 is 1 */
+    /* An element of these is one piece, so a view's x, y and z are equal. */
+    NRM_FORMAT_SNORM10, /* 10-10-10-2 in a uint32_t, with x lowest and a tangent's sign highest */
+    NRM_FORMAT_UNORM10, /* likewise, but of (n + 1) / 2: Direct3D and WebGPU have only this one */
+    NRM_FORMAT_OCT16,   /* octahedral, in two snorm16 */
+    NRM_FORMAT_OCT8     /* octahedral, in two snorm8 */
+} nrm_format;
 
 /* Component x of element i lies `i * stride` bytes after `x`; likewise y and z.
  * A call computes in f64 when its input or its output is f64, and otherwise in f32.
@@ -62,7 +74,7 @@ typedef struct nrm_output {
     nrm_format format;
 } nrm_output;
 
-/* Packed: xyzxyz... */
+/* Without gaps: xyzxyz... */
 NRM_API nrm_input nrm_input_f32(const float *xyz);
 NRM_API nrm_input nrm_input_f64(const double *xyz);
 NRM_API nrm_output nrm_output_f32(float *xyz);
@@ -80,11 +92,28 @@ NRM_API nrm_input nrm_input_strided_f64(const void *first, size_t stride);
 NRM_API nrm_output nrm_output_strided_f32(void *first, size_t stride);
 NRM_API nrm_output nrm_output_strided_f64(void *first, size_t stride);
 
+/* The same in any format. A `stride` of 0 means that there are no gaps. */
+NRM_API nrm_input nrm_input_strided(const void *first, size_t stride, nrm_format format);
+NRM_API nrm_output nrm_output_strided(void *first, size_t stride, nrm_format format);
+
 /* Where tangents go. The sign is +1 or -1: bitangent = sign * cross(normal, tangent). */
 typedef struct nrm_tangent_output {
     nrm_output directions;
-    void *signs; /* optional: one more component, with the stride and type of the others */
+    /* Optional: one more component, with the stride and type of the others. NULL with the
+     * 10-10-10-2 formats, whose two top bits always get the sign. */
+    void *signs;
 } nrm_tangent_output;
+
+typedef struct nrm_tangent_input {
+    nrm_input directions;
+    const void *signs; /* as above; where there are none, every sign is +1 */
+} nrm_tangent_input;
+
+/* A direction and its sign every `stride` bytes: xyzw, as in glTF. 0 means no gaps. */
+NRM_API nrm_tangent_input nrm_tangent_input_strided(const void *first, size_t stride,
+                                                    nrm_format format);
+NRM_API nrm_tangent_output nrm_tangent_output_strided(void *first, size_t stride,
+                                                      nrm_format format);
 
 /* ---- Connectivity ---- */
 

@@ -4,6 +4,7 @@
 
 #include "kernels/careful.h"
 #include "kernels/simd/load.h"
+#include "kernels/simd/pack.h"
 
 #define EPSILON PER_PRECISION(FLT_EPSILON, DBL_EPSILON)
 #define SLIVER PER_PRECISION(NRM_SLIVER_F32, NRM_SLIVER_F64)
@@ -26,18 +27,25 @@ typedef struct writer {
     layout layout;
     bool unnormalized;
     real sign;
+    const nrm_output *original; /* of `view`, to hand to a function that is not inlined */
 } writer;
 
-INLINE writer writer_for(const nrm_job *job) {
-    const nrm_output *view = &job->normals;
-    writer output = {*view, LAYOUT_OTHER, job->options->unnormalized,
-                     job->options->clockwise ? -1 : 1};
+/* For unit vectors. `view` must outlive the writer. */
+INLINE writer writer_to(const nrm_output *view) {
+    writer output = {*view, LAYOUT_OTHER, false, 1, view};
     if (is_soa(view->stride, view->format)) {
         output.layout = LAYOUT_SOA;
     } else if (view->format == REAL_FORMAT &&
                nrm_is_adjacent(view->x, view->y, view->z, sizeof(real))) {
         output.layout = view->stride == 3 * sizeof(real) ? LAYOUT_PACKED : LAYOUT_ADJACENT;
     }
+    return output;
+}
+
+INLINE writer writer_for(const nrm_job *job) {
+    writer output = writer_to(&job->normals);
+    output.unnormalized = job->options->unnormalized;
+    output.sign = job->options->clockwise ? -1 : 1;
     return output;
 }
 
@@ -84,6 +92,8 @@ INLINE void write_lanes(const writer *output, wide3 normals, const uint32_t *lis
             memcpy((char *)view.y + offset, &components[1][lane], sizeof(real));
             memcpy((char *)view.z + offset, &components[2][lane], sizeof(real));
         }
+    } else if (nrm_is_packed(view.format)) {
+        pack(output->original, normals, splat(0), listed, first, count);
     } else {
         _Pragma("GCC unroll 1") for (size_t lane = 0; lane < count; lane++) {
             nrm_write_vector(&view, listed ? listed[lane] : first + lane,
@@ -104,6 +114,35 @@ INLINE void write_consecutive(const writer *output, wide3 normals, size_t first)
         store_packed((char *)view.x + offset, normals);
     } else {
         write_lanes(output, normals, NULL, first, LANES);
+    }
+}
+
+/* As write_lanes, for unit tangents and signs of +1 or -1. nrm_write_tangent() is its scalar twin.
+ */
+INLINE void write_tangent_lanes(const nrm_tangent_output *view, wide3 tangents, wide signs,
+                                const uint32_t *listed, size_t first, size_t count) {
+    nrm_tangent_output copy = *view;
+    writer output = writer_to(&view->directions);
+    if (output.layout == LAYOUT_ADJACENT &&
+        (uintptr_t)copy.signs == (uintptr_t)output.view.z + sizeof(real)) {
+        staging staged;
+        stage_points(&staged, tangents, signs);
+        UNROLL for (size_t lane = 0; lane < count; lane++) {
+            size_t index = listed ? listed[lane] : first + lane;
+            store_point((char *)output.view.x + index * output.view.stride,
+                        load_point(staged_point(&staged, lane)));
+        }
+        return;
+    }
+    if (nrm_is_packed(output.view.format)) {
+        pack(&view->directions, tangents, signs, listed, first, count);
+    } else if (!listed && count == LANES) {
+        write_consecutive(&output, tangents, first);
+    } else {
+        write_lanes(&output, tangents, listed, first, count);
+    }
+    for (size_t lane = 0; copy.signs && lane < count; lane++) {
+        nrm_write_sign(&copy, listed ? listed[lane] : first + lane, signs[lane]);
     }
 }
 

@@ -42,8 +42,8 @@ nrm_status nrm_call_begin(nrm_call *call, const nrm_options *options, nrm_report
     return NRM_OK;
 }
 
-const char *nrm_view_fault(nrm_input view, size_t count) {
-    if (view.format != NRM_FORMAT_F32 && view.format != NRM_FORMAT_F64) {
+const char *nrm_direction_fault(nrm_input view, size_t count) {
+    if ((unsigned)view.format > NRM_FORMAT_OCT8) {
         return "a view's format is unknown";
     }
     if (count == 0) {
@@ -52,17 +52,45 @@ const char *nrm_view_fault(nrm_input view, size_t count) {
     if (!view.x || !view.y || !view.z) {
         return "a view's pointer is null";
     }
-    size_t size = nrm_format_size(view.format);
-    size_t element = count > 1 && nrm_is_adjacent(view.x, view.y, view.z, size) ? 3 * size : size;
-    return view.stride < element ? "a view's stride is shorter than its elements" : NULL;
+    bool one_piece = nrm_is_one_piece(view.format);
+    if (one_piece && (view.y != view.x || view.z != view.x)) {
+        return "a view's x, y and z differ, in a format whose elements are one piece";
+    }
+    bool whole = one_piece || (count > 1 && nrm_is_together(view.x, view.y, view.z, view.format));
+    size_t size = whole ? nrm_element_size(view.format) : nrm_component_size(view.format);
+    return view.stride < size ? "a view's stride is shorter than its elements" : NULL;
+}
+
+const char *nrm_view_fault(nrm_input view, size_t count) {
+    const char *fault = nrm_direction_fault(view, count);
+    return !fault && nrm_is_packed(view.format) ? "only normals and tangents can be packed" : fault;
+}
+
+const char *nrm_tangent_fault(nrm_input directions, const void *signs, size_t count) {
+    const char *fault = nrm_direction_fault(directions, count);
+    if (fault || !signs || count == 0) {
+        return fault;
+    }
+    nrm_format format = directions.format;
+    if (nrm_has_sign_bits(format)) {
+        return "a 10-10-10-2 view has its signs in its elements, and takes no others";
+    }
+    size_t size = nrm_element_size(format);
+    bool follows = nrm_is_together(directions.x, directions.y, directions.z, format) &&
+                   (uintptr_t)signs == (uintptr_t)directions.x + size;
+    return count > 1 && follows && directions.stride < size + nrm_component_size(format)
+               ? "a view's stride leaves no room for its signs"
+               : NULL;
 }
 
 nrm_status nrm_call_bind(nrm_call *call, nrm_input positions, size_t vertex_count,
                          nrm_output results, size_t result_count) {
     const char *fault = nrm_view_fault(positions, vertex_count);
     if (!fault) {
-        nrm_input written = {results.x, results.y, results.z, results.stride, results.format};
-        fault = nrm_view_fault(written, result_count);
+        fault = nrm_direction_fault(nrm_as_input(results), result_count);
+    }
+    if (!fault && call->options.unnormalized && nrm_is_packed(results.format)) {
+        fault = "a packed format cannot hold unnormalized results";
     }
     if (!fault && result_count > 0 && results.x == positions.x) {
         fault = "the output overlaps the positions";
@@ -70,7 +98,7 @@ nrm_status nrm_call_bind(nrm_call *call, nrm_input positions, size_t vertex_coun
     if (fault) {
         return nrm_fail(call, NRM_ERROR_ARGUMENT, fault);
     }
-    nrm_format precision = positions.format == NRM_FORMAT_F64 ? NRM_FORMAT_F64 : results.format;
+    nrm_format precision = results.format == NRM_FORMAT_F64 ? NRM_FORMAT_F64 : positions.format;
     call->job = (nrm_job){positions, results, vertex_count, &call->options, precision};
     call->kernels = nrm_kernels_for(call->options.isa, precision);
     return NRM_OK;

@@ -19,8 +19,11 @@ nrm_status nrm_call_begin(nrm_call *call, const nrm_options *options, nrm_report
 nrm_status nrm_call_bind(nrm_call *call, nrm_input positions, size_t vertex_count,
                          nrm_output results, size_t result_count);
 
-/* What is wrong with a view of `count` elements, or NULL. */
+/* What is wrong with a view of `count` elements, or NULL. Only directions and tangents may be
+ * packed. nrm_as_input() lets these check an output. */
 const char *nrm_view_fault(nrm_input view, size_t count);
+const char *nrm_direction_fault(nrm_input view, size_t count);
+const char *nrm_tangent_fault(nrm_input directions, const void *signs, size_t count);
 
 static inline nrm_status nrm_fail(const nrm_call *call, nrm_status status, const char *cause) {
     call->report->cause = cause ? cause : nrm_status_text(status);

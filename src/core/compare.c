@@ -16,7 +16,7 @@ static double difference_of(nrm_vector a, nrm_vector b) {
 }
 
 nrm_status nrm_compare(nrm_input a, nrm_input b, size_t count, nrm_difference *difference) {
-    if (!difference || nrm_view_fault(a, count) || nrm_view_fault(b, count)) {
+    if (!difference || nrm_direction_fault(a, count) || nrm_direction_fault(b, count)) {
         return NRM_ERROR_ARGUMENT;
     }
     *difference = (nrm_difference){0};

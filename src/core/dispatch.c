@@ -5,6 +5,12 @@
 
 #define ISA_COUNT (NRM_ISA_NEON + 1)
 
+#if defined(__clang__) && __clang_major__ < 19
+#define HAS_F16C true /* this compiler cannot ask, and every CPU with AVX2 has it */
+#else
+#define HAS_F16C __builtin_cpu_supports("f16c")
+#endif
+
 static const char *const names[ISA_COUNT] = {"auto", "reference", "sse2", "avx2", "avx512", "neon"};
 
 static const nrm_kernels *const tables[ISA_COUNT][2] = {
@@ -27,7 +33,7 @@ bool nrm_isa_available(nrm_isa isa) {
     switch (isa) {
 #ifdef NRM_HAVE_AVX2
     case NRM_ISA_AVX2:
-        return __builtin_cpu_supports("avx2");
+        return __builtin_cpu_supports("avx2") && HAS_F16C;
 #endif
 #if defined(NRM_HAVE_AVX512) && !defined(NRM_EMULATE_AVX512)
     case NRM_ISA_AVX512:

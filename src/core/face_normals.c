@@ -37,6 +37,9 @@ nrm_status nrm_face_normals(const nrm_mesh *mesh, nrm_input positions, nrm_face_
                                 mesh->face_count)) != NRM_OK) {
         return status;
     }
+    if (nrm_is_packed(faces.normals.format) && (faces.areas || faces.plane_offsets)) {
+        return nrm_fail(&call, NRM_ERROR_ARGUMENT, "a packed format cannot hold areas or planes");
+    }
     face_work work = {&call, mesh, &faces,
                       nrm_thread_count(&call.options, mesh->face_count, GRAIN)};
     nrm_range touched[NRM_THREAD_LIMIT];

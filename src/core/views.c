@@ -1,5 +1,5 @@
 /* Constructors of meshes and of views of vectors. */
-#include <normalis/normalis.h>
+#include "kernels/view.h"
 
 static nrm_mesh uniform_faces(const uint32_t *indices, size_t face_size, size_t face_count,
                               size_t vertex_count) {
@@ -25,14 +25,13 @@ nrm_mesh nrm_polygons(const uint32_t *indices, const uint32_t *face_offsets, siz
 }
 
 static nrm_output adjacent_output(void *first, size_t stride, nrm_format format) {
-    size_t size = format == NRM_FORMAT_F64 ? sizeof(double) : sizeof(float);
+    size_t size = nrm_is_one_piece(format) ? 0 : nrm_component_size(format);
     char *x = first;
     return (nrm_output){x, x ? x + size : NULL, x ? x + 2 * size : NULL, stride, format};
 }
 
 static nrm_input adjacent_input(const void *first, size_t stride, nrm_format format) {
-    nrm_output view = adjacent_output((void *)first, stride, format);
-    return (nrm_input){view.x, view.y, view.z, stride, format};
+    return nrm_as_input(adjacent_output((void *)first, stride, format));
 }
 
 nrm_input nrm_input_f32(const float *xyz) {
@@ -81,4 +80,24 @@ nrm_output nrm_output_strided_f32(void *first, size_t stride) {
 
 nrm_output nrm_output_strided_f64(void *first, size_t stride) {
     return adjacent_output(first, stride, NRM_FORMAT_F64);
+}
+
+nrm_output nrm_output_strided(void *first, size_t stride, nrm_format format) {
+    return adjacent_output(first, stride ? stride : nrm_element_size(format), format);
+}
+
+nrm_input nrm_input_strided(const void *first, size_t stride, nrm_format format) {
+    return nrm_as_input(nrm_output_strided((void *)first, stride, format));
+}
+
+nrm_tangent_output nrm_tangent_output_strided(void *first, size_t stride, nrm_format format) {
+    size_t size = nrm_element_size(format);
+    size_t sign_size = nrm_has_sign_bits(format) ? 0 : nrm_component_size(format);
+    return (nrm_tangent_output){adjacent_output(first, stride ? stride : size + sign_size, format),
+                                first && sign_size ? (char *)first + size : NULL};
+}
+
+nrm_tangent_input nrm_tangent_input_strided(const void *first, size_t stride, nrm_format format) {
+    nrm_tangent_output view = nrm_tangent_output_strided((void *)first, stride, format);
+    return (nrm_tangent_input){nrm_as_input(view.directions), view.signs};
 }

@@ -147,7 +147,8 @@ static void expect_bad_positions(const test_mesh *mesh, const scenario *scenario
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.positions.x = NULL);
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.positions.y = NULL);
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.positions.z = NULL);
-    EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.positions.format = 2);
+    EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.positions.format = NRM_FORMAT_OCT8 + 1);
+    EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.positions.format = NRM_FORMAT_F16);
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.positions.stride = 3);
 }
 
@@ -155,7 +156,7 @@ static void expect_bad_normals(const test_mesh *mesh, const scenario *scenario) 
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.output.normals.x = NULL);
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.output.normals.y = NULL);
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.output.normals.z = NULL);
-    EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.output.normals.format = 2);
+    EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.output.normals.format = NRM_FORMAT_OCT8 + 1);
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.output.normals.stride = 0);
     /* One vector's z would be the next one's x. */
     EXPECT_FAULT(NRM_ERROR_ARGUMENT, call.output.normals.stride = 8);

@@ -9,7 +9,7 @@
 typedef struct nrm_job {
     nrm_input positions;
     nrm_output normals;
-    size_t vertex_count;
+    size_t position_count;
     const nrm_options *options;
     nrm_format precision; /* that the call computes in */
 } nrm_job;

@@ -8,7 +8,9 @@
 
 /* Faces of one size, with their corners in a row. */
 typedef struct nrm_run {
-    nrm_corners corners; /* 32-bit, aligned and from 0, up to NRM_WIDE_FACE_LIMIT corners a face */
+    /* As positions. 32-bit, aligned and from 0, up to NRM_WIDE_FACE_LIMIT corners a face. */
+    nrm_corners corners;
+    nrm_corners sums; /* the same corners, as the vertices whose sums they add to */
     size_t face_size;
     size_t face_count;
     size_t first_face;      /* the faces' numbers count up from this, */
@@ -27,12 +29,21 @@ static inline size_t nrm_range_size(nrm_range range) {
     return range.end - range.begin;
 }
 
+/* The least range that holds both. */
+static inline nrm_range nrm_hull(nrm_range a, nrm_range b) {
+    if (a.begin == a.end || b.begin == b.end) {
+        return a.begin == a.end ? b : a;
+    }
+    return (nrm_range){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
+}
+
 /* One thread's accumulation buffer: a point for each vertex in a range. Its addresses are those
  * that vertex 0 has, or would have if the buffer reached so far. */
 typedef struct nrm_buffer {
     nrm_range vertices;
     uintptr_t sums;
-    uintptr_t points; /* a copy of the positions, unless nrm_positions_are_points */
+    uintptr_t points; /* a copy of the positions at those vertices, if has_points */
+    bool has_points;
 } nrm_buffer;
 
 /* So many faces, with their terms, stay in the first-level cache. */
@@ -50,7 +61,7 @@ typedef struct nrm_kernels {
     void (*prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer, nrm_range vertices);
     void (*accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer *buffer);
     size_t (*reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buffer_count,
-                     nrm_range vertices);
+                     const uint32_t *groups, nrm_range vertices);
 
     size_t (*face_normals)(const nrm_job *job, const nrm_run *run, const nrm_face_output *output);
 

@@ -44,29 +44,39 @@ static nrm_face *large_face(const nrm_job *job, const nrm_loners *loners, uint32
     return &cache->faces[entry];
 }
 
-static nrm_sum loner_sum(const nrm_job *job, const nrm_loners *loners, size_t loner,
-                         face_cache *cache) {
+/* Returns the record after the run. */
+static const uint32_t *add_small_faces(const nrm_job *job, const uint32_t *record, size_t size,
+                                       size_t count, nrm_sum *sum) {
+    uint32_t indices[NRM_WIDE_FACE_LIMIT];
+    indices[0] = *record++;
+    for (; count > 0; count--) {
+        for (size_t corner = 1; corner < size; corner++) {
+            indices[corner] = *record++;
+        }
+        nrm_corners corners = {.indices = indices, .count = size};
+        nrm_face face = nrm_careful_face(job, &job->positions, corners);
+        nrm_careful_add(job, &face, 0, sum);
+    }
+    return record;
+}
+
+static size_t write_loner(const nrm_job *job, const nrm_loners *loners, size_t loner,
+                          face_cache *cache) {
     nrm_sum sum = {0};
+    size_t undefined = 0;
     const uint32_t *record = loners->records + loners->starts[loner];
     while (record < loners->records + loners->starts[loner + 1]) {
         size_t size = *record % NRM_RUN_UNIT;
-        for (size_t count = *record++ / NRM_RUN_UNIT; count > 0; count--) {
-            if (size == 0) {
-                nrm_careful_add(job, large_face(job, loners, record[1], cache), record[0], &sum);
-                record += 2;
-                continue;
-            }
-            uint32_t indices[NRM_WIDE_FACE_LIMIT];
-            indices[0] = loners->vertices[loner];
-            for (size_t corner = 1; corner < size; corner++) {
-                indices[corner] = *record++;
-            }
-            nrm_corners corners = {.indices = indices, .count = size};
-            nrm_face face = nrm_careful_face(job, &job->positions, corners);
-            nrm_careful_add(job, &face, 0, &sum);
+        size_t count = *record++ / NRM_RUN_UNIT;
+        for (; size == NRM_RUN_OF_LARGE_FACES && count > 0; count--, record += 2) {
+            nrm_careful_add(job, large_face(job, loners, record[1], cache), record[0], &sum);
         }
+        for (; size == NRM_RUN_OF_SHARERS && count > 0; count--, record++) {
+            undefined += nrm_careful_finish(job, &sum, *record);
+        }
+        record = count > 0 ? add_small_faces(job, record, size, count, &sum) : record;
     }
-    return sum;
+    return undefined + nrm_careful_finish(job, &sum, loners->vertices[loner]);
 }
 
 size_t nrm_loner_normals(const nrm_job *job, const nrm_loners *loners, nrm_range range) {
@@ -74,8 +84,7 @@ size_t nrm_loner_normals(const nrm_job *job, const nrm_loners *loners, nrm_range
     cache.count = cache.clock = 0;
     size_t undefined = 0;
     for (size_t loner = range.begin; loner < range.end; loner++) {
-        nrm_sum sum = loner_sum(job, loners, loner, &cache);
-        undefined += nrm_careful_finish(job, &sum, loners->vertices[loner]);
+        undefined += write_loner(job, loners, loner, &cache);
     }
     return undefined;
 }

@@ -178,7 +178,9 @@ static inline size_t corner_vertex(face face, size_t corner) {
 
 static inline vector corner_position(face face, size_t corner) {
     const nrm_input *positions = &face.call->positions;
-    size_t offset = corner_vertex(face, corner) * positions->stride;
+    const uint32_t *map = face.call->mesh->position_indices;
+    size_t vertex = corner_vertex(face, corner);
+    size_t offset = (map ? map[vertex] : vertex) * positions->stride;
     return (vector){load_number(positions->x, offset, positions->format),
                     load_number(positions->y, offset, positions->format),
                     load_number(positions->z, offset, positions->format)};
@@ -315,7 +317,9 @@ static inline void add_to_corners(const nrm_reference_block *block, face face, c
                                   size_t begin, size_t end, double weight) {
     vector term = multiply(shape->normal, weight);
     for (size_t corner = begin; corner < end; corner++) {
-        nrm_reference_sum *sum = find_sum(block, corner_vertex(face, corner));
+        const uint32_t *groups = face.call->mesh->normal_groups;
+        size_t vertex = corner_vertex(face, corner);
+        nrm_reference_sum *sum = find_sum(block, groups ? groups[vertex] : vertex);
         if (!sum) {
             continue;
         }
@@ -399,9 +403,16 @@ size_t nrm_reference_vertex_normals(const nrm_mesh *mesh, const nrm_reference_bl
     size_t undefined = 0;
     for (size_t slot = 0; slot < block->vertex_count; slot++) {
         size_t vertex = block->first_vertex + slot;
-        if (!store_sum(&block->sums[slot], normals, vertex, options)) {
-            store_fallback(normals, vertex, options);
-            undefined++;
+        if (mesh->normal_groups && mesh->normal_groups[vertex] != vertex) {
+            continue;
+        }
+        bool alone = block->writes_from_zero || !block->next_sharers;
+        for (vertex = block->writes_from_zero ? slot : vertex; vertex != UINT32_MAX;
+             vertex = alone ? UINT32_MAX : block->next_sharers[vertex]) {
+            if (!store_sum(&block->sums[slot], normals, vertex, options)) {
+                store_fallback(normals, vertex, options);
+                undefined++;
+            }
         }
     }
     return undefined;

@@ -13,13 +13,17 @@ typedef struct nrm_reference_sum {
     double noise; /* a bound on the rounding error of `vector`; NaN beside a non-finite position */
 } nrm_reference_sum;
 
-/* A range of vertices, and the faces that touch it. */
+/* A range of vertices, and the faces that add to it. */
 typedef struct nrm_reference_block {
     size_t first_vertex;
     size_t vertex_count;
     const uint32_t *faces; /* ascending; NULL means every face of the mesh */
     size_t face_count;
     nrm_reference_sum *sums; /* scratch for vertex_count sums, not cleared */
+    /* With normal groups: the next vertex of each one's group, or UINT32_MAX. The block that has a
+     * group's first vertex writes the normals of them all. */
+    const uint32_t *next_sharers;
+    bool writes_from_zero; /* it writes one normal for each sum, numbered as the sums are */
 } nrm_reference_block;
 
 /* Writes the normals of the block's vertices, and no others. */

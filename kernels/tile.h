@@ -40,8 +40,8 @@ static inline size_t nrm_point_offset(size_t place) {
 typedef struct nrm_group {
     uint8_t ring_length; /* for a group of fan vertices */
     uint8_t extras;      /* in its window: 16, 20, ... NRM_WINDOW_EXTRAS */
-    bool consecutive;    /* its vertices are v, v + 1, ... */
-    bool has_last;       /* the mesh's last vertex, past which nothing may be read */
+    bool consecutive;    /* its positions are v, v + 1, ..., and its targets likewise */
+    bool has_last;       /* the mesh's last position, past which nothing may be read */
 } nrm_group;
 
 /* The length of a group's part of a tile's `rings`. */
@@ -50,26 +50,38 @@ static inline size_t nrm_program_length(nrm_group group, bool windowed) {
                     : group.ring_length * NRM_GROUP;
 }
 
+/* A vertex that shares the normal of an owned point. */
+typedef struct nrm_copy {
+    uint32_t place;
+    uint32_t target;
+} nrm_copy;
+
 typedef struct nrm_tile {
     /* For prefetching, in a mesh too large for the cache: some of its vertices, ascending. Every
      * other lies between two that are at most NRM_LANDMARK_REACH apart. The tile's memory starts
      * here. */
     const uint32_t *landmarks;
-    const uint32_t *vertices; /* of each point */
+    const uint32_t *positions; /* of each point */
+    const uint32_t *targets;   /* where each owned point's normal goes; often the same array */
+    const nrm_copy *copies;
     /* For each group of fan vertices, ring_length rows of NRM_GROUP entries: a lane's column is its
-     * ring in winding order. An open fan ends with its own vertex. In a plain tile the entries are
-     * points. In a windowed one they are bytes, places in the group's window, and the points of its
-     * extras come before them: a window fits in registers, where permutations replace loads.
+     * ring in winding order. An open fan ends with its own vertex. Under area weights the ring goes
+     * on round each vertex that shares the normal, out and back through both. In a plain tile the
+     * entries are points. In a windowed one they are bytes, places in the group's window, and the
+     * points of its extras come before them: a window fits in registers, where permutations replace
+     * loads.
      *
      * A short ring is padded so that every sum keeps its bits, whatever group it is in: one of odd
      * length repeats its last entry, and one of even length goes on with its first entry and its
      * own vertex, in turn, and never shares a group of odd length. */
     const uint16_t *rings;
     /* For each batch of faces of one size: that size, their count, and their corners' points,
-     * padded to whole groups of faces. */
+     * padded to whole groups of faces. A last batch of size 2 lists pairs of points that share a
+     * normal: the second's sum is added to the first's. */
     const uint16_t *faces;
     const nrm_group *groups;
     uint32_t size; /* of its memory */
+    uint32_t copy_count;
     uint16_t landmark_count;
     uint16_t fan_groups;
     uint16_t owned_groups;
@@ -81,15 +93,19 @@ typedef struct nrm_tile {
 
 #define NRM_RUN_UNIT 32U
 
+/* Two sizes that no small face has. */
+enum { NRM_RUN_OF_LARGE_FACES, NRM_RUN_OF_SHARERS };
+
 /* Loners are the vertices that no tile owns: those with no face, very many, or a very large one.
  * The careful path computes them from the caller's positions. */
 typedef struct nrm_loners {
     size_t count;
     uint32_t *vertices;
     size_t *starts; /* count + 1 places in `records` */
-    /* Runs of corners whose faces have one size: that size plus NRM_RUN_UNIT times their count,
-     * and for each the face's other vertices in order. Large faces have size 0, and for each corner
-     * its place in the face and the face's number among the large ones. */
+    /* Runs, each headed by a size plus NRM_RUN_UNIT times a count. For small faces of that size:
+     * the corners' position, and for each the face's other positions in order. For large faces: for
+     * each corner, its place in the face and the face's number among the large ones. Last, the
+     * vertices that share the loner's normal. */
     uint32_t *records;
     uint32_t *large_starts; /* places in `large_corners` */
     uint32_t *large_corners;

@@ -98,6 +98,11 @@ static inline void nrm_write_vector(const nrm_output *view, size_t index, nrm_ve
     nrm_write_number(view->z, offset, view->format, value.z);
 }
 
+static inline void nrm_copy_element(const nrm_output *view, size_t from, size_t to) {
+    nrm_input source = {view->x, view->y, view->z, view->stride, view->format};
+    nrm_write_vector(view, to, nrm_read_vector(&source, from));
+}
+
 /* Whether y and z directly follow x. */
 static inline bool nrm_is_adjacent(const void *x, const void *y, const void *z, size_t size) {
     return (uintptr_t)y == (uintptr_t)x + size && (uintptr_t)z == (uintptr_t)y + size;
@@ -228,10 +233,13 @@ typedef struct nrm_corners {
     size_t count;
     nrm_index_type type;
     unsigned base;
+    const uint32_t *map; /* optional: what each vertex stands for */
 } nrm_corners;
 
 static inline size_t nrm_corner_vertex(const nrm_corners *corners, size_t corner) {
-    return (size_t)(nrm_read_index(corners->indices, corners->type, corner) - corners->base);
+    size_t vertex =
+        (size_t)(nrm_read_index(corners->indices, corners->type, corner) - corners->base);
+    return corners->map ? corners->map[vertex] : vertex;
 }
 
 static inline nrm_corners nrm_some_corners(nrm_corners corners, size_t first, size_t count) {

@@ -189,6 +189,19 @@ typedef struct nrm_workspace nrm_workspace;
 NRM_API nrm_status nrm_workspace_create(const nrm_allocator *allocator, nrm_workspace **workspace);
 NRM_API void nrm_workspace_destroy(nrm_workspace *workspace);
 
+/* ---- Threads ---- */
+
+typedef void nrm_task(void *task_context, size_t part);
+
+/* An engine's own job system, in place of OpenMP. */
+typedef struct nrm_scheduler {
+    /* Must call task(task_context, part) once for each part from 0 to parts - 1, on any threads and
+     * in any order, and return when all have. Parts never wait for each other. */
+    void (*run)(void *context, size_t parts, nrm_task *task, void *task_context);
+    void *context;
+    int workers; /* how many parts it can run at once */
+} nrm_scheduler;
+
 /* ---- Options and reports ---- */
 
 /* What a face's unit normal is multiplied by before it is added to a vertex. */
@@ -213,6 +226,8 @@ typedef struct nrm_options {
     double fallback[3];             /* written, as it is, where a normal is undefined */
     const nrm_allocator *allocator; /* NULL means malloc */
     nrm_workspace *workspace;       /* for nrm_normals; NULL allocates on each call */
+    nrm_scheduler scheduler;        /* OpenMP, while its `run` is NULL */
+    bool partial_updates;           /* the plan keeps the index that nrm_plan_update_moved needs */
 } nrm_options;
 
 /* Every call that takes a report overwrites all of it. */
@@ -224,6 +239,7 @@ typedef struct nrm_report {
     const char *cause; /* after an error, a static phrase that names it; otherwise NULL */
     size_t face;       /* after NRM_ERROR_INDEX or NRM_ERROR_FACE: the first such face, from 0 */
     uint64_t value;    /* and the index as stored, or the face's end offset as stored */
+    size_t item;       /* after an error in nrm_batch: the first item that failed */
 } nrm_report;
 
 /* ---- Normals of a mesh that is used once ---- */
@@ -272,11 +288,39 @@ typedef struct nrm_frame {
 NRM_API nrm_status nrm_plan_update(const nrm_plan *plan, const nrm_frame *frame,
                                    nrm_report *report);
 
+/* The vertices that a partial update wrote. */
+typedef struct nrm_written {
+    uint32_t *vertices; /* optional, and set by the caller: room for all the mesh's vertices */
+    size_t count;
+    size_t begin, end; /* the least range that holds them all, for an upload */
+} nrm_written;
+
+/* Brings a frame's outputs up to date after only the listed positions have moved, to the bits of a
+ * full update. It recomputes each tile, of about a thousand vertices, that they affect. The plan
+ * must have been made with `partial_updates`. `written` is optional. */
+NRM_API nrm_status nrm_plan_update_moved(const nrm_plan *plan, const nrm_frame *frame,
+                                         const uint32_t *moved, size_t moved_count,
+                                         nrm_written *written, nrm_report *report);
+
 /* The bytes that the plan keeps. */
 NRM_API size_t nrm_plan_size(const nrm_plan *plan);
 
 /* Accepts NULL. */
 NRM_API void nrm_plan_destroy(nrm_plan *plan);
+
+/* ---- Many meshes in one call ---- */
+
+typedef struct nrm_batch_item {
+    const nrm_plan *plan; /* as for nrm_plan_update; any number of items may share one */
+    const nrm_mesh *mesh; /* as for nrm_normals, if there is no plan */
+    nrm_frame frame;
+} nrm_batch_item;
+
+/* Shares the items between threads. The options give the threads and the memory, and everything
+ * else for items that have no plan. A batch of plans allocates nothing. An item that fails does not
+ * stop the others; the status and the report tell of the first. */
+NRM_API nrm_status nrm_batch(const nrm_batch_item *items, size_t count, const nrm_options *options,
+                             nrm_report *report);
 
 /* ---- Comparing results ---- */
 

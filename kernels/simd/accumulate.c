@@ -6,7 +6,7 @@ void KERNEL(prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer, nrm_ra
     size_t vertex = vertices.begin;
     memset((char *)(buffer->sums + vertex * sizeof(point)), 0,
            (vertices.end - vertex) * sizeof(point));
-    if (nrm_positions_are_points(job)) {
+    if (!buffer->has_points) {
         return;
     }
     nrm_input view = job->positions;
@@ -22,7 +22,7 @@ void KERNEL(prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer, nrm_ra
 INLINE void accumulate_run(const nrm_job *job, const nrm_run *run, const nrm_buffer *buffer,
                            size_t size, bool by_area, term_store *store) {
     face_source source = source_for(job, run, size);
-    if (!source.has_points) {
+    if (buffer->has_points) {
         source.faces.points = buffer->points;
         source.faces.stride = sizeof(point);
         source.has_points = true;
@@ -39,8 +39,11 @@ INLINE void accumulate_run(const nrm_job *job, const nrm_run *run, const nrm_buf
             store->doubtful[face / LANES] = (uint16_t)compute_terms(
                 job->options, by_area, corners, size, area_factor, terms_at(store, face, size));
         }
-        source.faces.indices = indices;
-        add_chunk(job, &job->positions, source.faces, chunk, by_area, store, buffer->sums);
+        size_t first = (run->face_count - left) * size;
+        block targets = {.indices = nrm_some_corners(run->sums, first, 0).indices,
+                         .face_size = size};
+        add_chunk(job, &job->positions, nrm_some_corners(run->corners, first, 0), targets, chunk,
+                  by_area, store, buffer->sums);
         indices += chunk * size;
         left -= chunk;
     }
@@ -53,7 +56,7 @@ void KERNEL(accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer
     if (size > NRM_WIDE_FACE_LIMIT) {
         for (size_t face = 0; face < run->face_count; face++) {
             add_carefully(job, &job->positions, nrm_some_corners(run->corners, face * size, size),
-                          false, buffer->sums);
+                          nrm_some_corners(run->sums, face * size, size), false, buffer->sums);
         }
     } else if (size == 3 && by_area) {
         accumulate_run(job, run, buffer, 3, true, &store);

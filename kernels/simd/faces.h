@@ -156,16 +156,16 @@ INLINE void add_terms(const block *faces, size_t count, bool by_area, terms adde
     }
 }
 
-static __attribute__((noinline, unused)) void add_carefully(const nrm_job *job,
-                                                            const nrm_input *positions,
-                                                            nrm_corners corners, bool narrow,
-                                                            uintptr_t sums) {
+/* `targets` are the face's corners again, as sums. */
+static __attribute__((noinline, unused)) void
+add_carefully(const nrm_job *job, const nrm_input *positions, nrm_corners corners,
+              nrm_corners targets, bool narrow, uintptr_t sums) {
     nrm_face face = nrm_careful_face(job, positions, corners);
     for (size_t corner = 0; corner < corners.count; corner++) {
         nrm_sum sum = {0};
         nrm_careful_add(job, &face, corner, &sum);
         point term = {(real)sum.vector.x, (real)sum.vector.y, (real)sum.vector.z, (real)sum.bulk};
-        add_to_sum(&(block){.narrow = narrow}, sums, nrm_corner_vertex(&corners, corner), term);
+        add_to_sum(&(block){.narrow = narrow}, sums, nrm_corner_vertex(&targets, corner), term);
     }
 }
 
@@ -187,21 +187,22 @@ INLINE terms terms_at(term_store *store, size_t face, size_t size) {
 }
 
 /* Adds the chunk's first `count` faces, and then does the doubtful ones carefully: in that order at
- * any width. */
-INLINE void add_chunk(const nrm_job *job, const nrm_input *positions, block faces, size_t count,
-                      bool by_area, term_store *store, uintptr_t sums) {
+ * any width. `corners` name their positions, and `faces` their sums. */
+INLINE void add_chunk(const nrm_job *job, const nrm_input *positions, nrm_corners corners,
+                      block faces, size_t count, bool by_area, term_store *store, uintptr_t sums) {
     size_t size = faces.face_size;
-    nrm_corners corners = {faces.indices, 0, faces.narrow ? NRM_INDEX_U16 : NRM_INDEX_U32, 0};
+    nrm_corners targets = {.indices = faces.indices,
+                           .type = faces.narrow ? NRM_INDEX_U16 : NRM_INDEX_U32};
     unsigned any = 0;
     for (size_t face = 0; face < count; face += LANES) {
-        faces.indices = nrm_some_corners(corners, face * size, 0).indices;
+        faces.indices = nrm_some_corners(targets, face * size, 0).indices;
         add_terms(&faces, count - face, by_area, terms_at(store, face, size), sums);
         any |= store->doubtful[face / LANES] & first_lanes(count - face);
     }
     for (size_t face = 0; any && face < count; face++) {
         if (store->doubtful[face / LANES] >> face % LANES & 1) {
             add_carefully(job, positions, nrm_some_corners(corners, face * size, size),
-                          faces.narrow, sums);
+                          nrm_some_corners(targets, face * size, size), faces.narrow, sums);
         }
     }
 }

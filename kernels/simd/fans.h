@@ -133,7 +133,8 @@ static inline nrm_sum sum_carefully(const nrm_job *job, const nrm_input *points,
     for (size_t row = 1; row <= fan->length; row++) {
         indices[1] = indices[2];
         indices[2] = ring_point(fan, place, row < fan->length ? row : 0);
-        nrm_face face = nrm_careful_face(job, points, (nrm_corners){indices, 3, NRM_INDEX_U16, 0});
+        nrm_face face = nrm_careful_face(
+            job, points, (nrm_corners){.indices = indices, .count = 3, .type = NRM_INDEX_U16});
         nrm_careful_add(job, &face, 0, &sum);
     }
     return sum;

@@ -139,7 +139,7 @@ INLINE face_source source_for(const nrm_job *job, const nrm_run *run, size_t fac
         &job->positions,
         {(uintptr_t)job->positions.x, job->positions.stride, NULL, false, face_size},
         nrm_positions_are_points(job),
-        run->lacks_last_vertex ? UINT32_MAX : (uint32_t)job->vertex_count - 1};
+        run->lacks_last_vertex ? UINT32_MAX : (uint32_t)job->position_count - 1};
 }
 
 /* Prefetches for the faces that follow these LANES: their indices, and with `looks_ahead` their

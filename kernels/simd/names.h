@@ -12,7 +12,7 @@ nrm_range KERNEL(index_range)(const nrm_corners *corners);
 void KERNEL(prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer, nrm_range vertices);
 void KERNEL(accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer *buffer);
 size_t KERNEL(reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buffer_count,
-                      nrm_range vertices);
+                      const uint32_t *groups, nrm_range vertices);
 size_t KERNEL(face_normals)(const nrm_job *job, const nrm_run *run, const nrm_face_output *output);
 size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count);
 

@@ -40,14 +40,30 @@ static const real *chunk_sums(const nrm_buffer *buffers, size_t buffer_count, nr
     return scratch;
 }
 
+/* The same where vertices share sums, each being kept at the first vertex of its group. */
+static const real *group_sums(const nrm_buffer *buffers, size_t buffer_count,
+                              const uint32_t *groups, nrm_range chunk, real *restrict scratch) {
+    memset(scratch, 0, CHUNK * sizeof(point));
+    for (const nrm_buffer *buffer = buffers; buffer < buffers + buffer_count; buffer++) {
+        real *total = scratch;
+        for (size_t vertex = chunk.begin; vertex < chunk.end; vertex++, total += NRM_POINT_REALS) {
+            if (groups[vertex] - buffer->vertices.begin < nrm_range_size(buffer->vertices)) {
+                store_point(total, load_point(total) + load_point(sums_at(buffer, groups[vertex])));
+            }
+        }
+    }
+    return scratch;
+}
+
 size_t KERNEL(reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buffer_count,
-                      nrm_range vertices) {
+                      const uint32_t *groups, nrm_range vertices) {
     _Alignas(64) real scratch[CHUNK * NRM_POINT_REALS];
     writer output = writer_for(job);
     size_t undefined = 0;
     for (size_t begin = vertices.begin; begin < vertices.end; begin += CHUNK) {
         nrm_range chunk = overlap(vertices, (nrm_range){begin, begin + CHUNK});
-        const real *sums = chunk_sums(buffers, buffer_count, chunk, scratch);
+        const real *sums = groups ? group_sums(buffers, buffer_count, groups, chunk, scratch)
+                                  : chunk_sums(buffers, buffer_count, chunk, scratch);
         for (size_t first = begin; first < chunk.end; first += LANES) {
             unsigned doubtful;
             wide bulk;

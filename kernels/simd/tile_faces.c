@@ -18,7 +18,8 @@ INLINE void add_batch(const nrm_job *job, const real *points, real *sums, const 
                 job->options, by_area, corners, size, area_factor, terms_at(store, face, size));
         }
         faces.indices = indices + first * size;
-        add_chunk(job, &view, faces, chunk, by_area, store, (uintptr_t)sums);
+        add_chunk(job, &view, (nrm_corners){.indices = faces.indices, .type = NRM_INDEX_U16}, faces,
+                  chunk, by_area, store, (uintptr_t)sums);
     }
 }
 
@@ -30,7 +31,12 @@ static void add_batches(const nrm_job *job, const nrm_tile *tile, const real *po
     for (size_t batch = 0; batch < tile->batches; batch++) {
         size_t size = *program++;
         size_t count = *program++;
-        if (size == 4 && !by_area) { /* the commonest: most other faces lie inside rings */
+        if (size == 2) {
+            for (const uint16_t *pair = program; pair < program + 2 * count; pair += 2) {
+                store_point(sums + pair[0],
+                            load_point(sums + pair[0]) + load_point(sums + pair[1]));
+            }
+        } else if (size == 4 && !by_area) { /* the commonest: most other faces lie inside rings */
             add_batch(job, points, sums, program, 4, count, false, &store);
         } else {
             add_batch(job, points, sums, program, size, count, by_area, &store);
@@ -51,9 +57,9 @@ static size_t finish_summed(const nrm_job *job, const nrm_tile *tile, const real
         write_owned(&output, tile, first, normals);
         while (doubtful) {
             size_t place = first + take_lane(&doubtful);
-            undefined += count_once(
-                tile, place,
-                finish_carefully(job, sums + nrm_point_offset(place), tile->vertices[place]));
+            const real *doubted = sums + nrm_point_offset(place);
+            undefined += finish_owned(
+                job, tile, &(nrm_sum){{doubted[0], doubted[1], doubted[2]}, doubted[3]}, place);
         }
     }
     return undefined;
@@ -63,7 +69,7 @@ static size_t finish_summed(const nrm_job *job, const nrm_tile *tile, const real
 static void pad_sums(const nrm_tile *tile, real *sums) {
     size_t end = tile->owned_groups * NRM_GROUP;
     for (size_t place = end - NRM_GROUP + 1; place < end; place++) {
-        if (tile->vertices[place] == tile->vertices[place - 1]) {
+        if (is_padding(tile, place)) {
             store_point(sums + nrm_point_offset(place),
                         load_point(sums + nrm_point_offset(place - 1)));
         }

@@ -21,7 +21,7 @@ typedef struct reader {
 
 INLINE reader reader_for(const nrm_job *job, const nrm_tile *tile, real *points) {
     reader input = {
-        job->positions, LAYOUT_OTHER, tile->vertices, tile->groups, tile->point_groups * NRM_GROUP,
+        job->positions, LAYOUT_OTHER, tile->positions, tile->groups, tile->point_groups * NRM_GROUP,
         points};
     if (is_soa(input.view.stride, input.view.format)) {
         input.layout = LAYOUT_SOA;
@@ -75,15 +75,29 @@ INLINE void read_lanes(const nrm_job *job, const reader *input, size_t place) {
 
 INLINE void write_owned(const writer *output, const nrm_tile *tile, size_t place, wide3 normals) {
     if (tile->groups[place / NRM_GROUP].consecutive) {
-        write_consecutive(output, normals, tile->vertices[place]);
+        write_consecutive(output, normals, tile->targets[place]);
     } else {
-        write_lanes(output, normals, tile->vertices + place, 0, LANES);
+        write_lanes(output, normals, tile->targets + place, 0, LANES);
     }
 }
 
-/* Padding is written again, since it has overwritten its original, but not counted again. */
-static inline size_t count_once(const nrm_tile *tile, size_t place, size_t undefined) {
-    return place > 0 && tile->vertices[place] == tile->vertices[place - 1] ? 0 : undefined;
+/* Padding repeats the point before it. */
+static inline bool is_padding(const nrm_tile *tile, size_t place) {
+    return place > 0 && tile->targets[place] == tile->targets[place - 1];
+}
+
+/* Finishes one owned point, and returns how many vertices get the fallback from it. Padding is
+ * written again, since it has overwritten its original, but not counted again. */
+static inline size_t finish_owned(const nrm_job *job, const nrm_tile *tile, const nrm_sum *sum,
+                                  size_t place) {
+    if (!nrm_careful_finish(job, sum, tile->targets[place]) || is_padding(tile, place)) {
+        return 0;
+    }
+    size_t undefined = 1;
+    for (size_t copy = 0; copy < tile->copy_count; copy++) {
+        undefined += tile->copies[copy].place == place;
+    }
+    return undefined;
 }
 
 #endif

@@ -18,8 +18,7 @@ static size_t redo_fans(const nrm_job *job, const nrm_tile *tile, const real *po
             rings fan = rings_at(points, program, group, first, tile->windowed);
             nrm_sum sum = sum_carefully(job, &view, &fan, place);
             sum.vector = nrm_scale(sum.vector, 3.0 / tile->face_size);
-            undefined +=
-                count_once(tile, place, nrm_careful_finish(job, &sum, tile->vertices[place]));
+            undefined += finish_owned(job, tile, &sum, place);
         }
         program += (first + LANES) % NRM_GROUP ? 0 : nrm_program_length(group, tile->windowed);
     }
@@ -132,6 +131,9 @@ size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count) {
         }
         if (run_any_fans(&now, doubtful)) {
             undefined += redo_fans(job, &now.tile, now.points, doubtful);
+        }
+        for (const nrm_copy *copy = now.tile.copies; now.tile.copy_count-- > 0; copy++) {
+            nrm_copy_element(&now.output.view, now.tile.targets[copy->place], copy->target);
         }
     }
     return undefined;

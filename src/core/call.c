@@ -12,6 +12,9 @@ static const char *options_fault(const nrm_options *options) {
     if (options->threads < 0) {
         return "the thread count is negative";
     }
+    if (options->scheduler.run && options->scheduler.workers < 1) {
+        return "the scheduler has no workers";
+    }
     if (options->allocator && !(options->allocator->allocate && options->allocator->release)) {
         return "the allocator lacks a function";
     }
@@ -83,9 +86,9 @@ const char *nrm_tangent_fault(nrm_input directions, const void *signs, size_t co
                : NULL;
 }
 
-nrm_status nrm_call_bind(nrm_call *call, nrm_input positions, size_t vertex_count,
+nrm_status nrm_call_bind(nrm_call *call, nrm_input positions, size_t position_count,
                          nrm_output results, size_t result_count) {
-    const char *fault = nrm_view_fault(positions, vertex_count);
+    const char *fault = nrm_view_fault(positions, position_count);
     if (!fault) {
         fault = nrm_direction_fault(nrm_as_input(results), result_count);
     }
@@ -99,7 +102,7 @@ nrm_status nrm_call_bind(nrm_call *call, nrm_input positions, size_t vertex_coun
         return nrm_fail(call, NRM_ERROR_ARGUMENT, fault);
     }
     nrm_format precision = results.format == NRM_FORMAT_F64 ? NRM_FORMAT_F64 : positions.format;
-    call->job = (nrm_job){positions, results, vertex_count, &call->options, precision};
+    call->job = (nrm_job){positions, results, position_count, &call->options, precision};
     call->kernels = nrm_kernels_for(call->options.isa, precision);
     return NRM_OK;
 }

@@ -16,7 +16,7 @@ typedef struct nrm_call {
 nrm_status nrm_call_begin(nrm_call *call, const nrm_options *options, nrm_report *report);
 
 /* Checks the views, and sets the call's job and kernels. */
-nrm_status nrm_call_bind(nrm_call *call, nrm_input positions, size_t vertex_count,
+nrm_status nrm_call_bind(nrm_call *call, nrm_input positions, size_t position_count,
                          nrm_output results, size_t result_count);
 
 /* What is wrong with a view of `count` elements, or NULL. Only directions and tangents may be

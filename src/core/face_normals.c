@@ -23,8 +23,8 @@ static size_t write_run(const void *context, const nrm_run *run, nrm_range touch
 static size_t write_share(const void *context, size_t part) {
     const face_work *work = context;
     nrm_range faces = nrm_share(work->mesh->face_count, NRM_FACE_UNIT, work->threads, part);
-    nrm_walk walk = {.call = work->call, .visit = write_run, .context = work};
-    nrm_walk_faces(&walk, work->mesh, faces);
+    nrm_walk walk = {.call = work->call, .mesh = work->mesh, .visit = write_run, .context = work};
+    nrm_walk_faces(&walk, faces);
     return walk.total;
 }
 
@@ -33,7 +33,7 @@ nrm_status nrm_face_normals(const nrm_mesh *mesh, nrm_input positions, nrm_face_
     nrm_call call;
     nrm_status status = nrm_call_begin(&call, options, report);
     if (status != NRM_OK || (status = nrm_check_mesh(&call, mesh)) != NRM_OK ||
-        (status = nrm_call_bind(&call, positions, mesh->vertex_count, faces.normals,
+        (status = nrm_call_bind(&call, positions, nrm_position_count(mesh), faces.normals,
                                 mesh->face_count)) != NRM_OK) {
         return status;
     }
@@ -49,6 +49,6 @@ nrm_status nrm_face_normals(const nrm_mesh *mesh, nrm_input positions, nrm_face_
     call.report->threads = (int)work.threads;
     call.report->undefined = call.options.isa == NRM_ISA_REFERENCE
                                  ? nrm_reference_face_normals(mesh, positions, faces, &call.options)
-                                 : nrm_parallel(work.threads, write_share, &work);
+                                 : nrm_parallel(&call.options, work.threads, write_share, &work);
     return NRM_OK;
 }

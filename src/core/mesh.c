@@ -32,6 +32,25 @@ static const char *mesh_fault(const nrm_mesh *mesh) {
     return mesh->face_count > 0 && !mesh->indices ? "the indices are null" : NULL;
 }
 
+static nrm_status check_maps(const nrm_call *call, const nrm_mesh *mesh) {
+    const uint32_t *positions = mesh->position_indices;
+    for (size_t vertex = 0; positions && vertex < mesh->vertex_count; vertex++) {
+        if (positions[vertex] >= mesh->position_count) {
+            call->report->value = vertex;
+            return nrm_fail(call, NRM_ERROR_ARGUMENT, "a vertex's position index is too great");
+        }
+    }
+    const uint32_t *groups = mesh->normal_groups;
+    for (size_t vertex = 0; groups && vertex < mesh->vertex_count; vertex++) {
+        if (groups[vertex] > vertex || groups[groups[vertex]] != groups[vertex]) {
+            call->report->value = vertex;
+            return nrm_fail(call, NRM_ERROR_ARGUMENT,
+                            "a vertex's normal group is not the first vertex of that group");
+        }
+    }
+    return NRM_OK;
+}
+
 nrm_status nrm_check_mesh(const nrm_call *call, const nrm_mesh *mesh) {
     const char *fault = mesh_fault(mesh);
     if (fault) {
@@ -39,7 +58,7 @@ nrm_status nrm_check_mesh(const nrm_call *call, const nrm_mesh *mesh) {
     }
     size_t face_size = mesh->face_offsets ? 3 : mesh->face_size;
     size_t corner_count;
-    if (mesh->vertex_count > NRM_MAX_COUNT ||
+    if (mesh->vertex_count > NRM_MAX_COUNT || nrm_position_count(mesh) > NRM_MAX_COUNT ||
         __builtin_mul_overflow(mesh->face_count, face_size, &corner_count) ||
         corner_count > NRM_MAX_COUNT) {
         return nrm_fail(call, NRM_ERROR_LIMIT, NULL);
@@ -48,7 +67,7 @@ nrm_status nrm_check_mesh(const nrm_call *call, const nrm_mesh *mesh) {
         call->report->value = face_size;
         return nrm_fail(call, NRM_ERROR_FACE, NULL);
     }
-    return NRM_OK;
+    return check_maps(call, mesh);
 }
 
 typedef struct check {
@@ -78,7 +97,7 @@ static size_t has_short_face(const void *context, size_t part) {
 
 static nrm_status check_offsets(const nrm_call *call, const check *task) {
     const nrm_mesh *mesh = task->mesh;
-    if (nrm_parallel(task->parts, has_short_face, task)) {
+    if (nrm_parallel(&call->options, task->parts, has_short_face, task)) {
         size_t face = first_short_face(mesh, (nrm_range){0, mesh->face_count});
         call->report->face = face;
         call->report->value = nrm_read_index(mesh->face_offsets, mesh->offset_type, face + 1);
@@ -120,5 +139,7 @@ nrm_status nrm_check_faces(const nrm_call *call, const nrm_mesh *mesh, size_t pa
             return status;
         }
     }
-    return nrm_parallel(parts, has_bad_index, &task) ? nrm_fail_at_bad_index(call, mesh) : NRM_OK;
+    return nrm_parallel(&call->options, parts, has_bad_index, &task)
+               ? nrm_fail_at_bad_index(call, mesh)
+               : NRM_OK;
 }

@@ -16,7 +16,8 @@ static inline size_t nrm_face_start(const nrm_mesh *mesh, size_t face) {
 }
 
 static inline nrm_corners nrm_corners_of(const nrm_mesh *mesh, nrm_range faces) {
-    nrm_corners all = {mesh->indices, 0, mesh->index_type, mesh->index_base};
+    nrm_corners all = {
+        .indices = mesh->indices, .type = mesh->index_type, .base = mesh->index_base};
     if (faces.begin == faces.end) {
         return all;
     }
@@ -30,10 +31,15 @@ static inline bool nrm_has_plain_indices(const nrm_mesh *mesh) {
            (uintptr_t)mesh->indices % sizeof(uint32_t) == 0;
 }
 
+/* How many elements a view of the mesh's positions has. */
+static inline size_t nrm_position_count(const nrm_mesh *mesh) {
+    return mesh->position_indices ? mesh->position_count : mesh->vertex_count;
+}
+
 /* Writes corners->count indices from 0. */
 void nrm_copy_corners(const nrm_corners *corners, uint32_t *target);
 
-/* Checks the structure's own fields, and reads none of its arrays. */
+/* Checks the structure's own fields and its maps, and reads none of its faces. */
 nrm_status nrm_check_mesh(const nrm_call *call, const nrm_mesh *mesh);
 
 /* Gives the range of the corners' vertices, and returns whether the mesh has them all. */

@@ -1,10 +1,13 @@
 /* nrm_normals: each thread adds a share of the faces to a buffer of its own, which spans only the
  * vertices that they touch; then one reduction adds the buffers and normalises. */
+#include "src/core/normals.h"
+
 #include "kernels/reference.h"
 #include "src/core/memory.h"
 #include "src/core/mesh.h"
 #include "src/core/parallel.h"
 #include "src/core/runs.h"
+#include "src/core/sharing.h"
 
 /* Faces that make a thread worth starting. */
 #define GRAIN ((size_t)4096)
@@ -21,13 +24,6 @@ typedef struct one_shot {
     nrm_buffer buffers[NRM_THREAD_LIMIT]; /* `vertices` is first their room, then their use */
 } one_shot;
 
-static nrm_range hull(nrm_range a, nrm_range b) {
-    if (a.begin == a.end || b.begin == b.end) {
-        return a.begin == a.end ? b : a;
-    }
-    return (nrm_range){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
-}
-
 /* Gives each run of `parts_per_buffer` shares a buffer, and returns the vertices in all of them. */
 static size_t span_buffers(one_shot *work, const nrm_range touched[]) {
     size_t total = 0;
@@ -35,7 +31,7 @@ static size_t span_buffers(one_shot *work, const nrm_range touched[]) {
     for (size_t part = 0; part < work->threads;) {
         nrm_range span = {0, 0};
         for (size_t i = 0; i < work->parts_per_buffer && part < work->threads; i++) {
-            span = hull(span, touched[part++]);
+            span = nrm_hull(span, touched[part++]);
         }
         work->buffers[work->buffer_count++].vertices = span;
         total += span.end - span.begin;
@@ -47,10 +43,16 @@ static size_t whole_lines(size_t size) {
     return (size + NRM_CACHE_LINE - 1) / NRM_CACHE_LINE * NRM_CACHE_LINE;
 }
 
+size_t nrm_serial_workspace_size(const nrm_mesh *mesh) {
+    /* Sums and a copy of the positions, in f64, and the slack that aligns them. */
+    return 2 * whole_lines(mesh->vertex_count * NRM_POINT_REALS * sizeof(double)) + NRM_CACHE_LINE;
+}
+
 /* Lays the buffers out from `memory`, and returns their size. */
 static size_t place_buffers(one_shot *work, char *memory) {
     const nrm_job *job = &work->call->job;
-    bool copies = !nrm_positions_are_points(job);
+    bool copies = !nrm_positions_are_points(job) && !work->mesh->position_indices &&
+                  !work->mesh->normal_groups;
     size_t point_size = NRM_POINT_REALS * nrm_format_size(job->precision);
     size_t used = 0;
     for (nrm_buffer *buffer = work->buffers; buffer < work->buffers + work->buffer_count;
@@ -58,6 +60,7 @@ static size_t place_buffers(one_shot *work, char *memory) {
         size_t size = whole_lines(nrm_range_size(buffer->vertices) * point_size);
         buffer->sums = (uintptr_t)memory + used - buffer->vertices.begin * point_size;
         buffer->points = buffer->sums + size;
+        buffer->has_points = copies;
         used += copies ? 2 * size : size;
     }
     return used;
@@ -72,7 +75,7 @@ typedef struct accumulation {
 static void extend_buffer(const nrm_call *call, nrm_buffer *buffer, nrm_range touched) {
     nrm_range old = nrm_range_size(buffer->vertices) ? buffer->vertices
                                                      : (nrm_range){touched.begin, touched.begin};
-    nrm_range new = buffer->vertices = hull(old, touched);
+    nrm_range new = buffer->vertices = nrm_hull(old, touched);
     if (new.begin < old.begin) {
         call->kernels->prepare_buffer(&call->job, buffer, (nrm_range){new.begin, old.begin});
     }
@@ -99,10 +102,11 @@ static size_t fill_buffer(const void *context, size_t number) {
     nrm_buffer own = work->buffers[number]; /* out of the cache lines that other threads read */
     own.vertices = (nrm_range){0, 0};
     nrm_walk walk = {.call = work->call,
+                     .mesh = work->mesh,
                      .visit = accumulate_chunk,
                      .finds_ranges = true,
                      .context = &(accumulation){work->call, &own}};
-    nrm_walk_faces(&walk, work->mesh, faces);
+    nrm_walk_faces(&walk, faces);
     work->buffers[number] = own;
     return walk.met_bad_index;
 }
@@ -111,7 +115,7 @@ static size_t reduce_share(const void *context, size_t part) {
     const one_shot *work = context;
     nrm_range vertices = nrm_share(work->mesh->vertex_count, NRM_GROUP, work->threads, part);
     return work->call->kernels->reduce(&work->call->job, work->buffers, work->buffer_count,
-                                       vertices);
+                                       work->mesh->normal_groups, vertices);
 }
 
 /* Finds how much room each buffer needs, so that together they never outweigh the faces. */
@@ -130,6 +134,9 @@ static nrm_status size_buffers(one_shot *work) {
         nrm_status status = nrm_check_faces(work->call, mesh, work->threads, touched);
         if (status != NRM_OK) {
             return status;
+        }
+        for (size_t part = 0; mesh->normal_groups && part < work->threads; part++) {
+            touched[part].begin = 0; /* a group's sum is at its first vertex */
         }
     }
     /* On a scattered mesh every thread touches every vertex, and fewer threads then accumulate. */
@@ -157,10 +164,10 @@ static nrm_status vector_normals(const nrm_call *call, const nrm_mesh *mesh,
         return nrm_fail(call, NRM_ERROR_MEMORY, NULL);
     }
     place_buffers(&work, memory);
-    if (nrm_parallel(work.buffer_count, fill_buffer, &work)) {
+    if (nrm_parallel(&call->options, work.buffer_count, fill_buffer, &work)) {
         return nrm_fail_at_bad_index(call, mesh);
     }
-    call->report->undefined = nrm_parallel(work.threads, reduce_share, &work);
+    call->report->undefined = nrm_parallel(&call->options, work.threads, reduce_share, &work);
     call->report->threads = (int)work.threads;
     return NRM_OK;
 }
@@ -171,12 +178,16 @@ static nrm_status reference_normals(const nrm_call *call, const nrm_mesh *mesh,
     if (status != NRM_OK) {
         return status;
     }
-    nrm_reference_block block = {
-        .vertex_count = mesh->vertex_count,
-        .face_count = mesh->face_count,
-        .sums = nrm_workspace_reserve(workspace, mesh->vertex_count * sizeof(nrm_reference_sum))};
-    if (!block.sums) {
+    size_t count = mesh->vertex_count;
+    nrm_reference_sum *sums =
+        nrm_workspace_reserve(workspace, count * (sizeof *sums + sizeof(uint32_t)));
+    if (!sums) {
         return nrm_fail(call, NRM_ERROR_MEMORY, NULL);
+    }
+    nrm_reference_block block = {
+        .vertex_count = count, .face_count = mesh->face_count, .sums = sums};
+    if (mesh->normal_groups) {
+        block.next_sharers = nrm_link_sharers(mesh, (uint32_t *)(sums + count));
     }
     call->report->undefined = nrm_reference_vertex_normals(mesh, &block, call->job.positions,
                                                            call->job.normals, &call->options);
@@ -188,7 +199,7 @@ nrm_status nrm_normals(const nrm_mesh *mesh, nrm_input positions, nrm_output nor
     nrm_call call;
     nrm_status status = nrm_call_begin(&call, options, report);
     if (status != NRM_OK || (status = nrm_check_mesh(&call, mesh)) != NRM_OK ||
-        (status = nrm_call_bind(&call, positions, mesh->vertex_count, normals,
+        (status = nrm_call_bind(&call, positions, nrm_position_count(mesh), normals,
                                 mesh->vertex_count)) != NRM_OK) {
         return status;
     }

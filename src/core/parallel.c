@@ -1,18 +1,22 @@
 /* The one parallel loop, and the only file that knows of OpenMP. */
 #include "src/core/parallel.h"
 
-#ifdef _OPENMP
 #include <fenv.h>
+#ifdef _OPENMP
 #include <omp.h>
 #endif
 
 static size_t threads_allowed(const nrm_options *options) {
+    if (options->scheduler.run) {
+        int workers = options->scheduler.workers;
+        return (size_t)(options->threads && options->threads < workers ? options->threads
+                                                                       : workers);
+    }
 #ifdef _OPENMP
     if (!omp_in_parallel()) {
         return (size_t)(options->threads ? options->threads : omp_get_max_threads());
     }
 #endif
-    (void)options;
     return 1;
 }
 
@@ -25,29 +29,44 @@ size_t nrm_thread_count(const nrm_options *options, size_t work, size_t grain) {
     return useful < allowed ? useful : allowed;
 }
 
-size_t nrm_parallel(size_t parts, nrm_task *task, const void *context) {
-    size_t total = 0;
-#ifdef _OPENMP
-    if (parts > 1) {
-        fenv_t callers;
-        fegetenv(&callers);
-#pragma omp parallel for num_threads((int)parts) schedule(static, 1) reduction(+ : total)
-        for (size_t part = 0; part < parts; part++) {
-            if (omp_get_thread_num() == 0) {
-                total += task(context, part);
-                continue;
-            }
-            fenv_t own;
-            fegetenv(&own);
-            fesetenv(&callers);
-            total += task(context, part);
-            fesetenv(&own);
-        }
-        return total;
+typedef struct loop {
+    nrm_part *task;
+    const void *context;
+    fenv_t callers;
+    size_t results[NRM_THREAD_LIMIT]; /* each is written once, as its part ends */
+} loop;
+
+/* The caller's rounding, flush-to-zero mode and traps hold in every part. */
+static void run_part(void *context, size_t part) {
+    loop *shared = context;
+    fenv_t own;
+    fegetenv(&own);
+    fesetenv(&shared->callers);
+    shared->results[part] = shared->task(shared->context, part);
+    fesetenv(&own);
+}
+
+size_t nrm_parallel(const nrm_options *options, size_t parts, nrm_part *task, const void *context) {
+    if (parts <= 1) {
+        return parts ? task(context, 0) : 0;
     }
+    loop shared;
+    shared.task = task;
+    shared.context = context;
+    fegetenv(&shared.callers);
+    if (options->scheduler.run) {
+        options->scheduler.run(options->scheduler.context, parts, run_part, &shared);
+    } else {
+#ifdef _OPENMP
+#pragma omp parallel for num_threads((int)parts) schedule(static, 1)
 #endif
+        for (size_t part = 0; part < parts; part++) {
+            run_part(&shared, part);
+        }
+    }
+    size_t total = 0;
     for (size_t part = 0; part < parts; part++) {
-        total += task(context, part);
+        total += shared.results[part];
     }
     return total;
 }

@@ -9,11 +9,11 @@
 /* How many threads to give `work`, if each needs `grain` of it to be worth starting. */
 size_t nrm_thread_count(const nrm_options *options, size_t work, size_t grain);
 
-typedef size_t nrm_task(const void *context, size_t part);
+typedef size_t nrm_part(const void *context, size_t part);
 
 /* Runs parts 0 to parts - 1, a thread each, in the caller's floating-point environment. Returns
  * the sum of what they return. */
-size_t nrm_parallel(size_t parts, nrm_task *task, const void *context);
+size_t nrm_parallel(const nrm_options *options, size_t parts, nrm_part *task, const void *context);
 
 /* One of `parts` nearly equal shares of `count` items, cut at multiples of `unit`. */
 static inline nrm_range nrm_share(size_t count, size_t unit, size_t parts, size_t part) {

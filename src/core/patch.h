@@ -16,19 +16,32 @@ typedef struct nrm_member {
     uint32_t vertex;
     uint16_t ring; /* its place in `entries` */
     uint8_t kind;
+    bool faces_listed;
 } nrm_member;
 
 typedef struct nrm_patch {
+    const nrm_sharing *sharing;
     size_t face_size; /* as in nrm_tile */
     bool needs_landmarks;
+    bool adds_areas;       /* the weight is the area */
+    size_t fan_face_limit; /* a larger face cannot lie inside a ring */
+    uint16_t *member_of;   /* for each vertex; true only if that member names the vertex back */
+    uint16_t follower[NRM_PATCH_MEMBERS]; /* round the vertex in hand */
+
     size_t member_count;
     size_t entry_count;
     nrm_member members[NRM_PATCH_MEMBERS];
     /* Rings, as members; and faces, as their size and then their members. */
     uint16_t entries[NRM_PATCH_ENTRIES];
     size_t face_count;
-    uint16_t faces[NRM_PATCH_ENTRIES / 4]; /* places in `entries` */
+    uint16_t faces[NRM_PATCH_ENTRIES / 3]; /* places in `entries` */
 } nrm_patch;
+
+/* The member that stands for a vertex, which joins the halo if it is new. */
+uint16_t nrm_meet(nrm_patch *patch, uint32_t vertex);
+
+/* Makes the patch own a leader of the halo, unless that might not fit. */
+bool nrm_take_member(nrm_patch *patch, size_t member);
 
 /* The members of a patch in the order of its tile's points. */
 typedef struct nrm_arrangement {
@@ -56,6 +69,10 @@ uint8_t nrm_group_ring_length(const nrm_patch *patch, const uint16_t members[NRM
 /* Writes the patch as a tile, in memory that the plan keeps. */
 bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangement *points,
                      nrm_tile *tile);
+
+static inline bool nrm_is_padding(const nrm_arrangement *points, size_t place) {
+    return place > 0 && points->member_at[place] == points->member_at[place - 1];
+}
 
 static inline size_t nrm_whole_groups(size_t count) {
     return (count + NRM_GROUP - 1) / NRM_GROUP * NRM_GROUP;

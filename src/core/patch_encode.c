@@ -24,7 +24,7 @@ static size_t faces_length(encoder *state) {
         state->faces_of_size[patch->entries[patch->faces[face]]]++;
     }
     size_t length = 0;
-    for (size_t size = 3; size <= NRM_WIDE_FACE_LIMIT; size++) {
+    for (size_t size = NRM_WIDE_FACE_LIMIT; size >= 2; size--) {
         size_t count = state->faces_of_size[size];
         length += count ? 2 + nrm_whole_groups(count) * size : 0;
     }
@@ -84,7 +84,7 @@ static uint16_t write_faces(const encoder *state, uint16_t *program) {
     size_t next[NRM_WIDE_FACE_LIMIT + 1] = {0};
     size_t used = 0;
     uint16_t batches = 0;
-    for (size_t size = 3; size <= NRM_WIDE_FACE_LIMIT; size++) {
+    for (size_t size = NRM_WIDE_FACE_LIMIT; size >= 2; size--) {
         size_t count = state->faces_of_size[size];
         if (count) {
             program[used++] = (uint16_t)size;
@@ -104,26 +104,58 @@ static uint16_t write_faces(const encoder *state, uint16_t *program) {
     return batches;
 }
 
-static void write_points(encoder *state, uint32_t last_vertex, uint32_t *vertices,
+static uint32_t vertex_at(const encoder *state, size_t place) {
+    return state->patch->members[state->points->member_at[place]].vertex;
+}
+
+static void write_points(encoder *state, uint32_t last_position, uint32_t *positions,
                          nrm_group *groups) {
     const nrm_arrangement *points = state->points;
     /* Backwards, so that a member is named by its own point and not by the padding after it. */
     for (size_t group = points->point_count / NRM_GROUP; group-- > 0;) {
-        const uint16_t *members = points->member_at + group * NRM_GROUP;
-        uint32_t first = state->patch->members[members[0]].vertex;
+        size_t start = group * NRM_GROUP;
+        uint32_t first = vertex_at(state, start);
         bool consecutive = true;
         bool has_last = false;
         _Pragma("GCC unroll 16") for (size_t lane = NRM_GROUP; lane-- > 0;) {
-            uint32_t vertex = state->patch->members[members[lane]].vertex;
-            vertices[group * NRM_GROUP + lane] = vertex;
-            state->offset_of[members[lane]] =
-                (uint16_t)(group * NRM_GROUP * NRM_POINT_REALS + nrm_point_offset(lane));
-            consecutive &= vertex == first + lane;
-            has_last |= vertex == last_vertex;
+            uint32_t vertex = vertex_at(state, start + lane);
+            uint32_t position = nrm_position_of(state->patch->sharing, vertex);
+            positions[start + lane] = position;
+            state->offset_of[points->member_at[start + lane]] =
+                (uint16_t)(start * NRM_POINT_REALS + nrm_point_offset(lane));
+            consecutive &= vertex == first + lane && position == vertex;
+            has_last |= position == last_position;
         }
         groups[group] = group < points->fan_groups ? points->groups[group] : (nrm_group){0};
         groups[group].consecutive = consecutive;
         groups[group].has_last = has_last;
+    }
+}
+
+/* Counts the vertices that share an owned point's normal, and lists them if there is a list. */
+static size_t list_copies(const encoder *state, nrm_copy *copies) {
+    const nrm_sharing *sharing = state->patch->sharing;
+    size_t count = 0;
+    for (size_t place = 0; sharing->next && place < state->points->owned_groups * NRM_GROUP;
+         place++) {
+        uint32_t sharer = nrm_is_padding(state->points, place)
+                              ? NRM_NONE
+                              : sharing->next[vertex_at(state, place)];
+        for (; sharer != NRM_NONE; sharer = sharing->next[sharer], count++) {
+            if (copies) {
+                copies[count] = (nrm_copy){(uint32_t)place, sharer};
+            }
+        }
+    }
+    return count;
+}
+
+/* A unit with a surface computes its normals into an array of its own, by place. */
+static void write_targets(const encoder *state, bool by_place, uint32_t *targets) {
+    for (size_t place = 0; place < state->points->owned_groups * NRM_GROUP; place++) {
+        targets[place] = !by_place                              ? vertex_at(state, place)
+                         : nrm_is_padding(state->points, place) ? targets[place - 1]
+                                                                : (uint32_t)place;
     }
 }
 
@@ -133,28 +165,42 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
     state.patch = patch;
     state.points = points;
     size_t group_count = points->point_count / NRM_GROUP;
+    bool has_targets = patch->sharing->positions || plan->has_surface;
+    size_t target_count = has_targets ? points->owned_groups * NRM_GROUP : 0;
+    size_t copy_count = plan->has_surface ? 0 : list_copies(&state, NULL);
     size_t ring_entries = rings_length(points);
     size_t face_entries = faces_length(&state);
-    size_t size = (points->landmark_count + points->point_count) * sizeof(uint32_t) +
-                  (ring_entries + face_entries) * sizeof(uint16_t) +
+    size_t size = (points->landmark_count + points->point_count + target_count) * sizeof(uint32_t) +
+                  copy_count * sizeof(nrm_copy) + (ring_entries + face_entries) * sizeof(uint16_t) +
                   group_count * sizeof(nrm_group);
     uint32_t *landmarks = nrm_plan_keep(plan, 1, size);
     if (!landmarks) {
         return false;
     }
-    memcpy(landmarks, points->landmarks, points->landmark_count * sizeof *landmarks);
-    uint32_t *vertices = landmarks + points->landmark_count;
-    uint16_t *rings = (uint16_t *)(vertices + points->point_count);
+    uint32_t *positions = landmarks + points->landmark_count;
+    uint32_t *targets = positions + points->point_count;
+    nrm_copy *copies = (nrm_copy *)(targets + target_count);
+    uint16_t *rings = (uint16_t *)(copies + copy_count);
     uint16_t *faces = rings + ring_entries;
     nrm_group *groups = (nrm_group *)(faces + face_entries);
-    write_points(&state, (uint32_t)plan->vertex_count - 1, vertices, groups);
+    memcpy(landmarks, points->landmarks, points->landmark_count * sizeof *landmarks);
+    write_points(&state, (uint32_t)plan->position_count - 1, positions, groups);
+    if (has_targets) {
+        write_targets(&state, plan->has_surface, targets);
+    }
+    if (copy_count > 0) {
+        list_copies(&state, copies);
+    }
     write_rings(&state, rings);
     *tile = (nrm_tile){.landmarks = landmarks,
-                       .vertices = vertices,
+                       .positions = positions,
+                       .targets = has_targets ? targets : positions,
+                       .copies = copies,
                        .rings = rings,
                        .faces = faces,
                        .groups = groups,
                        .size = (uint32_t)size,
+                       .copy_count = (uint32_t)copy_count,
                        .landmark_count = (uint16_t)points->landmark_count,
                        .fan_groups = (uint16_t)points->fan_groups,
                        .owned_groups = (uint16_t)points->owned_groups,

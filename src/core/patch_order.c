@@ -40,6 +40,9 @@ static void find_landmarks(const nrm_patch *patch, const uint16_t sorted[],
     size_t reach = 0;
     for (size_t i = 0; patch->needs_landmarks && i < patch->member_count; i++) {
         uint32_t vertex = patch->members[sorted[i]].vertex;
+        if (nrm_position_of(patch->sharing, vertex) != vertex) {
+            continue; /* a vertex made by a split, whose position another member stands at */
+        }
         bool needed = i + 1 == patch->member_count || patch->members[sorted[i + 1]].vertex > reach;
         points->landmarks[count] = vertex;
         count += needed;

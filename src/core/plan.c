@@ -1,12 +1,9 @@
-/* The life of a plan: made once, run every frame, destroyed. */
+/* Makes and destroys plans. */
 #include "src/core/plan.h"
 
 #include "src/core/memory.h"
 #include "src/core/mesh.h"
-#include "src/core/parallel.h"
-
-/* Corners that make a thread worth starting. */
-#define GRAIN ((size_t)6144)
+#include "src/core/surface.h"
 
 struct nrm_kept {
     struct nrm_kept *earlier;
@@ -25,17 +22,88 @@ void *nrm_plan_keep(nrm_plan *plan, size_t count, size_t size) {
     return kept->memory;
 }
 
-static bool analyse(nrm_plan *plan, const nrm_topology *topology) {
-    plan->vertex_count = topology->vertex_count;
-    plan->corner_count = topology->vertex_starts[topology->vertex_count];
-    if (plan->options.isa == NRM_ISA_REFERENCE) {
-        return nrm_plan_reference(plan, topology);
+void *nrm_plan_grow(nrm_plan *plan, const void *list, size_t count, size_t capacity, size_t size) {
+    void *grown = nrm_plan_keep(plan, capacity, size);
+    return grown && count > 0 ? memcpy(grown, list, count * size) : grown;
+}
+
+bool nrm_reserve_units(nrm_plan *plan, size_t capacity) {
+    return !nrm_lists_units(plan) ||
+           (plan->units =
+                nrm_plan_grow(plan, plan->units, plan->unit_count, capacity, sizeof(nrm_unit)));
+}
+
+/* Counts a unit's vertices, and lists them if it has lists yet. */
+static void list_vertices(const nrm_sharing *sharing, const uint32_t leaders[], size_t place_count,
+                          nrm_unit *unit) {
+    unit->count = 0;
+    for (size_t place = 0; place < place_count; place++) {
+        for (uint32_t vertex = leaders[place]; vertex != NRM_NONE;
+             vertex = nrm_next_sharer(sharing, vertex), unit->count++) {
+            if (unit->vertices) {
+                unit->vertices[unit->count] = vertex;
+                unit->places[unit->count] = (uint16_t)place;
+                unit->span = nrm_hull(unit->span, (nrm_range){vertex, (size_t)vertex + 1});
+            }
+        }
     }
-    bool *taken = nrm_allocate_zeroed(&plan->allocator, topology->vertex_count, sizeof *taken);
-    bool done =
-        taken && nrm_plan_loners(plan, topology, taken) && nrm_plan_tiles(plan, topology, taken);
-    nrm_release(&plan->allocator, taken);
+}
+
+bool nrm_plan_unit(nrm_plan *plan, const nrm_sharing *sharing, const uint32_t leaders[],
+                   size_t place_count) {
+    size_t number = plan->unit_count++;
+    if (!nrm_lists_units(plan)) {
+        return true;
+    }
+    nrm_unit unit = {0};
+    list_vertices(sharing, leaders, place_count, &unit);
+    unit.vertices = nrm_plan_keep(plan, unit.count, sizeof *unit.vertices + sizeof *unit.places);
+    if (!unit.vertices) {
+        return false;
+    }
+    unit.places = (uint16_t *)(unit.vertices + unit.count);
+    list_vertices(sharing, leaders, place_count, &unit);
+    plan->units[number] = unit;
+    return true;
+}
+
+static bool batch_loners(nrm_plan *plan, const nrm_sharing *sharing) {
+    nrm_loners *loners = &plan->loners;
+    size_t batches = (loners->count + NRM_UNIT_VERTICES - 1) / NRM_UNIT_VERTICES;
+    bool done = batches == 0 || nrm_reserve_units(plan, plan->unit_count + batches);
+    for (size_t first = 0; done && first < loners->count; first += NRM_UNIT_VERTICES) {
+        size_t left = loners->count - first;
+        done = nrm_plan_unit(plan, sharing, loners->vertices + first,
+                             left < NRM_UNIT_VERTICES ? left : NRM_UNIT_VERTICES);
+    }
+    for (size_t loner = 0; plan->has_surface && loner < loners->count; loner++) {
+        loners->vertices[loner] = (uint32_t)(loner % NRM_UNIT_VERTICES);
+    }
     return done;
+}
+
+static bool cut_into_units(nrm_plan *plan, const nrm_mesh *mesh, const nrm_sharing *sharing) {
+    plan->corner_count = sharing->topology.vertex_starts[mesh->vertex_count];
+    if (plan->options.isa == NRM_ISA_REFERENCE) {
+        return nrm_plan_reference(plan, mesh, sharing);
+    }
+    uint8_t *roles = nrm_allocate_zeroed(&plan->allocator, mesh->vertex_count, sizeof *roles);
+    bool done = roles && nrm_plan_loners(plan, sharing, roles) &&
+                nrm_plan_tiles(plan, sharing, roles) && batch_loners(plan, sharing);
+    nrm_release(&plan->allocator, roles);
+    return done;
+}
+
+static nrm_status analyse(nrm_plan *plan, const nrm_call *call, const nrm_mesh *mesh) {
+    nrm_sharing sharing;
+    bool done = nrm_sharing_create(&sharing, mesh, plan->allocator) &&
+                cut_into_units(plan, mesh, &sharing) &&
+                (!plan->options.partial_updates || nrm_plan_readers(plan, &sharing));
+    nrm_sharing_destroy(&sharing);
+    if (!done) {
+        return nrm_fail(call, NRM_ERROR_MEMORY, NULL);
+    }
+    return plan->has_surface ? nrm_plan_surface(plan, call, mesh) : NRM_OK;
 }
 
 nrm_status nrm_plan_create(const nrm_mesh *mesh, const nrm_options *options, nrm_plan **plan,
@@ -56,65 +124,20 @@ nrm_status nrm_plan_create(const nrm_mesh *mesh, const nrm_options *options, nrm
     if (!made) {
         return nrm_fail(&call, NRM_ERROR_MEMORY, NULL);
     }
-    *made = (nrm_plan){.options = call.options, .allocator = allocator, .size = sizeof *made};
+    *made = (nrm_plan){.options = call.options,
+                       .allocator = allocator,
+                       .size = sizeof *made,
+                       .vertex_count = mesh->vertex_count,
+                       .position_count = nrm_position_count(mesh),
+                       .has_surface = mesh->uvs.x || mesh->authored_normals.x};
     made->options.allocator = NULL;
     made->options.workspace = NULL;
-    nrm_topology topology;
-    bool done = nrm_topology_create(&topology, mesh, allocator) && analyse(made, &topology);
-    nrm_topology_destroy(&topology);
-    if (!done) {
+    if ((status = analyse(made, &call, mesh)) != NRM_OK) {
         nrm_plan_destroy(made);
-        return nrm_fail(&call, NRM_ERROR_MEMORY, NULL);
+        return status;
     }
     *plan = made;
     return NRM_OK;
-}
-
-typedef struct update {
-    const nrm_plan *plan;
-    const nrm_call *call;
-    size_t threads;
-} update;
-
-static size_t update_share(const void *context, size_t part) {
-    const update *work = context;
-    const nrm_plan *plan = work->plan;
-    const nrm_job *job = &work->call->job;
-    nrm_range tiles = nrm_share(plan->tile_count, 1, work->threads, part);
-    size_t undefined = 0;
-    if (tiles.begin < tiles.end) {
-        undefined = work->call->kernels->tiles(job, plan->tiles[job->precision] + tiles.begin,
-                                               nrm_range_size(tiles));
-    }
-    if (plan->loners.count > 0) {
-        undefined += nrm_loner_normals(job, &plan->loners,
-                                       nrm_share(plan->loners.count, 1, work->threads, part));
-    }
-    return undefined;
-}
-
-nrm_status nrm_plan_update(const nrm_plan *plan, const nrm_frame *frame, nrm_report *report) {
-    nrm_call call;
-    nrm_status status = nrm_call_begin(&call, plan ? &plan->options : NULL, report);
-    if (!plan || !frame) {
-        return nrm_fail(&call, NRM_ERROR_ARGUMENT, "the plan or the frame is null");
-    }
-    if (status != NRM_OK ||
-        (status = nrm_call_bind(&call, frame->positions, plan->vertex_count, frame->normals,
-                                plan->vertex_count)) != NRM_OK) {
-        return status;
-    }
-    update work = {plan, &call, nrm_thread_count(&call.options, plan->corner_count, GRAIN)};
-    call.report->threads = (int)work.threads;
-    call.report->undefined = call.options.isa == NRM_ISA_REFERENCE
-                                 ? nrm_run_reference_plan(plan, &call.job)
-                                 : nrm_parallel(work.threads, update_share, &work);
-    return NRM_OK;
-}
-
-nrm_status nrm_plan_normals(const nrm_plan *plan, nrm_input positions, nrm_output normals,
-                            nrm_report *report) {
-    return nrm_plan_update(plan, &(nrm_frame){.positions = positions, .normals = normals}, report);
 }
 
 size_t nrm_plan_size(const nrm_plan *plan) {

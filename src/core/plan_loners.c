@@ -2,133 +2,171 @@
 #include "src/core/memory.h"
 #include "src/core/plan.h"
 
+typedef struct recorder {
+    nrm_plan *plan;
+    const nrm_sharing *sharing;
+    uint8_t *roles;
+    uint32_t *large_numbers; /* for each face, if any can be large */
+    /* The records are measured first, while there is no place for them, and then written. */
+    uint32_t *records;
+    size_t length;
+    size_t run_start, run_size, run_count;
+} recorder;
+
 static bool is_large(nrm_range corners) {
     return nrm_range_size(corners) > NRM_WIDE_FACE_LIMIT;
 }
 
-/* Copies the large faces, numbers them in `numbers`, and takes their vertices. */
-static bool keep_large_faces(nrm_plan *plan, const nrm_topology *topology, uint32_t numbers[],
-                             size_t *corner_count, bool taken[]) {
+/* Copies and numbers the large faces, and makes loners of their vertices. */
+static bool keep_large_faces(const recorder *state) {
+    const nrm_topology *topology = &state->sharing->topology;
     size_t count = 0;
     size_t total = 0;
     for (size_t face = 0; face < topology->face_count; face++) {
         nrm_range corners = nrm_face_corners(topology, face);
-        numbers[face] = (uint32_t)count;
+        state->large_numbers[face] = (uint32_t)count;
         count += is_large(corners);
         total += is_large(corners) ? nrm_range_size(corners) : 0;
     }
-    nrm_loners *loners = &plan->loners;
-    loners->large_starts = nrm_plan_keep(plan, count + 1, sizeof(uint32_t));
-    loners->large_corners = nrm_plan_keep(plan, total, sizeof(uint32_t));
+    nrm_loners *loners = &state->plan->loners;
+    loners->large_starts = nrm_plan_keep(state->plan, count + 1, sizeof(uint32_t));
+    loners->large_corners = nrm_plan_keep(state->plan, total, sizeof(uint32_t));
     if (!loners->large_starts || !loners->large_corners) {
         return false;
     }
-    *corner_count = total;
-    uint32_t used = 0;
-    loners->large_starts[0] = 0;
+    uint32_t used = loners->large_starts[0] = 0;
     for (size_t face = 0; face < topology->face_count; face++) {
         nrm_range corners = nrm_face_corners(topology, face);
-        if (is_large(corners)) {
-            for (size_t corner = corners.begin; corner < corners.end; corner++) {
-                loners->large_corners[used++] = topology->corners[corner];
-                taken[topology->corners[corner]] = true;
-            }
-            loners->large_starts[numbers[face] + 1] = used;
+        for (size_t corner = corners.begin; is_large(corners) && corner < corners.end; corner++) {
+            uint32_t vertex = topology->corners[corner];
+            loners->large_corners[used++] = nrm_position_of(state->sharing, vertex);
+            loners->large_starts[state->large_numbers[face] + 1] = used;
+            state->roles[nrm_leader_of(state->sharing, vertex)] = NRM_LONER;
         }
     }
     return true;
 }
 
-/* A list that is measured first, with no place yet, and then written. */
-typedef struct record_list {
-    uint32_t *records;
-    size_t length;
-} record_list;
-
-static void append(record_list *list, size_t value) {
-    if (list->records) {
-        list->records[list->length] = (uint32_t)value;
+static void append(recorder *state, size_t value) {
+    if (state->records) {
+        state->records[state->length] = (uint32_t)value;
     }
-    list->length++;
+    state->length++;
 }
 
-static void record_vertex(const nrm_topology *topology, const uint32_t numbers[], size_t vertex,
-                          record_list *list) {
-    size_t run_size = SIZE_MAX;
-    size_t run_start = 0;
-    size_t run_count = 0;
+/* Counts one more in a run of this size, and returns whether that began a run. */
+static bool extend_run(recorder *state, size_t size) {
+    bool begins = size != state->run_size || ++state->run_count == UINT32_MAX / NRM_RUN_UNIT;
+    if (begins) {
+        state->run_start = state->length;
+        state->run_size = size;
+        state->run_count = 0;
+        append(state, size);
+    }
+    if (state->records) {
+        state->records[state->run_start] += NRM_RUN_UNIT;
+    }
+    return begins;
+}
+
+static void record_corners(recorder *state, uint32_t vertex) {
+    const nrm_topology *topology = &state->sharing->topology;
+    state->run_size = SIZE_MAX;
     nrm_range at = nrm_corners_at(topology, vertex);
     for (size_t i = at.begin; i < at.end; i++) {
         uint32_t corner = topology->vertex_corners[i];
         uint32_t face = nrm_face_of(topology, corner);
         nrm_range corners = nrm_face_corners(topology, face);
-        size_t size = is_large(corners) ? 0 : nrm_range_size(corners);
-        if (size != run_size || ++run_count == UINT32_MAX / NRM_RUN_UNIT) {
-            run_start = list->length;
-            run_count = 0;
-            append(list, run_size = size);
+        if (state->large_numbers && is_large(corners)) {
+            extend_run(state, NRM_RUN_OF_LARGE_FACES);
+            append(state, corner - corners.begin);
+            append(state, state->large_numbers[face]);
+            continue;
         }
-        if (list->records) {
-            list->records[run_start] += NRM_RUN_UNIT;
-        }
-        if (size == 0 && numbers) {
-            append(list, corner - corners.begin);
-            append(list, numbers[face]);
-        }
-        for (size_t step = 1; step < size; step++) {
-            append(list, topology->corners[nrm_corner_after(corners, corner, step)]);
+        size_t size = nrm_range_size(corners);
+        for (size_t step = extend_run(state, size) ? 0 : 1; step < size; step++) {
+            uint32_t other = topology->corners[nrm_corner_after(corners, corner, step)];
+            append(state, nrm_position_of(state->sharing, other));
         }
     }
 }
 
-static bool keep_loners(nrm_plan *plan, const nrm_topology *topology, const uint32_t numbers[],
-                        size_t large_corner_count, bool taken[]) {
+static void record_group(recorder *state, uint32_t leader) {
+    const nrm_sharing *sharing = state->sharing;
+    for (uint32_t vertex = leader; vertex != NRM_NONE; vertex = nrm_next_sharer(sharing, vertex)) {
+        record_corners(state, vertex);
+    }
+    uint32_t sharer = state->plan->has_surface ? NRM_NONE : nrm_next_sharer(sharing, leader);
+    for (; sharer != NRM_NONE; sharer = nrm_next_sharer(sharing, sharer)) {
+        extend_run(state, NRM_RUN_OF_SHARERS);
+        append(state, sharer);
+    }
+}
+
+/* Gives every vertex its role, and returns the number of loners. */
+static size_t measure_loners(recorder *state) {
     size_t count = 0;
-    record_list list = {0};
-    for (size_t vertex = 0; vertex < topology->vertex_count; vertex++) {
-        size_t valence = nrm_range_size(nrm_corners_at(topology, vertex));
-        if (taken[vertex] || valence == 0 || valence > NRM_VALENCE_LIMIT) {
-            taken[vertex] = true;
+    for (uint32_t vertex = 0; vertex < state->plan->vertex_count; vertex++) {
+        if (nrm_leader_of(state->sharing, vertex) != vertex) {
+            state->roles[vertex] = NRM_PLACED;
+            continue;
+        }
+        size_t valence = nrm_group_valence(state->sharing, vertex);
+        if (state->roles[vertex] == NRM_LONER || valence == 0 || valence > NRM_VALENCE_LIMIT) {
+            state->roles[vertex] = NRM_LONER;
+            record_group(state, vertex);
             count++;
-            record_vertex(topology, numbers, vertex, &list);
         }
     }
+    return count;
+}
+
+static void place_if_loner(recorder *state, uint32_t vertex) {
+    nrm_loners *loners = &state->plan->loners;
+    if (state->roles[vertex] == NRM_LONER) {
+        state->roles[vertex] = NRM_PLACED;
+        record_group(state, vertex);
+        loners->vertices[loners->count++] = vertex;
+        loners->starts[loners->count] = state->length;
+    }
+}
+
+static bool keep_loners(recorder *state) {
+    size_t count = measure_loners(state);
     if (count == 0) {
         return true;
     }
-    nrm_loners *loners = &plan->loners;
-    loners->vertices = nrm_plan_keep(plan, count, sizeof *loners->vertices);
-    loners->starts = nrm_plan_keep(plan, count + 1, sizeof *loners->starts);
-    loners->records = nrm_plan_keep(plan, list.length, sizeof *loners->records);
+    nrm_loners *loners = &state->plan->loners;
+    loners->vertices = nrm_plan_keep(state->plan, count, sizeof *loners->vertices);
+    loners->starts = nrm_plan_keep(state->plan, count + 1, sizeof *loners->starts);
+    loners->records = nrm_plan_keep(state->plan, state->length, sizeof *loners->records);
     if (!loners->vertices || !loners->starts || !loners->records) {
         return false;
     }
-    list = (record_list){.records = loners->records};
-    loners->starts[0] = 0;
+    state->records = loners->records;
+    state->length = loners->starts[0] = 0;
     /* Face by face first, so that each large face is measured once or twice a frame. */
-    for (size_t i = 0; i < large_corner_count + topology->vertex_count; i++) {
-        size_t vertex = i < large_corner_count ? loners->large_corners[i] : i - large_corner_count;
-        if (taken[vertex]) {
-            taken[vertex] = false;
-            record_vertex(topology, numbers, vertex, &list);
-            loners->vertices[loners->count++] = (uint32_t)vertex;
-            loners->starts[loners->count] = list.length;
+    const nrm_topology *topology = &state->sharing->topology;
+    for (size_t face = 0; state->large_numbers && face < topology->face_count; face++) {
+        nrm_range corners = nrm_face_corners(topology, face);
+        for (size_t corner = corners.begin; is_large(corners) && corner < corners.end; corner++) {
+            place_if_loner(state, nrm_leader_of(state->sharing, topology->corners[corner]));
         }
     }
-    for (size_t loner = 0; loner < count; loner++) {
-        taken[loners->vertices[loner]] = true;
+    for (uint32_t vertex = 0; vertex < topology->vertex_count; vertex++) {
+        place_if_loner(state, vertex);
     }
     return true;
 }
 
-bool nrm_plan_loners(nrm_plan *plan, const nrm_topology *topology, bool taken[]) {
+bool nrm_plan_loners(nrm_plan *plan, const nrm_sharing *sharing, uint8_t roles[]) {
+    const nrm_topology *topology = &sharing->topology;
+    recorder state = {.plan = plan, .sharing = sharing, .roles = roles};
     if (!topology->face_starts && topology->face_size <= NRM_WIDE_FACE_LIMIT) {
-        return keep_loners(plan, topology, NULL, 0, taken);
+        return keep_loners(&state);
     }
-    uint32_t *numbers = nrm_allocate(&plan->allocator, topology->face_count, sizeof *numbers);
-    size_t large_corner_count = 0;
-    bool done = numbers && keep_large_faces(plan, topology, numbers, &large_corner_count, taken) &&
-                keep_loners(plan, topology, numbers, large_corner_count, taken);
-    nrm_release(&plan->allocator, numbers);
+    state.large_numbers = nrm_allocate(&plan->allocator, topology->face_count, sizeof(uint32_t));
+    bool done = state.large_numbers && keep_large_faces(&state) && keep_loners(&state);
+    nrm_release(&plan->allocator, state.large_numbers);
     return done;
 }

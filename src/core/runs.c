@@ -5,21 +5,50 @@
 
 #define BIN_FACES ((size_t)64)
 
+/* Large faces, which are read one corner at a time, are mapped as they are read. */
+static nrm_corners map_corners(const nrm_run *run, const uint32_t *map, uint32_t *mapped) {
+    nrm_corners corners = run->corners;
+    if (!map || run->face_size > NRM_WIDE_FACE_LIMIT) {
+        corners.map = map;
+        return corners;
+    }
+    const uint32_t *vertices = corners.indices;
+    for (size_t i = 0; i < corners.count; i++) {
+        mapped[i] = map[vertices[i]];
+    }
+    corners.indices = mapped;
+    return corners;
+}
+
+static __attribute__((noinline)) void visit_mapped(nrm_walk *walk, nrm_run run, nrm_range touched) {
+    uint32_t mapped[2][NRM_CHUNK * NRM_WIDE_FACE_LIMIT];
+    const nrm_mesh *mesh = walk->mesh;
+    run.sums = map_corners(&run, walk->finds_ranges ? mesh->normal_groups : NULL, mapped[0]);
+    run.corners = map_corners(&run, mesh->position_indices, mapped[1]);
+    if (run.sums.map) {
+        touched.begin = 0;
+    } else if (mesh->normal_groups && walk->finds_ranges) {
+        nrm_find_touched(walk->call->kernels, &run.sums, mesh->vertex_count, &touched);
+    }
+    walk->total += walk->visit(walk->context, &run, touched);
+}
+
 /* `following` counts the faces after the run in its array. */
 static void visit_run(nrm_walk *walk, nrm_run *run, size_t following) {
-    size_t vertex_count = walk->call->job.vertex_count;
-    nrm_range touched;
-    if (!walk->finds_ranges) {
-        walk->total += walk->visit(walk->context, run, (nrm_range){0, vertex_count});
-        return;
-    }
-    if (!nrm_find_touched(walk->call->kernels, &run->corners, vertex_count, &touched)) {
+    const nrm_mesh *mesh = walk->mesh;
+    nrm_range touched = {0, mesh->vertex_count};
+    if (walk->finds_ranges &&
+        !nrm_find_touched(walk->call->kernels, &run->corners, mesh->vertex_count, &touched)) {
         walk->met_bad_index = true;
-        return;
+    } else if (mesh->position_indices || mesh->normal_groups) {
+        visit_mapped(walk, *run, touched);
+    } else {
+        run->sums = run->corners;
+        run->lacks_last_vertex = touched.end < mesh->vertex_count;
+        run->looks_ahead = walk->finds_ranges && following >= NRM_LOOK_AHEAD &&
+                           nrm_range_size(touched) > NRM_CACHED_VERTICES;
+        walk->total += walk->visit(walk->context, run, touched);
     }
-    run->lacks_last_vertex = touched.end < vertex_count;
-    run->looks_ahead = following >= NRM_LOOK_AHEAD && nrm_range_size(touched) > NRM_CACHED_VERTICES;
-    walk->total += walk->visit(walk->context, run, touched);
 }
 
 static void walk_uniform(nrm_walk *walk, const nrm_mesh *mesh, nrm_range faces) {
@@ -90,6 +119,7 @@ static void walk_mixed(nrm_walk *walk, const nrm_mesh *mesh, nrm_range faces) {
     }
 }
 
-void nrm_walk_faces(nrm_walk *walk, const nrm_mesh *mesh, nrm_range faces) {
+void nrm_walk_faces(nrm_walk *walk, nrm_range faces) {
+    const nrm_mesh *mesh = walk->mesh;
     (mesh->face_offsets ? walk_mixed : walk_uniform)(walk, mesh, faces);
 }

@@ -6,7 +6,8 @@
 
 typedef struct nrm_walk {
     const nrm_call *call;
-    /* Gets at most NRM_CHUNK faces, and the range of their vertices. */
+    const nrm_mesh *mesh;
+    /* Gets at most NRM_CHUNK faces, and the range of the sums that they add to. */
     size_t (*visit)(const void *context, const nrm_run *run, nrm_range touched);
     const void *context;
     bool finds_ranges; /* and so checks indices; otherwise every range is the whole mesh's */
@@ -16,6 +17,6 @@ typedef struct nrm_walk {
 
 /* Visits each of `faces` once, in an order that depends on nothing else. Only plain indices of
  * faces of one size can be left to be checked on the way. */
-void nrm_walk_faces(nrm_walk *walk, const nrm_mesh *mesh, nrm_range faces);
+void nrm_walk_faces(nrm_walk *walk, nrm_range faces);
 
 #endif

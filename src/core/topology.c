@@ -46,6 +46,11 @@ static bool list_corners(nrm_topology *topology, size_t corner_count) {
 }
 
 bool nrm_topology_create(nrm_topology *topology, const nrm_mesh *mesh, nrm_allocator allocator) {
+    return nrm_topology_create_mapped(topology, mesh, NULL, allocator);
+}
+
+bool nrm_topology_create_mapped(nrm_topology *topology, const nrm_mesh *mesh, const uint32_t *map,
+                                nrm_allocator allocator) {
     nrm_corners corners = nrm_corners_of(mesh, (nrm_range){0, mesh->face_count});
     *topology = (nrm_topology){.allocator = allocator,
                                .vertex_count = mesh->vertex_count,
@@ -57,12 +62,15 @@ bool nrm_topology_create(nrm_topology *topology, const nrm_mesh *mesh, nrm_alloc
     } else if (mesh->face_offsets && !list_faces(topology, mesh, corners.count)) {
         return false;
     }
-    if (!nrm_has_plain_indices(mesh)) {
+    if (map || !nrm_has_plain_indices(mesh)) {
         topology->copied_corners = nrm_allocate(&allocator, corners.count, sizeof(uint32_t));
         if (!topology->copied_corners) {
             return false;
         }
         nrm_copy_corners(&corners, topology->copied_corners);
+        for (size_t corner = 0; map && corner < corners.count; corner++) {
+            topology->copied_corners[corner] = map[topology->copied_corners[corner]];
+        }
         topology->corners = topology->copied_corners;
     }
     return list_corners(topology, corners.count);

@@ -22,6 +22,11 @@ typedef struct nrm_topology {
 
 /* Returns false for want of memory. Either way nrm_topology_destroy must follow. */
 bool nrm_topology_create(nrm_topology *topology, const nrm_mesh *mesh, nrm_allocator allocator);
+
+/* The same, with each vertex replaced by what `map`, if there is one, says of it. */
+bool nrm_topology_create_mapped(nrm_topology *topology, const nrm_mesh *mesh, const uint32_t *map,
+                                nrm_allocator allocator);
+
 void nrm_topology_destroy(nrm_topology *topology);
 
 static inline uint32_t nrm_face_of(const nrm_topology *topology, uint32_t corner) {

@@ -1,0 +1,10 @@
+/* What other parts of the core need to know of nrm_normals. */
+#ifndef NORMALIS_CORE_NORMALS_H
+#define NORMALIS_CORE_NORMALS_H
+
+#include <normalis/normalis.h>
+
+/* A workspace of this size, in whole cache lines, serves any call on one thread without growing. */
+size_t nrm_serial_workspace_size(const nrm_mesh *mesh);
+
+#endif

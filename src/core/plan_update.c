@@ -1,0 +1,111 @@
+/* A plan's work each frame. */
+#include "src/core/parallel.h"
+#include "src/core/surface.h"
+
+/* Corners that make a thread worth starting. */
+#define GRAIN ((size_t)6144)
+
+size_t nrm_update_threads(const nrm_options *options, size_t corner_count) {
+    return nrm_thread_count(options, corner_count, GRAIN);
+}
+
+static size_t unit_normals(const nrm_plan *plan, const nrm_call *call, const nrm_job *job,
+                           nrm_range units) {
+    size_t undefined = 0;
+    if (call->options.isa == NRM_ISA_REFERENCE) {
+        for (size_t block = units.begin; block < units.end; block++) {
+            undefined += nrm_run_reference_block(plan, job, block);
+        }
+        return undefined;
+    }
+    size_t tiles = plan->tile_count;
+    if (units.begin < tiles && units.begin < units.end) {
+        undefined = call->kernels->tiles(job, plan->tiles[job->precision] + units.begin,
+                                         (units.end < tiles ? units.end : tiles) - units.begin);
+    }
+    if (units.end > tiles) {
+        size_t end = (units.end - tiles) * NRM_UNIT_VERTICES;
+        nrm_range loners = {(units.begin > tiles ? units.begin - tiles : 0) * NRM_UNIT_VERTICES,
+                            end < plan->loners.count ? end : plan->loners.count};
+        undefined += nrm_loner_normals(job, &plan->loners, loners);
+    }
+    return undefined;
+}
+
+static __attribute__((noinline)) size_t run_surfaces(const nrm_plan *plan, const nrm_call *call,
+                                                     const nrm_frame *frame, nrm_range units) {
+    _Alignas(64) double normals[(NRM_UNIT_VERTICES + 2 * NRM_GROUP) * NRM_POINT_REALS];
+    nrm_options plain = {.weight = call->options.weight, .clockwise = call->options.clockwise};
+    nrm_job job = call->job;
+    job.options = &plain;
+    size_t stride = NRM_POINT_REALS * nrm_format_size(job.precision);
+    job.normals = job.precision == NRM_FORMAT_F64 ? nrm_output_strided_f64(normals, stride)
+                                                  : nrm_output_strided_f32(normals, stride);
+    size_t undefined = 0;
+    for (size_t unit = units.begin; unit < units.end; unit++) {
+        unit_normals(plan, call, &job, (nrm_range){unit, unit + 1});
+        undefined += nrm_run_surface(call, frame, &plan->units[unit], normals);
+    }
+    return undefined;
+}
+
+size_t nrm_run_units(const nrm_plan *plan, const nrm_call *call, const nrm_frame *frame,
+                     nrm_range units) {
+    return plan->has_surface ? run_surfaces(plan, call, frame, units)
+                             : unit_normals(plan, call, &call->job, units);
+}
+
+nrm_status nrm_begin_update(nrm_call *call, const nrm_plan *plan, const nrm_frame *frame,
+                            nrm_report *report) {
+    nrm_status status = nrm_call_begin(call, plan ? &plan->options : NULL, report);
+    if (!plan || !frame) {
+        nrm_fail(call, NRM_ERROR_ARGUMENT, "the plan or the frame is null");
+        return NRM_ERROR_ARGUMENT;
+    }
+    if (status == NRM_OK && frame->tangents.directions.x && !plan->has_surface) {
+        return nrm_fail(call, NRM_ERROR_ARGUMENT, "tangents need a plan made with UVs");
+    }
+    return status != NRM_OK ? status
+                            : nrm_call_bind(call, frame->positions, plan->position_count,
+                                            frame->normals, plan->vertex_count);
+}
+
+typedef struct update {
+    const nrm_plan *plan;
+    const nrm_call *call;
+    const nrm_frame *frame;
+    size_t threads;
+} update;
+
+/* Tiles and loners cost so differently that each thread takes its share of both. */
+static size_t update_share(const void *context, size_t part) {
+    const update *work = context;
+    size_t tiles = work->plan->tile_count;
+    nrm_range rest = nrm_share(work->plan->unit_count - tiles, 1, work->threads, part);
+    nrm_range shares[2] = {nrm_share(tiles, 1, work->threads, part),
+                           {tiles + rest.begin, tiles + rest.end}};
+    size_t undefined = 0;
+    for (size_t i = 0; i < 2; i++) {
+        if (nrm_range_size(shares[i]) > 0) {
+            undefined += nrm_run_units(work->plan, work->call, work->frame, shares[i]);
+        }
+    }
+    return undefined;
+}
+
+nrm_status nrm_plan_update(const nrm_plan *plan, const nrm_frame *frame, nrm_report *report) {
+    nrm_call call;
+    nrm_status status = nrm_begin_update(&call, plan, frame, report);
+    if (status != NRM_OK) {
+        return status;
+    }
+    update work = {plan, &call, frame, nrm_update_threads(&call.options, plan->corner_count)};
+    call.report->threads = (int)work.threads;
+    call.report->undefined = nrm_parallel(&call.options, work.threads, update_share, &work);
+    return NRM_OK;
+}
+
+nrm_status nrm_plan_normals(const nrm_plan *plan, nrm_input positions, nrm_output normals,
+                            nrm_report *report) {
+    return nrm_plan_update(plan, &(nrm_frame){.positions = positions, .normals = normals}, report);
+}

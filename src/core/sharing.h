@@ -1,0 +1,46 @@
+/* A mesh as a plan sees it: its topology, and which of its vertices share a position or a normal.
+ */
+#ifndef NORMALIS_CORE_SHARING_H
+#define NORMALIS_CORE_SHARING_H
+
+#include "src/core/topology.h"
+
+typedef struct nrm_sharing {
+    /* Vertices that have both one position and one normal are one vertex in it. */
+    nrm_topology topology;
+    const uint32_t *positions; /* the mesh's position_indices */
+    /* Both NULL without normal groups. A group's leader is a vertex with faces, if it has any, and
+     * heads the list of the others. */
+    uint32_t *leaders;
+    uint32_t *next;
+} nrm_sharing;
+
+/* Returns false for want of memory. Either way nrm_sharing_destroy must follow. */
+bool nrm_sharing_create(nrm_sharing *sharing, const nrm_mesh *mesh, nrm_allocator allocator);
+void nrm_sharing_destroy(nrm_sharing *sharing);
+
+/* Lists each normal group from its first vertex on, ending in NRM_NONE. Returns `next`. */
+uint32_t *nrm_link_sharers(const nrm_mesh *mesh, uint32_t next[]);
+
+static inline uint32_t nrm_position_of(const nrm_sharing *sharing, size_t vertex) {
+    return sharing->positions ? sharing->positions[vertex] : (uint32_t)vertex;
+}
+
+static inline uint32_t nrm_leader_of(const nrm_sharing *sharing, size_t vertex) {
+    return sharing->leaders ? sharing->leaders[vertex] : (uint32_t)vertex;
+}
+
+static inline uint32_t nrm_next_sharer(const nrm_sharing *sharing, size_t vertex) {
+    return sharing->next ? sharing->next[vertex] : NRM_NONE;
+}
+
+/* The corners at a leader and at all its group. */
+static inline size_t nrm_group_valence(const nrm_sharing *sharing, uint32_t leader) {
+    size_t valence = 0;
+    for (uint32_t vertex = leader; vertex != NRM_NONE; vertex = nrm_next_sharer(sharing, vertex)) {
+        valence += nrm_range_size(nrm_corners_at(&sharing->topology, vertex));
+    }
+    return valence;
+}
+
+#endif

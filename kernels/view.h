@@ -98,11 +98,6 @@ static inline void nrm_write_vector(const nrm_output *view, size_t index, nrm_ve
     nrm_write_number(view->z, offset, view->format, value.z);
 }
 
-static inline void nrm_copy_element(const nrm_output *view, size_t from, size_t to) {
-    nrm_input source = {view->x, view->y, view->z, view->stride, view->format};
-    nrm_write_vector(view, to, nrm_read_vector(&source, from));
-}
-
 /* Whether y and z directly follow x. */
 static inline bool nrm_is_adjacent(const void *x, const void *y, const void *z, size_t size) {
     return (uintptr_t)y == (uintptr_t)x + size && (uintptr_t)z == (uintptr_t)y + size;
@@ -201,6 +196,22 @@ static inline double nrm_read_sign(const nrm_tangent_input *view, size_t index) 
     }
     int top = first[index * view->directions.stride + nrm_component_size(format) - 1] >> 7;
     return format == NRM_FORMAT_UNORM10 ? 2 * top - 1 : 1 - 2 * top;
+}
+
+/* Copies an element's bits, in any format. */
+static inline void nrm_copy_element(const nrm_output *view, size_t from, size_t to) {
+    size_t size = nrm_is_one_piece(view->format) ? nrm_element_size(view->format)
+                                                 : nrm_component_size(view->format);
+    char *components[3] = {view->x, view->y, view->z};
+    for (size_t i = 0; i < (nrm_is_one_piece(view->format) ? 1 : 3); i++) {
+        if (size == sizeof(double)) {
+            memcpy(components[i] + to * view->stride, components[i] + from * view->stride,
+                   sizeof(double));
+        } else {
+            nrm_write_piece(components[i], to * view->stride, size,
+                            nrm_read_piece(components[i], from * view->stride, size));
+        }
+    }
 }
 
 static inline size_t nrm_index_size(nrm_index_type type) {

@@ -17,7 +17,7 @@ add_custom_command(
 
 # The yardsticks get every advantage of this machine, whatever the build type.
 set(yardstick_flags -O3 -march=native -fno-math-errno -ffp-contract=fast)
-add_library(yardsticks_f32 OBJECT yardsticks/textbook.c yardsticks/hand_sse.c)
+add_library(yardsticks_f32 OBJECT yardsticks/textbook.c yardsticks/hand_sse.c yardsticks/transform.c)
 add_library(yardsticks_f64 OBJECT yardsticks/textbook.c)
 target_compile_definitions(yardsticks_f64 PRIVATE TEXTBOOK_F64)
 foreach(target yardsticks_f32 yardsticks_f64)
@@ -28,6 +28,7 @@ foreach(target yardsticks_f32 yardsticks_f64)
 endforeach()
 
 add_library(bench_parts STATIC
+  formats.cpp
   cases.cpp catalogue.cpp contest.cpp entrants.cpp folder.cpp library.cpp mesh.cpp rows.cpp
   stage.cpp ${meshes})
 target_compile_features(bench_parts PUBLIC cxx_std_20)

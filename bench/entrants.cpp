@@ -5,11 +5,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 #include <stdexcept>
 
 namespace bench {
-namespace {
 
 nrm_options options_for(const Job &job) {
     nrm_options options{};
@@ -19,16 +17,18 @@ nrm_options options_for(const Job &job) {
     return options;
 }
 
-Job packed(Job job) {
-    job.input = job.output = Layout::xyz;
-    return job;
-}
-
 std::shared_ptr<nrm_plan> make_plan(const Library &library, const Stage &stage, const Job &job) {
     const nrm_options options = options_for(job);
     nrm_plan *plan = nullptr;
     require(library.plan_create(&stage.view, &options, &plan, nullptr));
     return {plan, library.plan_destroy};
+}
+
+namespace {
+
+Job packed(Job job) {
+    job.input = job.output = Layout::xyz;
+    return job;
 }
 
 Contestant one_shot_with(const std::shared_ptr<nrm_workspace> &workspace, const Library &library,

@@ -5,9 +5,14 @@
 #include "library.h"
 #include "stage.h"
 
+#include <memory>
+
 namespace bench {
 
 using Entrant = Contestant(const Library &library, Stage &stage, const Job &job);
+
+nrm_options options_for(const Job &job);
+std::shared_ptr<nrm_plan> make_plan(const Library &library, const Stage &stage, const Job &job);
 
 // A contestant whose `run` writes the stage's normals for `job`.
 Contestant writing_normals(const char *name, Stage &stage, const Job &job,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <normalis/normalis.h>
+#include <normalis/transform.h>
 
 #include <string>
 
@@ -9,6 +10,9 @@
 #define NORMALIS_TIMED_CALLS(X)                                                                    \
     X(normals)                                                                                     \
     X(face_normals)                                                                                \
+    X(convert)                                                                                     \
+    X(transform_normals)                                                                           \
+    X(transform_tangents)                                                                          \
     X(workspace_create)                                                                            \
     X(workspace_destroy)                                                                           \
     X(plan_create)                                                                                 \

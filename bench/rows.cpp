@@ -1,6 +1,7 @@
 // The table of benchmarks. Each row runs on each mesh of its sets, and on each thread count.
 #include "rows.h"
 
+#include "formats.h"
 #include "peers/peers.h"
 
 namespace bench {
@@ -16,6 +17,14 @@ Row layout(const char *name, Layout input, Layout output) {
     return {.name = name,
             .entrants = {plan_update, plan_update_xyz},
             .job = {.input = input, .output = output},
+            .targets = {{{1.15}, {1.15}}},
+            .figure = Figure::cost};
+}
+
+Row store(const char *name, Entrant *ours) {
+    return {.name = name,
+            .entrants = {ours, plan_update},
+            .job = {.input = strided, .output = strided},
             .targets = {{{1.15}, {1.15}}},
             .figure = Figure::cost};
 }
@@ -67,6 +76,17 @@ const std::vector<Row> &rows() {
         layout("layout.strided_in", strided, xyz),
         layout("layout.strided_out", xyz, strided),
         layout("layout.strided", strided, strided),
+
+        store("store.f16", plan_update_as<NRM_FORMAT_F16>),
+        store("store.snorm16", plan_update_as<NRM_FORMAT_SNORM16>),
+        store("store.snorm8", plan_update_as<NRM_FORMAT_SNORM8>),
+        store("store.snorm10", plan_update_as<NRM_FORMAT_SNORM10>),
+        store("store.unorm10", plan_update_as<NRM_FORMAT_UNORM10>),
+        store("store.oct16", plan_update_as<NRM_FORMAT_OCT16>),
+        store("store.oct8", plan_update_as<NRM_FORMAT_OCT8>),
+
+        {"transform.normals", {normal_transform, textbook_normal_transform}},
+        {"transform.tangents", {tangent_transform, textbook_tangent_transform}},
 
         small("small.plan", plan_update),
         small("small.once", one_shot_allocating),

@@ -4,6 +4,7 @@
 #define NORMALIS_KERNELS_KERNELS_H
 
 #include "kernels/job.h"
+#include "kernels/mapping.h"
 #include "kernels/tile.h"
 
 /* Faces of one size, with their corners in a row. */
@@ -66,6 +67,8 @@ typedef struct nrm_kernels {
     size_t (*face_normals)(const nrm_job *job, const nrm_run *run, const nrm_face_output *output);
 
     size_t (*tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count);
+
+    size_t (*map)(const nrm_mapping *mapping, nrm_range range);
 } nrm_kernels;
 
 extern const nrm_kernels nrm_kernels_sse2_32, nrm_kernels_sse2_64;

@@ -27,6 +27,12 @@ size_t hand_sse_scratch(size_t vertex_count, int threads);
 void hand_sse(const nrm_mesh *mesh, const float *positions, float *normals, float *scratch,
               int threads);
 
+/* The matrices are 3 x 3, a row at a time. Normals are xyz, and tangents xyzw. */
+void textbook_transform_normals(const float *inverse_transpose, const float *from, float *to,
+                                size_t count);
+void textbook_transform_tangents(const float *rows, float sign, const float *from, float *to,
+                                 size_t count);
+
 #ifdef __cplusplus
 }
 #endif

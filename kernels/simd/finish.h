@@ -30,16 +30,19 @@ typedef struct writer {
     const nrm_output *original; /* of `view`, to hand to a function that is not inlined */
 } writer;
 
+INLINE layout layout_of(nrm_input view) {
+    if (is_soa(view.stride, view.format)) {
+        return LAYOUT_SOA;
+    }
+    if (view.format == REAL_FORMAT && nrm_is_adjacent(view.x, view.y, view.z, sizeof(real))) {
+        return view.stride == 3 * sizeof(real) ? LAYOUT_PACKED : LAYOUT_ADJACENT;
+    }
+    return LAYOUT_OTHER;
+}
+
 /* For unit vectors. `view` must outlive the writer. */
 INLINE writer writer_to(const nrm_output *view) {
-    writer output = {*view, LAYOUT_OTHER, false, 1, view};
-    if (is_soa(view->stride, view->format)) {
-        output.layout = LAYOUT_SOA;
-    } else if (view->format == REAL_FORMAT &&
-               nrm_is_adjacent(view->x, view->y, view->z, sizeof(real))) {
-        output.layout = view->stride == 3 * sizeof(real) ? LAYOUT_PACKED : LAYOUT_ADJACENT;
-    }
-    return output;
+    return (writer){*view, layout_of(nrm_as_input(*view)), false, 1, view};
 }
 
 INLINE writer writer_for(const nrm_job *job) {
@@ -117,14 +120,22 @@ INLINE void write_consecutive(const writer *output, wide3 normals, size_t first)
     }
 }
 
+static __attribute__((noinline, unused)) void write_signs(const nrm_tangent_output *view,
+                                                          wide signs, const uint32_t *listed,
+                                                          size_t first, size_t count) {
+    nrm_tangent_output copy = *view;
+    _Pragma("GCC unroll 1") for (size_t lane = 0; lane < count; lane++) {
+        nrm_write_sign(&copy, listed ? listed[lane] : first + lane, signs[lane]);
+    }
+}
+
 /* As write_lanes, for unit tangents and signs of +1 or -1. nrm_write_tangent() is its scalar twin.
  */
 INLINE void write_tangent_lanes(const nrm_tangent_output *view, wide3 tangents, wide signs,
                                 const uint32_t *listed, size_t first, size_t count) {
-    nrm_tangent_output copy = *view;
     writer output = writer_to(&view->directions);
     if (output.layout == LAYOUT_ADJACENT &&
-        (uintptr_t)copy.signs == (uintptr_t)output.view.z + sizeof(real)) {
+        (uintptr_t)view->signs == (uintptr_t)output.view.z + sizeof(real)) {
         staging staged;
         stage_points(&staged, tangents, signs);
         UNROLL for (size_t lane = 0; lane < count; lane++) {
@@ -141,8 +152,8 @@ INLINE void write_tangent_lanes(const nrm_tangent_output *view, wide3 tangents, 
     } else {
         write_lanes(&output, tangents, listed, first, count);
     }
-    for (size_t lane = 0; copy.signs && lane < count; lane++) {
-        nrm_write_sign(&copy, listed ? listed[lane] : first + lane, signs[lane]);
+    if (view->signs) {
+        write_signs(view, signs, listed, first, count);
     }
 }
 

@@ -13,6 +13,7 @@ void KERNEL(prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer, nrm_ra
 void KERNEL(accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer *buffer);
 size_t KERNEL(reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buffer_count,
                       const uint32_t *groups, nrm_range vertices);
+size_t KERNEL(map)(const nrm_mapping *mapping, nrm_range range);
 size_t KERNEL(face_normals)(const nrm_job *job, const nrm_run *run, const nrm_face_output *output);
 size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count);
 

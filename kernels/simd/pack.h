@@ -1,4 +1,4 @@
-/* Lanes to a view in a packed format. */
+/* Lanes to and from a view in a packed format. */
 #ifndef NORMALIS_KERNELS_SIMD_PACK_H
 #define NORMALIS_KERNELS_SIMD_PACK_H
 
@@ -15,6 +15,9 @@ INLINE void pack(const nrm_output *view, wide3 v, wide signs, const uint32_t *li
     KERNEL(pack)(view, v.x, v.y, v.z, signs, listed, first, count);
 }
 
+/* Reads `count` elements from `first` on. Spare lanes repeat the last. */
+wide3 KERNEL(unpack)(const nrm_input *view, size_t first, size_t count);
+
 /* The encodings are defined on f32, so an f64 kernel hands its lanes to its f32 twin. */
 #define FOR_F64(name) EXPAND_NAME(name, NRM_KERNEL_ISA, 32)
 
@@ -25,5 +28,6 @@ typedef struct float_lanes {
 
 void FOR_F64(pack_floats)(const nrm_output *view, const float_lanes *lanes, const uint32_t *listed,
                           size_t first, size_t count);
+void FOR_F64(unpack_floats)(const nrm_input *view, size_t first, size_t count, float_lanes *lanes);
 
 #endif

@@ -6,6 +6,7 @@ const nrm_kernels KERNEL(kernels) = {
     .prepare_buffer = KERNEL(prepare_buffer),
     .accumulate = KERNEL(accumulate),
     .reduce = KERNEL(reduce),
+    .map = KERNEL(map),
     .face_normals = KERNEL(face_normals),
     .tiles = KERNEL(tiles),
 };

@@ -6,6 +6,7 @@
 #include "samples.h"
 
 #include <inttypes.h>
+#include <normalis/transform.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,30 @@ static uint64_t hash_bytes(const unsigned char *bytes, size_t size) {
     uint64_t hash = 14695981039346656037U;
     for (size_t i = 0; i < size; i++) {
         hash = (hash ^ bytes[i]) * 1099511628211U;
+    }
+    return hash;
+}
+
+/* One hash of the normals in every packed format, and of what a matrix then makes of them. */
+static uint64_t hash_packed(const nrm_plan *plan, nrm_input positions, size_t count,
+                            const nrm_options *options) {
+    const nrm_matrix matrix = {.rows = {{0.3, 2, 0}, {1.1, -0.7, 0.01}, {5, 0, 1e-3}}};
+    enum { STRIDE = 32, NORMAL = 8, TANGENT = 24 };
+    uint64_t hash = 0;
+    for (nrm_format format = NRM_FORMAT_F16; format <= NRM_FORMAT_OCT8; format++) {
+        unsigned char *vertices = memset(allocate(count, STRIDE), 0, count * STRIDE);
+        nrm_tangent_input packed = {nrm_input_strided(vertices, STRIDE, format), NULL};
+        nrm_output normals = nrm_output_strided_f32(vertices + NORMAL, STRIDE);
+        nrm_tangent_output tangents =
+            nrm_tangent_output_strided(vertices + TANGENT, STRIDE, format);
+        require(
+            !nrm_plan_normals(plan, positions, nrm_output_strided(vertices, STRIDE, format),
+                              NULL) &&
+                !nrm_transform_normals(matrix, packed.directions, normals, count, options, NULL) &&
+                !nrm_transform_tangents(matrix, packed, tangents, count, options, NULL),
+            "packed normals are written and transformed");
+        hash = hash * 31 + hash_bytes(vertices, count * STRIDE);
+        free(vertices);
     }
     return hash;
 }
@@ -47,6 +72,9 @@ static void print_plan(const sample *sheet, const nrm_options *options, const ch
         require(strcmp(nrm_isa_name(report.isa), isa) == 0, "the named instruction set runs");
         printf(" %016" PRIx64 " (%zu undefined)", hash_bytes(outputs[i].x, sizes[i]),
                report.undefined);
+        if (options->weight == NRM_WEIGHT_AREA && !options->unnormalized) {
+            printf(" %016" PRIx64, hash_packed(plan, inputs[i], count, options));
+        }
     }
     putchar('\n');
     nrm_plan_destroy(plan);

@@ -49,6 +49,15 @@ std::vector<Source> built_in_meshes(bool miniature, bool huge) {
             [=](Shape shape) { return reshaped(patch(cgal("armadillo"), size), shape); });
     }
 
+    for (const char *name : {"elephant", "fandisk_large", "armadillo", "bunny00"}) {
+        add(std::string("uv_") + name, uv_set,
+            [=](Shape shape) { return unwrapped(reshaped(load(name), shape)); });
+    }
+    add("uv_subdivided", uv_set, [=](Shape shape) {
+        return unwrapped(reshaped(subdivided(load("refined_elephant"), Shape::triangles), shape));
+    });
+    add("uv_grid", uv_set, [=](Shape shape) { return unwrapped(grid(side(501), shape)); });
+
     add("fan_1M", growth_set, [=](Shape) { return fan(miniature ? 1000 : 1000000); });
     add("soup_1M", growth_set, [=](Shape shape) { return soup(grid(side(709), shape)); });
     add("grid_500k", growth_set, [=](Shape shape) { return grid(side(501), shape); });

@@ -13,6 +13,7 @@ enum Set : unsigned {
     large_set = 1U << 1U,  // too large for the caches
     small_set = 1U << 2U,  // 100 to 10,000 triangles
     growth_set = 1U << 3U, // would show a cost that is not linear
+    uv_set = 1U << 4U,     // with UVs, and cut along their seams
 };
 
 struct Source {

@@ -27,8 +27,28 @@ std::vector<Point> narrowed(const nrm_model &model) {
     return positions;
 }
 
+// Replaces the places of the file's corners by their vertices. A file without UVs is unwrapped.
+Mesh with_vertices(Mesh mesh, const nrm_model &model, bool wants_uvs) {
+    const auto *vertices = static_cast<const uint32_t *>(model.mesh.indices);
+    std::vector<Uv> uvs;
+    for (uint32_t &corner : mesh.indices) {
+        if (wants_uvs && model.uvs.values != nullptr) {
+            const size_t uv = (model.uvs.indices ? model.uvs.indices : vertices)[corner];
+            uvs.push_back(uv == NRM_NO_INDEX
+                              ? Uv{}
+                              : Uv{static_cast<float>(model.uvs.values[2 * uv]),
+                                   static_cast<float>(model.uvs.values[2 * uv + 1])});
+        }
+        corner = vertices[corner];
+    }
+    if (!wants_uvs) {
+        return mesh;
+    }
+    return uvs.empty() ? unwrapped(mesh) : with_uvs(mesh, uvs);
+}
+
 // The file's faces, cut into fans for Shape::triangles and otherwise as they are.
-Mesh read_mesh(const std::string &path, Shape shape) {
+Mesh read_mesh(const std::string &path, Shape shape, bool wants_uvs) {
     nrm_model model;
     nrm_io_error error;
     if (nrm_model_read(path.c_str(), nullptr, &model, &error) != NRM_IO_OK) {
@@ -42,22 +62,25 @@ Mesh read_mesh(const std::string &path, Shape shape) {
     Mesh mesh;
     mesh.shape = shape;
     mesh.positions = narrowed(model);
-    const auto *corners = static_cast<const uint32_t *>(model.mesh.indices);
+    uint32_t first = 0;
     const auto *offsets = static_cast<const uint32_t *>(model.mesh.face_offsets);
     bool all_triangles = true, all_quads = true;
     for (size_t face = 0; face < model.mesh.face_count; face++) {
-        const size_t size = offsets ? offsets[face + 1] - offsets[face] : model.mesh.face_size;
+        const auto size = static_cast<uint32_t>(offsets ? offsets[face + 1] - offsets[face]
+                                                        : model.mesh.face_size);
         all_triangles &= size == 3;
         all_quads &= size == 4;
         if (shape == Shape::triangles) {
-            for (size_t i = 2; i < size; i++) {
-                mesh.add_face({corners[0], corners[i - 1], corners[i]});
+            for (uint32_t i = 2; i < size; i++) {
+                mesh.add_face({first, first + i - 1, first + i});
             }
         } else {
-            mesh.indices.insert(mesh.indices.end(), corners, corners + size);
+            for (uint32_t i = 0; i < size; i++) {
+                mesh.indices.push_back(first + i);
+            }
             mesh.end_face();
         }
-        corners += size;
+        first += size;
     }
     if (shape == Shape::quads && !all_quads) {
         throw Unavailable{"not a mesh of quads"};
@@ -65,7 +88,7 @@ Mesh read_mesh(const std::string &path, Shape shape) {
     if (shape == Shape::polygons && (all_triangles || all_quads)) {
         throw Unavailable{"not a mesh of mixed polygons"};
     }
-    return mesh;
+    return with_vertices(std::move(mesh), model, wants_uvs);
 }
 
 bool is_mesh_file(const std::filesystem::path &path) {
@@ -81,7 +104,9 @@ std::vector<Source> folder_meshes(const std::string &folder) {
         const std::filesystem::path &path = entry.path();
         if (is_mesh_file(path)) {
             sources.push_back({path.filename(), bench_set,
-                               [path](Shape shape) { return read_mesh(path, shape); }});
+                               [path](Shape shape) { return read_mesh(path, shape, false); }});
+            sources.push_back({"uv_" + path.filename().string(), uv_set,
+                               [path](Shape shape) { return read_mesh(path, shape, true); }});
         }
     }
     if (sources.empty()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <normalis/normalis.h>
+#include <normalis/split.h>
 #include <normalis/transform.h>
 
 #include <string>
@@ -13,6 +14,8 @@
     X(convert)                                                                                     \
     X(transform_normals)                                                                           \
     X(transform_tangents)                                                                          \
+    X(split_create)                                                                                \
+    X(split_destroy)                                                                               \
     X(workspace_create)                                                                            \
     X(workspace_destroy)                                                                           \
     X(plan_create)                                                                                 \

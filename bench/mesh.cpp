@@ -106,11 +106,13 @@ Mesh selected(const Mesh &mesh, const std::vector<uint32_t> &faces,
 } // namespace
 
 nrm_mesh Mesh::view() const {
+    nrm_mesh mesh = (shape == Shape::quads ? nrm_quads : nrm_triangles)(
+        indices.data(), face_count(), positions.size());
     if (shape == Shape::polygons) {
-        return nrm_polygons(indices.data(), offsets.data(), face_count(), positions.size());
+        mesh = nrm_polygons(indices.data(), offsets.data(), face_count(), positions.size());
     }
-    return (shape == Shape::quads ? nrm_quads : nrm_triangles)(indices.data(), face_count(),
-                                                               positions.size());
+    mesh.normal_groups = normal_groups.empty() ? nullptr : normal_groups.data();
+    return mesh;
 }
 
 Mesh read_off(const std::string &path) {

@@ -15,11 +15,15 @@ enum class Shape { triangles, quads, polygons };
 // Positions are floats, so that both precisions get the same input and share one expected result.
 using Point = std::array<float, 3>;
 
+using Uv = std::array<float, 2>;
+
 struct Mesh {
     std::vector<Point> positions;
     std::vector<uint32_t> indices;
     std::vector<uint32_t> offsets{0};
     Shape shape = Shape::triangles;
+    std::vector<Uv> uvs{};                 // for each vertex, or none
+    std::vector<uint32_t> normal_groups{}; // likewise
 
     size_t face_count() const {
         return offsets.size() - 1;
@@ -60,6 +64,13 @@ Mesh shuffled(const Mesh &mesh);
 
 // The same faces, sharing no vertex.
 Mesh soup(const Mesh &mesh);
+
+// Cuts a vertex wherever its corners' UVs differ, and numbers the vertices by their first use, as
+// an exporter does.
+Mesh with_uvs(const Mesh &mesh, const std::vector<Uv> &corner_uvs);
+
+// Cuts the surface into a few dozen charts, each projected onto a plane.
+Mesh unwrapped(const Mesh &mesh);
 
 // A connected part of `triangle_count` triangles, in their original order.
 Mesh patch(const Mesh &triangles, size_t triangle_count);

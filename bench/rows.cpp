@@ -1,6 +1,7 @@
 // The table of benchmarks. Each row runs on each mesh of its sets, and on each thread count.
 #include "rows.h"
 
+#include "creases.h"
 #include "formats.h"
 #include "peers/peers.h"
 
@@ -27,6 +28,10 @@ Row store(const char *name, Entrant *ours) {
             .job = {.input = strided, .output = strided},
             .targets = {{{1.15}, {1.15}}},
             .figure = Figure::cost};
+}
+
+Row passes(const char *name, Entrant *ours, double one_thread, double two_threads) {
+    return {name, {ours, textbook}, {}, {{{one_thread}, {two_threads}}}, uv_set, Figure::cost};
 }
 
 Row small(const char *name, Entrant *ours) {
@@ -87,6 +92,10 @@ const std::vector<Row> &rows() {
 
         {"transform.normals", {normal_transform, textbook_normal_transform}},
         {"transform.tangents", {tangent_transform, textbook_tangent_transform}},
+
+        passes("creased.plan", creased_plan, 0.4, 0),
+        passes("creased.plan_buffer", creased_plan_on_buffer, 0.4, 0),
+        passes("creased.once", creased_one_shot, 0, 9),
 
         small("small.plan", plan_update),
         small("small.once", one_shot_allocating),

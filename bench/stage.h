@@ -47,6 +47,7 @@ class Stage {
 
     const Mesh mesh;
     const nrm_mesh view;
+    const bool well_shaped;
 
     nrm_input positions(const Job &job);
     nrm_output normals(const Job &job);
@@ -60,7 +61,6 @@ class Stage {
     size_t count(Element element) const;
     const std::vector<double> &expected(const Job &job);
 
-    bool well_shaped;
     std::map<std::tuple<nrm_format, Layout>, Buffer> inputs;
     std::map<std::tuple<nrm_format, Layout, Element>, Buffer> outputs;
     std::map<std::tuple<nrm_weight, Element>, std::vector<double>> results;

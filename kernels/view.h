@@ -87,15 +87,20 @@ static inline nrm_vector nrm_read_vector(const nrm_input *view, size_t index) {
                         nrm_read_number(view->z, offset, view->format)};
 }
 
-static inline void nrm_write_vector(const nrm_output *view, size_t index, nrm_vector value) {
-    if (nrm_is_packed(view->format)) {
-        nrm_pack_vector(view, index, value, 0);
-        return;
-    }
+/* To a view of f32 or f64. It calls nothing, so a kernel's copy of the view stays in registers. */
+static inline void nrm_write_numbers(const nrm_output *view, size_t index, nrm_vector value) {
     size_t offset = index * view->stride;
     nrm_write_number(view->x, offset, view->format, value.x);
     nrm_write_number(view->y, offset, view->format, value.y);
     nrm_write_number(view->z, offset, view->format, value.z);
+}
+
+static inline void nrm_write_vector(const nrm_output *view, size_t index, nrm_vector value) {
+    if (nrm_is_packed(view->format)) {
+        nrm_pack_vector(view, index, value, 0);
+    } else {
+        nrm_write_numbers(view, index, value);
+    }
 }
 
 /* Whether y and z directly follow x. */
@@ -180,7 +185,7 @@ static inline void nrm_write_tangent(const nrm_tangent_output *view, size_t inde
     if (nrm_is_packed(view->directions.format)) {
         nrm_pack_vector(&view->directions, index, direction, sign);
     } else {
-        nrm_write_vector(&view->directions, index, direction);
+        nrm_write_numbers(&view->directions, index, direction);
     }
     if (view->signs) {
         nrm_write_sign(view, index, sign);

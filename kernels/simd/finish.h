@@ -99,8 +99,8 @@ INLINE void write_lanes(const writer *output, wide3 normals, const uint32_t *lis
         pack(output->original, normals, splat(0), listed, first, count);
     } else {
         _Pragma("GCC unroll 1") for (size_t lane = 0; lane < count; lane++) {
-            nrm_write_vector(&view, listed ? listed[lane] : first + lane,
-                             (nrm_vector){normals.x[lane], normals.y[lane], normals.z[lane]});
+            nrm_write_numbers(&view, listed ? listed[lane] : first + lane,
+                              (nrm_vector){normals.x[lane], normals.y[lane], normals.z[lane]});
         }
     }
 }

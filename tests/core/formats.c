@@ -99,10 +99,10 @@ Test(formats, every_code_decodes_by_its_definition_and_encodes_back) {
             REQUIRE(point_distance(array_vector(&again, i), wanted) < 1e-15,
                     "format %d does not encode element %zu back", format, i);
         }
-        array *all[] = {&codes, &floats, &doubles, &again};
-        for (size_t i = 0; i < COUNT_OF(all); i++) {
-            array_destroy(all[i]);
-        }
+        array_destroy(&codes);
+        array_destroy(&floats);
+        array_destroy(&doubles);
+        array_destroy(&again);
     }
 }
 

@@ -70,8 +70,8 @@ typedef struct nrm_split {
 
 /* Welding and NRM_SHADING_CREASED need mesh->rest, as do sharp edges. The mesh may itself be a
  * split's: the vertices of a normal group then count as one. Of the options, this reads the
- * threads, the instruction set and the allocator, which must work until the split is destroyed.
- * The result is the same on any number of threads. On an error *split is NULL. */
+ * threads, the scheduler, the instruction set and the allocator, which must work until the split is
+ * destroyed. The result is the same on any number of threads. On an error *split is NULL. */
 NRM_API nrm_status nrm_split_create(const nrm_mesh *mesh, const nrm_sharing *sharing,
                                     const nrm_options *options, nrm_split **split,
                                     nrm_report *report);

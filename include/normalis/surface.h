@@ -2,8 +2,8 @@
  * rules.
  *
  * These calls need mesh->rest, and always see across seams: a NULL `welding` joins equal positions.
- * Of the options they read `clockwise`, the threads, the instruction set and the allocator, which
- * must work until the result is destroyed. On an error the result is NULL. */
+ * Of the options they read `clockwise`, the threads, the scheduler, the instruction set and the
+ * allocator, which must work until the result is destroyed. On an error the result is NULL. */
 #ifndef NORMALIS_SURFACE_H
 #define NORMALIS_SURFACE_H
 

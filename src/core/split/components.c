@@ -7,10 +7,6 @@
 /* A volume is noise within this part of its bulk. */
 #define NOISE 0x1p-40
 
-static uint32_t face_along(const nrm_topology *topology, nrm_entry spoke) {
-    return nrm_face_of(topology, nrm_spoke_corner(spoke));
-}
-
 /* Whether a face has shrunk to one edge or to a point, and so has no winding. */
 static bool is_collapsed(const nrm_topology *topology, size_t face) {
     nrm_range corners = nrm_face_corners(topology, face);
@@ -23,8 +19,8 @@ static bool is_collapsed(const nrm_topology *topology, size_t face) {
 
 static void join_faces(nrm_components *components, const nrm_entry pair[2]) {
     const nrm_topology *topology = &components->welded->topology;
-    uint32_t a = 2 * face_along(topology, pair[0]);
-    uint32_t b = 2 * face_along(topology, pair[1]);
+    uint32_t a = 2 * nrm_spoke_face(topology, pair[0]);
+    uint32_t b = 2 * nrm_spoke_face(topology, pair[1]);
     bool disagree = nrm_spoke_arrives(pair[0]) == nrm_spoke_arrives(pair[1]);
     nrm_unite(components->sides, a, b + disagree);
     nrm_unite(components->sides, a + 1, b + !disagree);
@@ -53,7 +49,7 @@ static void join_crowded_edge(nrm_components *components, nrm_entry spokes[], si
         }
         for (size_t i = begin; i < end; i++) {
             spokes[left] = spokes[i];
-            left += nrm_has_area(welded, face_along(topology, spokes[i]));
+            left += nrm_has_area(welded, nrm_spoke_face(topology, spokes[i]));
         }
     }
     if (left == 2) {
@@ -75,7 +71,7 @@ static void join_edge(nrm_components *components, nrm_entry spokes[], size_t cou
 static void find_openings(nrm_components *components, nrm_entry spokes[], size_t count) {
     const nrm_topology *topology = &components->welded->topology;
     for (size_t i = 0; i < count; i++) {
-        spokes[i].key = components->numbers[face_along(topology, spokes[i])];
+        spokes[i].key = components->numbers[nrm_spoke_face(topology, spokes[i])];
     }
     nrm_sort(spokes, count);
     for (size_t begin = 0, end; begin < count; begin = end) {
@@ -83,7 +79,7 @@ static void find_openings(nrm_components *components, nrm_entry spokes[], size_t
         size_t arriving = 0;
         for (size_t i = begin; i < end; i++) {
             arriving += nrm_spoke_arrives(spokes[i]) !=
-                        nrm_is_contrary(components, face_along(topology, spokes[i]));
+                        nrm_is_contrary(components, nrm_spoke_face(topology, spokes[i]));
         }
         components->all[spokes[begin].key].is_open |= 2 * arriving != end - begin;
     }
@@ -97,7 +93,7 @@ static void visit_edges(nrm_components *components, nrm_entry spokes[], edge_vis
         size_t count = 0;
         for (size_t i = 0; i < listed; i++) {
             spokes[count] = spokes[i];
-            count += components->numbers[face_along(topology, spokes[i])] != NRM_NONE;
+            count += components->numbers[nrm_spoke_face(topology, spokes[i])] != NRM_NONE;
         }
         for (size_t begin = 0, end; begin < count; begin = end) {
             end = nrm_run_end(spokes, begin, count);

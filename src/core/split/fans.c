@@ -11,9 +11,8 @@
  * apart. */
 #define TIE (0.01 * NRM_PI / 180)
 
-/* The most corners in a simple ring, and the slots in which it finds its edges. */
+/* The most corners in a simple ring. */
 #define SIMPLE_LIMIT 32
-#define SLOT_BITS 12
 
 /* Keys from here on name a cluster of corners without area, not a point. */
 #define CLUSTER ((uint64_t)1 << 32)
@@ -51,10 +50,6 @@ INLINE bool is_gentle(fold_limit limit, const float a[3], const float b[3]) {
 
 /* ---- Any ring ---- */
 
-static uint32_t face_along(const nrm_welded *welded, nrm_entry spoke) {
-    return nrm_face_of(&welded->topology, nrm_spoke_corner(spoke));
-}
-
 static bool corner_has_area(const nrm_welded *welded, uint32_t corner) {
     return nrm_has_area(welded, nrm_face_of(&welded->topology, corner));
 }
@@ -91,16 +86,17 @@ static void merge_edges(const fan_work *work, nrm_entry spokes[], size_t count) 
 
 /* Sorts the faces of one edge by the angle of their normals about it. */
 static void sort_round_edge(const nrm_welded *welded, nrm_entry spokes[], size_t count) {
-    nrm_vector first = nrm_normal_of(welded, face_along(welded, spokes[0]));
+    nrm_vector first = nrm_normal_of(welded, nrm_spoke_face(&welded->topology, spokes[0]));
     nrm_vector axis = {0, 0, 0};
     for (size_t i = 1; i < count; i++) {
-        nrm_vector turn = nrm_cross(first, nrm_normal_of(welded, face_along(welded, spokes[i])));
+        nrm_vector turn =
+            nrm_cross(first, nrm_normal_of(welded, nrm_spoke_face(&welded->topology, spokes[i])));
         axis = nrm_dot(turn, turn) > nrm_dot(axis, axis) ? turn : axis;
     }
     nrm_vector across = nrm_cross(axis, first);
     double length = nrm_length(across);
     for (size_t i = 0; i < count; i++) {
-        nrm_vector normal = nrm_normal_of(welded, face_along(welded, spokes[i]));
+        nrm_vector normal = nrm_normal_of(welded, nrm_spoke_face(&welded->topology, spokes[i]));
         double ahead = nrm_dot(normal, first) * (length > 0 ? length : 1);
         spokes[i].key = nrm_ordered(atan2(nrm_dot(normal, across), ahead));
     }
@@ -120,8 +116,9 @@ static void join_across(const fan_work *work, nrm_entry spokes[], size_t count) 
             const nrm_entry *spoke = &spokes[backwards ? count - 1 - step % count : step % count];
             const nrm_entry *other = latest[!nrm_spoke_arrives(*spoke)];
             latest[nrm_spoke_arrives(*spoke)] = spoke;
-            if (other && is_gentle(work->limit, welded->normals[face_along(welded, *spoke)],
-                                   welded->normals[face_along(welded, *other)])) {
+            if (other &&
+                is_gentle(work->limit, welded->normals[nrm_spoke_face(&welded->topology, *spoke)],
+                          welded->normals[nrm_spoke_face(&welded->topology, *other)])) {
                 nrm_unite(work->leaders, nrm_spoke_corner(*spoke), nrm_spoke_corner(*other));
             }
         }
@@ -173,64 +170,99 @@ static void join_any_ring(const fan_work *work, size_t point, nrm_entry spokes[]
     }
 }
 
-/* ---- Simple rings: few faces, all with area, and at most one each way along an edge ---- */
+/* ---- Simple rings: one fan of a few faces, all with area, and one each way along an edge ---- */
 
-INLINE size_t slot_of(uint32_t point) {
-    return point * 0x9E3779B1U >> (32 - SLOT_BITS);
-}
+typedef uint32_t four __attribute__((vector_size(4 * sizeof(uint32_t))));
 
-/* Corner i of the ring is joined to corner onward[i], and `reached` has a bit for each of those. */
-INLINE void lead_chains(uint32_t leaders[], const uint32_t ring[], size_t size,
-                        const uint8_t onward[], uint32_t reached) {
-    for (uint32_t left = UINT32_MAX >> (SIMPLE_LIMIT - size); left;) {
-        uint32_t starts = left & ~reached;
-        uint32_t fan = 0;
-        for (size_t i = (size_t)__builtin_ctz(starts ? starts : left); !(fan >> i & 1);
-             i = onward[i]) {
-            fan |= 1U << i;
-        }
-        left &= ~fan;
-        for (uint32_t leader = ring[__builtin_ctz(fan)]; fan; fan &= fan - 1) {
-            leaders[ring[__builtin_ctz(fan)]] = leader;
-        }
-    }
-}
-
-/* Gives what join_any_ring would, without sorting; or false, if the ring is not simple. */
-INLINE bool join_simple_ring(const fan_work *work, const nrm_topology *topology, size_t point,
-                             uint8_t slots[]) {
-    const uint32_t *ring = topology->vertex_corners + topology->vertex_starts[point];
-    size_t size = nrm_range_size(nrm_corners_at(topology, point));
-    if (size == 0 || size > SIMPLE_LIMIT) {
-        return size == 0;
-    }
-    uint32_t ahead[SIMPLE_LIMIT];
-    uint32_t behind[SIMPLE_LIMIT];
+/* The corners of a ring. Loops keep stores to computed places apart from long chains of loads,
+ * which many hosts would not let pass them. */
+typedef struct wedges {
+    const uint32_t *corners;
+    size_t count;
+    uint32_t ahead[SIMPLE_LIMIT];  /* the point that each one's face leaves for, */
+    uint32_t behind[SIMPLE_LIMIT]; /* and the one that it arrives from */
     const float *normals[SIMPLE_LIMIT];
-    for (size_t i = 0; i < size; i++) {
-        uint32_t face = nrm_face_of(topology, ring[i]);
-        ahead[i] = topology->corners[nrm_next_corner(topology, ring[i])];
-        behind[i] = topology->corners[nrm_previous_corner(topology, ring[i])];
-        normals[i] = work->welded->normals[face];
-        slots[slot_of(ahead[i])] = (uint8_t)i;
-        if (ahead[i] == point || !nrm_has_area(work->welded, face)) {
+    uint32_t onward[SIMPLE_LIMIT]; /* the sum of SIMPLE_LIMIT + j, where ahead[j] is its `behind` */
+} wedges;
+
+/* Returns false if a face repeats the point or has no area. */
+INLINE bool list_wedges(const nrm_welded *welded, bool has_triangles, size_t point,
+                        wedges *restrict ring) {
+    static const int8_t hops[3][2] = {{2, 1}, {-1, 1}, {-1, -2}}; /* back and on, from a corner */
+    const nrm_topology *topology = &welded->topology;
+    const uint32_t *points = topology->corners;
+    for (size_t i = 0; i < ring->count; i++) {
+        uint32_t corner = ring->corners[i];
+        uint32_t face = has_triangles ? corner / 3 : nrm_face_of(topology, corner);
+        ring->behind[i] = has_triangles ? (points + corner)[hops[corner - 3 * face][0]]
+                                        : points[nrm_previous_corner(topology, corner)];
+        ring->ahead[i] = has_triangles ? (points + corner)[hops[corner - 3 * face][1]]
+                                       : points[nrm_next_corner(topology, corner)];
+        ring->normals[i] = welded->normals[face];
+        __builtin_prefetch(ring->normals[i]);
+        if (ring->ahead[i] == point ||
+            (welded->faces_without_area > 0 && !nrm_has_area(welded, face))) {
             return false;
         }
     }
-    uint8_t onward[SIMPLE_LIMIT];
-    uint32_t reached = 0;
-    for (size_t i = 0; i < size; i++) {
-        size_t j = slots[slot_of(behind[i])];
-        bool joins = j < size && ahead[j] == behind[i] && !(work->sharp && work->sharp[ring[j]]) &&
-                     is_gentle(work->limit, normals[i], normals[j]);
-        uint32_t bit = (uint32_t)joins << j;
-        if (slots[slot_of(ahead[i])] != i || reached & bit) {
+    return true;
+}
+
+INLINE void match_wedges(wedges *ring) {
+    for (size_t first = 0; first < ring->count; first += 8) {
+        four behind[2];
+        four onward[2] = {{0}, {0}};
+        memcpy(behind, ring->behind + first, sizeof behind);
+        four number = onward[0] + SIMPLE_LIMIT;
+        for (size_t j = 0; j < ring->count; j++, number += 1) {
+            onward[0] += (four)(behind[0] == ring->ahead[j]) & number;
+            onward[1] += (four)(behind[1] == ring->ahead[j]) & number;
+        }
+        memcpy(ring->onward + first, onward, sizeof onward);
+    }
+}
+
+/* The first wedge that none leads on to, with which an open fan begins. */
+static size_t first_of_open_fan(const wedges *ring) {
+    uint64_t reached = 0;
+    for (size_t i = 0; i < ring->count; i++) {
+        reached |= (uint64_t)(ring->onward[i] != 0) << ring->onward[i] % SIMPLE_LIMIT;
+    }
+    return (size_t)__builtin_ctzll(~reached);
+}
+
+/* Makes the sets that join_any_ring would, in one turn round the point; or returns false, if the
+ * ring is not simple. `is_common` promises triangles, an acute limit and no sharp edges. */
+INLINE bool join_simple_ring(const fan_work *work, bool is_common, size_t point, wedges *ring) {
+    size_t count = ring->count;
+    if (count == 0 || count > SIMPLE_LIMIT || !list_wedges(work->welded, is_common, point, ring)) {
+        return count == 0;
+    }
+    match_wedges(ring);
+    fold_limit limit = {is_common ? 1 : work->limit.sign, work->limit.bound};
+    uint8_t leading[SIMPLE_LIMIT];
+    size_t leader = 0;
+    size_t steps = 0;
+    size_t i = 0;
+    do {
+        size_t j = ring->onward[i] - SIMPLE_LIMIT;
+        bool joins = j < count;
+        if (!joins && (ring->onward[i] != 0 || (j = first_of_open_fan(ring)) >= count)) {
             return false;
         }
-        reached |= bit;
-        onward[i] = (uint8_t)(joins ? j : i);
+        joins &= is_gentle(limit, ring->normals[i], ring->normals[j]);
+        joins &= is_common || !work->sharp || !work->sharp[ring->corners[j]];
+        leader ^= (leader ^ j) & ((size_t)joins - 1); /* folds defy prediction */
+        leading[j] = (uint8_t)leader;
+        i = j;
+    } while (++steps < count && i != 0);
+    if (steps < count || i != 0) {
+        return false;
     }
-    lead_chains(work->leaders, ring, size, onward, reached);
+    /* The turn may have begun in the middle of a set, whose true leader it met last. */
+    for (i = 0; i < count; i++) {
+        work->leaders[ring->corners[i]] = ring->corners[leading[leading[i]]];
+    }
     return true;
 }
 
@@ -240,14 +272,15 @@ static nrm_range points_of_part(const nrm_welded *welded, size_t part) {
 
 static size_t join_share(const void *context, size_t part) {
     const fan_work *work = context;
-    nrm_topology topology = work->welded->topology;
+    const nrm_topology *topology = &work->welded->topology;
+    bool is_common = topology->face_size == 3 && work->limit.sign > 0 && !work->sharp;
     nrm_range points = points_of_part(work->welded, part);
-    uint8_t slots[1 << SLOT_BITS] = {0};
+    wedges ring = {0};
     for (size_t point = points.begin; point < points.end; point++) {
-        /* The first branch lets the compiler assume triangles. */
-        if (topology.face_size == 3 && !topology.face_starts
-                ? !join_simple_ring(work, &topology, point, slots)
-                : !join_simple_ring(work, &work->welded->topology, point, slots)) {
+        ring.corners = topology->vertex_corners + topology->vertex_starts[point];
+        ring.count = nrm_range_size(nrm_corners_at(topology, point));
+        if (is_common ? !join_simple_ring(work, true, point, &ring)
+                      : !join_simple_ring(work, false, point, &ring)) {
             join_any_ring(work, point, work->spokes[part]);
         }
     }

@@ -22,7 +22,7 @@ typedef struct table {
 
 static table empty_table(nrm_arena *arena, size_t count) {
     unsigned bits = 1;
-    while ((size_t)1 << bits < 3 * count) {
+    while ((size_t)1 << bits < 3 * count && bits < 32) {
         bits++;
     }
     size_t size = (size_t)1 << bits;
@@ -31,13 +31,17 @@ static table empty_table(nrm_arena *arena, size_t count) {
 
 INLINE void find_equals(table known, const uint32_t keys[], size_t words, size_t count,
                         uint32_t firsts[]) {
+    /* Hashing apart from probing lets the hashes overlap. */
     for (size_t i = 0; i < count; i++) {
-        const uint32_t *key = keys + i * words;
         uint64_t hash = 0;
         for (size_t word = 0; word < words; word++) {
-            hash = mix(hash, key[word]);
+            hash = mix(hash, keys[i * words + word]);
         }
-        size_t slot = hash >> known.shift;
+        firsts[i] = (uint32_t)(hash >> known.shift);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *key = keys + i * words;
+        size_t slot = firsts[i];
         uint32_t first;
         while ((first = known.slots[slot]) != NRM_NONE &&
                memcmp(key, keys + first * words, words * sizeof *key) != 0) {

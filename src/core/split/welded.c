@@ -168,12 +168,14 @@ bool nrm_find_normals(nrm_welded *welded) {
                            .isa = given->isa,
                            .clockwise = given->clockwise,
                            .scheduler = given->scheduler};
-    /* All else that could fail has been checked. */
-    return welded->normals &&
-           (source->face_count == 0 ||
-            nrm_face_normals(source, source->rest,
-                             (nrm_face_output){.normals = nrm_output_f32(*welded->normals)},
-                             &options, NULL) == NRM_OK);
+    if (!welded->normals || source->face_count == 0) {
+        return welded->normals != NULL;
+    }
+    nrm_face_output output = {.normals = nrm_output_f32(*welded->normals)};
+    nrm_report report;
+    nrm_status status = nrm_face_normals(source, source->rest, output, &options, &report);
+    welded->faces_without_area = report.undefined;
+    return status == NRM_OK; /* all that could fail there has been checked */
 }
 
 uint32_t *nrm_first_corners(nrm_welded *welded) {

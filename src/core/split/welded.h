@@ -26,6 +26,7 @@ typedef struct nrm_welded {
 
     nrm_topology topology; /* after nrm_find_rings: of the points */
     float (*normals)[3];   /* after nrm_find_normals: of each face, and zero without area */
+    size_t faces_without_area;
 } nrm_welded;
 
 /* Checks the options and the mesh. Whatever it returns, nrm_welded_end must follow. */
@@ -82,6 +83,10 @@ static inline uint32_t nrm_previous_corner(const nrm_topology *topology, uint32_
 /* A spoke is one of a corner's two edges. Its key is the point at the other end. */
 static inline uint32_t nrm_spoke_corner(nrm_entry spoke) {
     return (uint32_t)(spoke.value >> 1);
+}
+
+static inline uint32_t nrm_spoke_face(const nrm_topology *topology, nrm_entry spoke) {
+    return nrm_face_of(topology, nrm_spoke_corner(spoke));
 }
 
 /* Whether the face runs along the spoke towards the corner. */

@@ -14,6 +14,10 @@ void KERNEL(prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer, nrm_ra
     for (; is_soa(view.stride, view.format) && vertex + LANES <= vertices.end; vertex += LANES) {
         copy_soa_points(&view, vertex, (real *)(points + vertex * sizeof(point)), false);
     }
+    for (; nrm_positions_are_points(job) && vertex + 1 < vertices.end; vertex++) {
+        store_point((real *)(points + vertex * sizeof(point)),
+                    load_point((const char *)view.x + vertex * view.stride));
+    }
     for (; vertex < vertices.end; vertex++) {
         store_point((real *)(points + vertex * sizeof(point)), read_point(&view, vertex));
     }

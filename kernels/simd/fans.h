@@ -86,29 +86,47 @@ INLINE facet sum_areas(const rings *fan) {
  * covers padding and the gap of an open fan. Any other that is not sound makes the bulk too great
  * for the sum to pass. */
 INLINE facet sum_corners(const rings *fan, nrm_weight weight) {
-    facet sum = {0};
+    /* Two loops, whose steps are short enough for the roots and quotients of several to overlap. */
+    struct {
+        facet face;
+        wide measure; /* the product of the edges' squares for Max's weight, else the cross
+                         product's square */
+        wide cosine;
+        mask sound;
+    } triangles[NRM_RING_LIMIT];
     wide doubt = splat(0);
     wide3 first = neighbours(fan, 0);
     wide3 from = first;
     wide3 next = sub(from, fan->centre);
     wide next_square = dot(next, next);
-    for (size_t row = 1; row <= fan->length; row++) {
-        wide3 to = row < fan->length ? neighbours(fan, row) : first;
+    for (size_t row = 0; row < fan->length; row++) {
+        wide3 to = row + 1 < fan->length ? neighbours(fan, row + 1) : first;
         wide3 previous = sub(to, fan->centre);
         wide previous_square = dot(previous, previous);
-        wide3 product = cross(next, previous);
-        wide bulk = next_square + previous_square;
-        wide square = dot(product, product);
-        mask sound = is_sound(square, bulk * splat(SLIVER));
-        wide factor = triangle_factor(weight, square, dot(next, previous),
-                                      next_square * previous_square, sound);
-        factor = choose(sound, factor, splat(0));
-        sum = (facet){add(sum.cross, scale(product, factor)), sum.bulk + bulk * factor};
+        facet face = {cross(next, previous), next_square + previous_square};
+        wide square = dot(face.cross, face.cross);
+        mask sound = is_sound(square, face.bulk * splat(SLIVER));
+        triangles[row].face = face;
+        triangles[row].sound = sound;
+        triangles[row].measure =
+            weight == NRM_WEIGHT_MAX ? (wide)(next_square * previous_square) : square;
+        if (needs_angle(weight)) {
+            triangles[row].cosine = dot(next, previous);
+        }
         wide shortest = minimum(minimum(next_square, previous_square), reach(sub(to, from)));
         doubt += choose(sound, splat(0), shortest);
         from = to;
         next = previous;
         next_square = previous_square;
+    }
+    facet sum = {0};
+    for (size_t row = 0; row < fan->length; row++) {
+        wide measure = triangles[row].measure;
+        wide cosine = needs_angle(weight) ? triangles[row].cosine : measure;
+        wide factor = triangle_factor(weight, measure, cosine, measure, triangles[row].sound);
+        factor = choose(triangles[row].sound, factor, splat(0));
+        sum.cross = add(sum.cross, scale(triangles[row].face.cross, factor));
+        sum.bulk += triangles[row].face.bulk * factor;
     }
     sum.bulk = choose(less(splat(0), doubt), splat(INFINITY), sum.bulk);
     return sum;

@@ -60,17 +60,25 @@ INLINE wide3 normalize(const writer *output, wide3 sum, wide least, double raw_f
     mask sound = is_sound(square, least);
     *doubtful = lanes_of(sound) ^ ALL_LANES;
     if (output->unnormalized) {
-        if (PER_PRECISION(false,
-                          output->view.format ==
-                              NRM_FORMAT_F32)) { /* f32 holds less than the f64 that is summed */
-            *doubtful |=
-                ~lanes_of(both(less(splat(0x1p-200), square), less(square, splat(0x1p200)))) &
-                ALL_LANES;
+        /* An f32 output holds less than the f64 that is summed. */
+        if (PER_PRECISION(false, output->view.format == NRM_FORMAT_F32)) {
+            mask fits = both(less(splat(0x1p-200), square), less(square, splat(0x1p200)));
+            *doubtful |= lanes_of(fits) ^ ALL_LANES;
         }
         return scale(sum, splat(output->sign * raw_factor));
     }
-    wide length = square_root(choose(sound, square, splat(1))) * splat(output->sign);
+    wide length = square_root(maximum(square, splat(LEAST_SQUARE))) * splat(output->sign);
     return (wide3){sum.x / length, sum.y / length, sum.z / length};
+}
+
+/* Out of line, so that no writer's address is taken and it can stay in registers. */
+static __attribute__((noinline, unused)) void write_singly(const nrm_output *view, wide x, wide y,
+                                                           wide z, const uint32_t *listed,
+                                                           size_t first, size_t count) {
+    for (size_t lane = 0; lane < count; lane++) {
+        nrm_write_vector(view, listed ? listed[lane] : first + lane,
+                         (nrm_vector){x[lane], y[lane], z[lane]});
+    }
 }
 
 /* Writes a lane to each of `count` elements: those listed, or else those from `first` on. */
@@ -98,10 +106,7 @@ INLINE void write_lanes(const writer *output, wide3 normals, const uint32_t *lis
     } else if (nrm_is_packed(view.format)) {
         pack(output->original, normals, splat(0), listed, first, count);
     } else {
-        _Pragma("GCC unroll 1") for (size_t lane = 0; lane < count; lane++) {
-            nrm_write_numbers(&view, listed ? listed[lane] : first + lane,
-                              (nrm_vector){normals.x[lane], normals.y[lane], normals.z[lane]});
-        }
+        write_singly(output->original, normals.x, normals.y, normals.z, listed, first, count);
     }
 }
 

@@ -109,20 +109,24 @@ INLINE void gather_corners(const block *faces, wide3 corners[]) {
     }
 }
 
-/* Gathers up to LANES faces of a run from any view, reading nothing but the positions. Spare lanes
- * repeat the last face. */
-static __attribute__((noinline, unused)) void gather_exactly(const nrm_input *view,
-                                                             const uint32_t *indices,
-                                                             size_t face_size, size_t face_count,
-                                                             wide3 corners[]) {
+/* Gathers LANES faces from any view, reading nothing but the positions. */
+static __attribute__((noinline, unused)) void
+gather_exactly(const nrm_input *view, const uint32_t *indices, size_t face_size, wide3 corners[]) {
     for (size_t corner = 0; corner < face_size; corner++) {
         point points[LANES];
         UNROLL for (size_t lane = 0; lane < LANES; lane++) {
-            size_t face = lane < face_count ? lane : face_count - 1;
-            points[lane] = read_point(view, indices[face * face_size + corner]);
+            points[lane] = read_point(view, indices[lane * face_size + corner]);
         }
         corners[corner] = xyz_of(points);
     }
+}
+
+/* Makes LANES faces of fewer, by adding faces that have one vertex at every corner. */
+INLINE void pad_faces(const uint32_t *indices, size_t face_size, size_t count, uint32_t *padded) {
+    for (size_t i = 0; i < LANES * face_size; i++) {
+        padded[i] = indices[0];
+    }
+    memcpy(padded, indices, count * face_size * sizeof *indices);
 }
 
 /* Gathers up to LANES faces of the caller's mesh, by the quickest means that reads nothing outside
@@ -166,7 +170,12 @@ INLINE void gather_faces(const face_source *source, const uint32_t *indices, siz
                          wide3 corners[]) {
     block faces = source->faces;
     size_t size = faces.face_size;
-    if (__builtin_expect(count >= LANES && source->has_points &&
+    uint32_t padded[LANES * NRM_WIDE_FACE_LIMIT];
+    if (__builtin_expect(count < LANES, 0)) {
+        pad_faces(indices, size, count, padded);
+        indices = padded;
+    }
+    if (__builtin_expect(source->has_points &&
                              (source->last_vertex == UINT32_MAX ||
                               !holds_index(indices, LANES * size, source->last_vertex)),
                          1)) {
@@ -175,7 +184,7 @@ INLINE void gather_faces(const face_source *source, const uint32_t *indices, siz
         return;
     }
     wide3 exact[NRM_WIDE_FACE_LIMIT]; /* so that `corners` can stay in registers */
-    gather_exactly(source->positions, indices, size, count, exact);
+    gather_exactly(source->positions, indices, size, exact);
     for (size_t corner = 0; corner < size; corner++) {
         corners[corner] = exact[corner];
     }

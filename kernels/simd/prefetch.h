@@ -16,11 +16,18 @@ typedef struct prefetcher {
 } prefetcher;
 
 /* For the positions and normals of one tile, and the plan of the next, over at most `steps`. */
-INLINE prefetcher prefetcher_for(const nrm_tile *tile, const nrm_tile *next, size_t steps) {
-    return (prefetcher){.steps = tile->landmark_count ? steps : 0,
-                        .landmark = tile->landmarks,
-                        .landmarks_end = tile->landmarks + tile->landmark_count,
-                        .landmarks_a_step = (tile->landmark_count + steps - 1) / steps,
+INLINE prefetcher prefetcher_for(const nrm_job *job, const nrm_tile *tile, const nrm_tile *next,
+                                 size_t steps) {
+    /* Between the landmarks of a wider view lie lines that they miss. */
+    size_t stride =
+        job->positions.stride > job->normals.stride ? job->positions.stride : job->normals.stride;
+    bool is_narrow = stride * NRM_LANDMARK_REACH <= LINE;
+    const uint32_t *list = is_narrow ? tile->landmarks : tile->positions;
+    size_t count = is_narrow ? tile->landmark_count : tile->point_groups * NRM_GROUP;
+    return (prefetcher){.steps = steps,
+                        .landmark = list,
+                        .landmarks_end = list + count,
+                        .landmarks_a_step = (count + steps - 1) / steps,
                         .plan = (uintptr_t)next->landmarks,
                         .plan_a_step = (next->size + steps * LINE - 1) / (steps * LINE) * LINE};
 }
@@ -30,7 +37,7 @@ INLINE void prefetch_at(const void *first, size_t offset) {
 }
 
 INLINE void prefetch_view(nrm_input view, const uint32_t *landmark, const uint32_t *end) {
-    bool soa = view.stride <= sizeof(double);
+    bool soa = !nrm_is_together(view.x, view.y, view.z, view.format);
     for (; landmark < end; landmark++) {
         size_t offset = *landmark * view.stride;
         prefetch_at(view.x, offset);

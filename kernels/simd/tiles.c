@@ -60,8 +60,8 @@ INLINE void advance(const turn *now, pipeline *held, size_t place, double raw_fa
 /* The fan vertices of a tile, while the next tile's positions are read. Each step reads, writes,
  * normalises and sums a different vector of vertices, so that none of the four waits for another.
  * Returns whether any lane is doubtful. */
-INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], bool by_area, bool windowed) {
-    nrm_weight weight = now.job->options->weight;
+INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, bool windowed) {
+    bool by_area = weight == NRM_WEIGHT_AREA;
     double raw_factor = by_area ? 0.5 / now.tile.face_size : 1;
     const uint16_t *program = now.tile.rings;
     size_t count = now.tile.fan_groups * NRM_GROUP;
@@ -87,27 +87,48 @@ INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], bool by_area, bool wind
     return held.any_doubtful != 0;
 }
 
-/* The commonest call gets a loop of its own, in which the layouts are constants. */
-static __attribute__((noinline)) bool run_packed_fans(turn now, uint16_t doubtful[STEPS]) {
+/* Each loop is a function of its own, so that each has all the registers. */
+typedef bool fan_loop(const turn *now, uint16_t doubtful[STEPS]);
+
+#define FAN_LOOP(name, weight, windowed)                                                           \
+    static __attribute__((noinline)) bool name(const turn *now, uint16_t doubtful[STEPS]) {        \
+        return run_fans(*now, doubtful, weight, windowed);                                         \
+    }
+
+FAN_LOOP(fans_by_area, NRM_WEIGHT_AREA, HAS_WINDOWS)
+FAN_LOOP(fans_by_count, NRM_WEIGHT_UNIFORM, HAS_WINDOWS)
+FAN_LOOP(fans_by_max, NRM_WEIGHT_MAX, HAS_WINDOWS)
+FAN_LOOP(fans_by_angle,
+         now->job->options->weight == NRM_WEIGHT_ANGLE ? NRM_WEIGHT_ANGLE : NRM_WEIGHT_AREA_ANGLE,
+         HAS_WINDOWS)
+#if HAS_WINDOWS
+FAN_LOOP(without_windows, now->job->options->weight, false)
+#endif
+
+/* The commonest call, with its layouts as constants. */
+static bool packed_fans_by_area(const turn *given, uint16_t doubtful[STEPS]) {
+    turn now = *given;
     now.next.layout = LAYOUT_ADJACENT;
     now.output.layout = LAYOUT_PACKED;
     now.next.view.stride = now.output.view.stride = 3 * sizeof(real);
     now.output.unnormalized = false;
-    return run_fans(now, doubtful, true, HAS_WINDOWS);
+    now.output.sign = 1;
+    return run_fans(now, doubtful, NRM_WEIGHT_AREA, HAS_WINDOWS);
 }
 
-static bool run_any_fans(const turn *now, uint16_t doubtful[STEPS]) {
-    bool by_area = now->job->options->weight == NRM_WEIGHT_AREA;
+static fan_loop *loop_for(const turn *now) {
+#if HAS_WINDOWS
+    if (!now->tile.windowed) {
+        return without_windows;
+    }
+#endif
+    static fan_loop *const loops[] = {fans_by_area, fans_by_count, fans_by_angle, fans_by_angle,
+                                      fans_by_max};
+    nrm_weight weight = now->job->options->weight;
     bool packed = now->next.layout == LAYOUT_ADJACENT && now->output.layout == LAYOUT_PACKED &&
-                  now->next.view.stride == now->output.view.stride;
-    if (by_area && packed && !now->output.unnormalized && now->tile.windowed == HAS_WINDOWS) {
-        return run_packed_fans(*now, doubtful);
-    }
-    if (HAS_WINDOWS && now->tile.windowed) {
-        return by_area ? run_fans(*now, doubtful, true, true)
-                       : run_fans(*now, doubtful, false, true);
-    }
-    return by_area ? run_fans(*now, doubtful, true, false) : run_fans(*now, doubtful, false, false);
+                  now->next.view.stride == now->output.view.stride && !now->output.unnormalized &&
+                  now->output.sign > 0;
+    return weight == NRM_WEIGHT_AREA && packed ? packed_fans_by_area : loops[weight];
 }
 
 size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count) {
@@ -124,16 +145,17 @@ size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count) {
             undefined += KERNEL(tile_faces)(job, &now.tile, now.points, spare);
         }
         now.next = reader_for(job, next < count ? &tiles[next] : &none, spare);
-        if (next + 2 < count) {
-            now.ahead = prefetcher_for(&tiles[next + 1], &tiles[next + 2], now.next.count / LANES);
+        if (next + 2 < count && tiles[next].landmark_count > 0) {
+            now.ahead =
+                prefetcher_for(job, &tiles[next + 1], &tiles[next + 2], now.next.count / LANES);
         } else {
             now.ahead.steps = 0;
         }
-        if (run_any_fans(&now, doubtful)) {
+        if (loop_for(&now)(&now, doubtful)) {
             undefined += redo_fans(job, &now.tile, now.points, doubtful);
         }
         for (const nrm_copy *copy = now.tile.copies; now.tile.copy_count-- > 0; copy++) {
-            nrm_copy_element(&now.output.view, now.tile.targets[copy->place], copy->target);
+            nrm_copy_element(&job->normals, now.tile.targets[copy->place], copy->target);
         }
     }
     return undefined;

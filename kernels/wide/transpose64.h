@@ -25,7 +25,8 @@ INLINE size_t staged_slot(size_t lane) {
 #define LOW_PAIRS(a, b) simde_mm256_permute2f128_pd(a, b, 0x20)
 #define HIGH_PAIRS(a, b) simde_mm256_permute2f128_pd(a, b, 0x31)
 #else
-#define PICK(a, b, ...) simde_mm512_permutex2var_pd(a, simde_mm512_setr_epi64(__VA_ARGS__), b)
+typedef int64_t places __attribute__((vector_size(sizeof(wide))));
+#define PICK(a, b, ...) simde_mm512_permutex2var_pd(a, (simde__m512i)(places){__VA_ARGS__}, b)
 #define LOW_PAIRS(a, b) PICK(a, b, 0, 1, 8, 9, 4, 5, 12, 13)
 #define HIGH_PAIRS(a, b) PICK(a, b, 2, 3, 10, 11, 6, 7, 14, 15)
 #endif

@@ -15,6 +15,9 @@
 /* Buffers this small stay on the stack, where they cost no call to the allocator. */
 #define SMALL_BUFFER ((size_t)16384)
 
+/* Copying so few positions costs less than taking care not to read past the last. */
+#define FEW_VERTICES ((size_t)256)
+
 typedef struct one_shot {
     const nrm_call *call;
     const nrm_mesh *mesh;
@@ -51,8 +54,9 @@ size_t nrm_serial_workspace_size(const nrm_mesh *mesh) {
 /* Lays the buffers out from `memory`, and returns their size. */
 static size_t place_buffers(one_shot *work, char *memory) {
     const nrm_job *job = &work->call->job;
-    bool copies = !nrm_positions_are_points(job) && !work->mesh->position_indices &&
-                  !work->mesh->normal_groups;
+    const nrm_mesh *mesh = work->mesh;
+    bool copies = (!nrm_positions_are_points(job) || mesh->vertex_count <= FEW_VERTICES) &&
+                  !mesh->position_indices && !mesh->normal_groups;
     size_t point_size = NRM_POINT_REALS * nrm_format_size(job->precision);
     size_t used = 0;
     for (nrm_buffer *buffer = work->buffers; buffer < work->buffers + work->buffer_count;

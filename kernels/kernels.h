@@ -47,7 +47,7 @@ typedef struct nrm_buffer {
     bool has_points;
 } nrm_buffer;
 
-/* So many faces, with their terms, stay in the first-level cache. */
+/* Faces are taken so many at a time. */
 #define NRM_CHUNK ((size_t)256)
 
 #define NRM_LOOK_AHEAD ((size_t)96)

@@ -1,4 +1,5 @@
 /* Normals, areas and planes of faces. */
+#include "kernels/simd/chunk.h"
 #include "kernels/simd/faces.h"
 #include "kernels/simd/names.h"
 
@@ -33,86 +34,95 @@ INLINE wide3 mean_of(const wide3 corners[], size_t size) {
     return add(corners[0], scale(spokes, splat(1 / (double)size)));
 }
 
-/* What LANES faces keep between the two loops over a chunk. */
-typedef struct measured {
-    facet face;
-    wide3 mean; /* only for planes */
-} measured;
+typedef struct face_work {
+    const nrm_job *job;
+    const nrm_run *run;
+    const nrm_face_output *output;
+    chunker cut;
+} face_work;
 
-INLINE void write_extras(const nrm_job *job, const nrm_run *run, const nrm_face_output *output,
-                         const measured *faces, size_t place, size_t count) {
-    wide3 product = faces->face.cross;
+INLINE void write_extras(const face_work *work, const wide3 corners[], size_t size, wide3 product,
+                         size_t place, size_t count) {
+    const nrm_job *job = work->job;
     wide length = square_root(maximum(dot(product, product), splat(LEAST_SQUARE)));
-    if (output->areas) {
-        write_numbers(job, run, place, count, output->areas, length * splat(0.5));
+    if (work->output->areas) {
+        write_numbers(job, work->run, place, count, work->output->areas, length * splat(0.5));
     }
-    if (output->plane_offsets) {
+    if (work->output->plane_offsets) {
         wide3 inward = scale(product, splat(job->options->clockwise ? 1 : -1) / length);
-        write_numbers(job, run, place, count, output->plane_offsets, dot(inward, faces->mean));
+        write_numbers(job, work->run, place, count, work->output->plane_offsets,
+                      dot(inward, mean_of(corners, size)));
     }
 }
 
-static size_t write_chunk(const nrm_job *job, const nrm_run *run, const nrm_face_output *output,
-                          const measured faces[], nrm_range chunk) {
-    writer normals = writer_for(job);
-    bool has_extras = output->areas || output->plane_offsets;
-    const uint32_t *listed = run->faces;
-    size_t first_face = run->first_face;
-    size_t undefined = 0;
-    for (size_t place = chunk.begin; place < chunk.end; place += LANES, faces++) {
-        size_t count = chunk.end - place < LANES ? chunk.end - place : LANES;
-        unsigned doubtful;
-        wide3 normal = normalize(&normals, faces->face.cross, faces->face.bulk * splat(SLIVER), 0.5,
-                                 &doubtful);
-        if (count == LANES && !listed) {
-            write_consecutive(&normals, normal, first_face + place);
-        } else {
-            write_lanes(&normals, normal, listed ? listed + place : NULL, first_face + place,
-                        count);
+/* Each step gathers one vector of faces, normalises the one before, and writes the one before that.
+ * A `plain` chunk is whole vectors of consecutive faces, with no more to write than normals. */
+INLINE size_t write_chunk(const face_work *work, chunk all, bool plain) {
+    size_t size = all.faces.face_size;
+    writer output = writer_for(work->job);
+    const uint32_t *listed = plain || !work->run->faces ? NULL : work->run->faces + work->cut.first;
+    size_t first_face = work->run->first_face + work->cut.first;
+    uint16_t doubtful[NRM_CHUNK / LANES];
+    unsigned any = 0;
+    facet face = {0};
+    wide3 normals = {0};
+    for (size_t place = 0; place < all.count + 2 * LANES; place += LANES) {
+        size_t done = place - 2 * LANES;
+        if (done < all.count && (plain || (!listed && all.count >= LANES))) {
+            write_consecutive(&output, normals, first_face + done);
+        } else if (done < all.count) {
+            write_lanes(&output, normals, listed ? listed + done : NULL, first_face + done,
+                        all.count < LANES ? all.count : LANES);
         }
-        if (has_extras) {
-            write_extras(job, run, output, faces, place, count);
+        if (place - LANES < all.count) {
+            unsigned lanes;
+            normals = normalize(&output, face.cross, face.bulk * splat(SLIVER), 0.5, &lanes);
+            any |= doubtful[place / LANES - 1] = (uint16_t)lanes;
         }
-        for (doubtful &= first_lanes(count); doubtful;) {
-            undefined += careful_face(job, run, output, place + take_lane(&doubtful));
-        }
-    }
-    return undefined;
-}
-
-INLINE size_t write_run(const nrm_job *job, const nrm_run *run, const nrm_face_output *output,
-                        size_t size) {
-    face_source source = source_for(job, run, size);
-    const uint32_t *indices = run->corners.indices;
-    bool has_planes = output->plane_offsets != NULL;
-    size_t undefined = 0;
-    for (nrm_range chunk = {0, 0}; chunk.end < run->face_count; chunk.begin = chunk.end) {
-        chunk.end +=
-            run->face_count - chunk.end < NRM_CHUNK ? run->face_count - chunk.end : NRM_CHUNK;
-        measured faces[NRM_CHUNK / LANES];
-        measured *next = faces;
-        for (size_t place = chunk.begin; place < chunk.end; place += LANES, next++) {
+        if (place < all.count) {
             wide3 corners[NRM_WIDE_FACE_LIMIT];
-            prefetch_faces(&source.faces, indices + place * size, false, 0);
-            gather_faces(&source, indices + place * size, chunk.end - place, corners);
-            next->face = facet_of(corners, size);
-            if (has_planes) {
-                next->mean = mean_of(corners, size);
+            gather_from(&all, place, corners);
+            face = facet_of(corners, size);
+            if (!plain && (work->output->areas || work->output->plane_offsets)) {
+                write_extras(work, corners, size, face.cross, work->cut.first + place,
+                             all.count < LANES ? all.count : LANES);
             }
         }
-        undefined += write_chunk(job, run, output, faces, chunk);
+    }
+    size_t undefined = 0;
+    for (size_t place = 0; any && place < all.count; place++) {
+        if (doubtful[place / LANES] >> place % LANES & 1) {
+            undefined += careful_face(work->job, work->run, work->output, work->cut.first + place);
+        }
     }
     return undefined;
+}
+
+static __attribute__((noinline)) size_t write_plain_triangles(const face_work *work) {
+    return write_chunk(work, known_chunk(&work->cut.now, 3, false), true);
+}
+
+static __attribute__((noinline)) size_t write_any_faces(const face_work *work) {
+    const chunk *all = &work->cut.now;
+    return write_chunk(work, known_chunk(all, all->faces.face_size, all->exact), false);
 }
 
 size_t KERNEL(face_normals)(const nrm_job *job, const nrm_run *run, const nrm_face_output *output) {
-    if (run->face_size <= NRM_WIDE_FACE_LIMIT) {
-        return run->face_size == 3 ? write_run(job, run, output, 3)
-                                   : write_run(job, run, output, run->face_size);
-    }
     size_t undefined = 0;
-    for (size_t place = 0; place < run->face_count; place++) {
-        undefined += careful_face(job, run, output, place);
+    if (run->face_size > NRM_WIDE_FACE_LIMIT) {
+        for (size_t place = 0; place < run->face_count; place++) {
+            undefined += careful_face(job, run, output, place);
+        }
+        return undefined;
+    }
+    face_work work;
+    work.job = job;
+    work.run = run;
+    work.output = output;
+    bool plain = run->face_size == 3 && !run->faces && !output->areas && !output->plane_offsets;
+    for (start_chunks(&work.cut, job, run, NULL); next_chunk(&work.cut);) {
+        bool is_whole = !work.cut.now.exact && work.cut.now.count >= LANES;
+        undefined += (plain && is_whole ? write_plain_triangles : write_any_faces)(&work);
     }
     return undefined;
 }

@@ -1,4 +1,4 @@
-/* Cross products and corner weights of LANES faces at a time, and their addition to sums. */
+/* Cross products and corner weights of LANES faces at a time. */
 #ifndef NORMALIS_KERNELS_SIMD_FACES_H
 #define NORMALIS_KERNELS_SIMD_FACES_H
 
@@ -88,8 +88,8 @@ INLINE wide polygon_factor(nrm_weight weight, wide3 next, wide3 previous, const 
 /* What LANES faces add to their corners' sums: a point each, times a factor for each corner unless
  * the weight is the area. */
 typedef struct terms {
-    staging *points;
-    wide *factors; /* a vector for each corner */
+    staging points;
+    wide factors[NRM_WIDE_FACE_LIMIT];
 } terms;
 
 INLINE mask corner_factors(nrm_weight weight, const wide3 corners[], size_t size, const facet *face,
@@ -109,14 +109,14 @@ INLINE mask corner_factors(nrm_weight weight, const wide3 corners[], size_t size
 
 /* Returns the doubtful lanes, whose terms are zero: they are left to the careful path. */
 INLINE unsigned compute_terms(const nrm_options *options, bool by_area, const wide3 corners[],
-                              size_t size, real area_factor, terms result) {
+                              size_t size, real area_factor, terms *result) {
     facet face = facet_of(corners, size);
     mask sound;
     if (by_area) {
         sound = less(face.bulk * splat(SLIVER), reach(face.cross));
         face = (facet){scale(face.cross, splat(area_factor)), face.bulk * splat(area_factor)};
     } else {
-        sound = corner_factors(options->weight, corners, size, &face, result.factors);
+        sound = corner_factors(options->weight, corners, size, &face, result->factors);
     }
     unsigned doubtful = lanes_of(sound) ^ ALL_LANES;
     wide zero = splat(0);
@@ -124,87 +124,11 @@ INLINE unsigned compute_terms(const nrm_options *options, bool by_area, const wi
                     choose(sound, face.cross.z, zero)},
                    choose(sound, face.bulk, zero)};
     for (size_t i = 0; !by_area && i < size; i++) {
-        result.factors[i] = choose(sound, result.factors[i], zero);
+        result->factors[i] = choose(sound, result->factors[i], zero);
     }
-    stage_points(result.points, face.cross, face.bulk);
+    stage_points(&result->points, face.cross, face.bulk);
+    __asm__("" : "+m"(result->points)); /* reloading a lane is cheaper than extracting it */
     return doubtful;
-}
-
-/* Where the sum of a vertex, or of a tile's point, lies. `sums` is where that of 0 would. */
-INLINE void add_to_sum(const block *faces, uintptr_t sums, size_t index, point term) {
-    char *sum = (char *)sums + index * (faces->narrow ? sizeof(real) : sizeof(point));
-    store_point(sum, load_point(sum) + term);
-}
-
-INLINE void add_term(const block *faces, size_t lane, bool by_area, terms added, uintptr_t sums) {
-    point term = load_point(staged_point(added.points, lane));
-    _Pragma("GCC unroll 4") for (size_t corner = 0; corner < faces->face_size; corner++) {
-        add_to_sum(faces, sums, corner_index(faces, lane, corner),
-                   by_area ? term : term * added.factors[corner][lane]);
-    }
-}
-
-INLINE void add_terms(const block *faces, size_t count, bool by_area, terms added, uintptr_t sums) {
-    if (count >= LANES) {
-        UNROLL for (size_t lane = 0; lane < LANES; lane++) {
-            add_term(faces, lane, by_area, added, sums);
-        }
-        return;
-    }
-    _Pragma("GCC unroll 1") for (size_t lane = 0; lane < count; lane++) {
-        add_term(faces, lane, by_area, added, sums);
-    }
-}
-
-/* `targets` are the face's corners again, as sums. */
-static __attribute__((noinline, unused)) void
-add_carefully(const nrm_job *job, const nrm_input *positions, nrm_corners corners,
-              nrm_corners targets, bool narrow, uintptr_t sums) {
-    nrm_face face = nrm_careful_face(job, positions, corners);
-    for (size_t corner = 0; corner < corners.count; corner++) {
-        nrm_sum sum = {0};
-        nrm_careful_add(job, &face, corner, &sum);
-        point term = {(real)sum.vector.x, (real)sum.vector.y, (real)sum.vector.z, (real)sum.bulk};
-        add_to_sum(&(block){.narrow = narrow}, sums, nrm_corner_vertex(&targets, corner), term);
-    }
-}
-
-/* The terms of a chunk of faces. All are computed before any is added, since short loops of
- * independent steps keep the CPU busier than one long chain. */
-typedef struct term_store {
-    staging points[NRM_CHUNK / LANES];
-    wide factors[4 * NRM_CHUNK / LANES];
-    uint16_t doubtful[NRM_CHUNK / LANES];
-} term_store;
-
-/* How many faces of `size` corners fit, in whole groups. */
-INLINE size_t chunk_capacity(size_t size) {
-    return size <= 4 ? NRM_CHUNK : NRM_CHUNK / 4;
-}
-
-INLINE terms terms_at(term_store *store, size_t face, size_t size) {
-    return (terms){&store->points[face / LANES], &store->factors[face / LANES * size]};
-}
-
-/* Adds the chunk's first `count` faces, and then does the doubtful ones carefully: in that order at
- * any width. `corners` name their positions, and `faces` their sums. */
-INLINE void add_chunk(const nrm_job *job, const nrm_input *positions, nrm_corners corners,
-                      block faces, size_t count, bool by_area, term_store *store, uintptr_t sums) {
-    size_t size = faces.face_size;
-    nrm_corners targets = {.indices = faces.indices,
-                           .type = faces.narrow ? NRM_INDEX_U16 : NRM_INDEX_U32};
-    unsigned any = 0;
-    for (size_t face = 0; face < count; face += LANES) {
-        faces.indices = nrm_some_corners(targets, face * size, 0).indices;
-        add_terms(&faces, count - face, by_area, terms_at(store, face, size), sums);
-        any |= store->doubtful[face / LANES] & first_lanes(count - face);
-    }
-    for (size_t face = 0; any && face < count; face++) {
-        if (store->doubtful[face / LANES] >> face % LANES & 1) {
-            add_carefully(job, positions, nrm_some_corners(corners, face * size, size),
-                          nrm_some_corners(targets, face * size, size), faces.narrow, sums);
-        }
-    }
 }
 
 #endif

@@ -1,32 +1,24 @@
 /* The summed vertices of a tile: its faces are added to them one by one. */
-#include "kernels/simd/faces.h"
+#include "kernels/simd/scatter.h"
 #include "kernels/simd/names.h"
 #include "kernels/simd/tile_points.h"
 
 INLINE void add_batch(const nrm_job *job, const real *points, real *sums, const uint16_t *indices,
-                      size_t size, size_t count, bool by_area, term_store *store) {
-    real area_factor = (real)nrm_area_factor(job->options, size);
+                      size_t size, size_t count, bool by_area) {
     nrm_input view = view_of(points);
-    block faces = {(uintptr_t)points, sizeof(real), NULL, true, size};
-    for (size_t first = 0; first < count; first += chunk_capacity(size)) {
-        size_t chunk = count - first < chunk_capacity(size) ? count - first : chunk_capacity(size);
-        for (size_t face = 0; face < chunk; face += LANES) {
-            wide3 corners[NRM_WIDE_FACE_LIMIT];
-            faces.indices = indices + (first + face) * size;
-            gather_corners(&faces, corners);
-            store->doubtful[face / LANES] = (uint16_t)compute_terms(
-                job->options, by_area, corners, size, area_factor, terms_at(store, face, size));
-        }
-        faces.indices = indices + first * size;
-        add_chunk(job, &view, (nrm_corners){.indices = faces.indices, .type = NRM_INDEX_U16}, faces,
-                  chunk, by_area, store, (uintptr_t)sums);
+    for (size_t first = 0; first < count; first += NRM_CHUNK, indices += NRM_CHUNK * size) {
+        chunk all = {.positions = &view,
+                     .faces = {(uintptr_t)points, sizeof(real), indices, true, size},
+                     .targets = indices,
+                     .count = count - first < NRM_CHUNK ? count - first : NRM_CHUNK,
+                     .sums = (uintptr_t)sums};
+        add_chunk(job, all, by_area);
     }
 }
 
 static void add_batches(const nrm_job *job, const nrm_tile *tile, const real *points, real *sums) {
     const uint16_t *program = tile->faces;
     bool by_area = job->options->weight == NRM_WEIGHT_AREA;
-    term_store store;
     memset(sums, 0, tile->point_groups * NRM_GROUP * sizeof(point));
     for (size_t batch = 0; batch < tile->batches; batch++) {
         size_t size = *program++;
@@ -37,9 +29,9 @@ static void add_batches(const nrm_job *job, const nrm_tile *tile, const real *po
                             load_point(sums + pair[0]) + load_point(sums + pair[1]));
             }
         } else if (size == 4 && !by_area) { /* the commonest: most other faces lie inside rings */
-            add_batch(job, points, sums, program, 4, count, false, &store);
+            add_batch(job, points, sums, program, 4, count, false);
         } else {
-            add_batch(job, points, sums, program, size, count, by_area, &store);
+            add_batch(job, points, sums, program, size, count, by_area);
         }
         program += (count + NRM_GROUP - 1) / NRM_GROUP * NRM_GROUP * size;
     }

@@ -3,6 +3,7 @@
 
 #include "src/core/mesh.h"
 
+#define RUN_CORNERS (NRM_CHUNK * NRM_WIDE_FACE_LIMIT)
 #define BIN_FACES ((size_t)64)
 
 /* Large faces, which are read one corner at a time, are mapped as they are read. */
@@ -21,7 +22,7 @@ static nrm_corners map_corners(const nrm_run *run, const uint32_t *map, uint32_t
 }
 
 static __attribute__((noinline)) void visit_mapped(nrm_walk *walk, nrm_run run, nrm_range touched) {
-    uint32_t mapped[2][NRM_CHUNK * NRM_WIDE_FACE_LIMIT];
+    uint32_t mapped[2][RUN_CORNERS];
     const nrm_mesh *mesh = walk->mesh;
     run.sums = map_corners(&run, walk->finds_ranges ? mesh->normal_groups : NULL, mapped[0]);
     run.corners = map_corners(&run, mesh->position_indices, mapped[1]);
@@ -54,9 +55,10 @@ static void visit_run(nrm_walk *walk, nrm_run *run, size_t following) {
 static void walk_uniform(nrm_walk *walk, const nrm_mesh *mesh, nrm_range faces) {
     size_t size = mesh->face_size;
     bool converts = !nrm_has_plain_indices(mesh) && size <= NRM_WIDE_FACE_LIMIT;
-    uint32_t converted[NRM_CHUNK * NRM_WIDE_FACE_LIMIT];
-    for (size_t first = faces.begin; first < faces.end; first += NRM_CHUNK) {
-        size_t end = faces.end - first < NRM_CHUNK ? faces.end : first + NRM_CHUNK;
+    uint32_t converted[RUN_CORNERS];
+    size_t step = NRM_CHUNK * (size < NRM_WIDE_FACE_LIMIT ? NRM_WIDE_FACE_LIMIT / size : 1);
+    for (size_t first = faces.begin; first < faces.end; first += step) {
+        size_t end = faces.end - first < step ? faces.end : first + step;
         nrm_run run = {.corners = nrm_corners_of(mesh, (nrm_range){first, end}),
                        .face_size = size,
                        .face_count = end - first,
@@ -121,5 +123,8 @@ static void walk_mixed(nrm_walk *walk, const nrm_mesh *mesh, nrm_range faces) {
 
 void nrm_walk_faces(nrm_walk *walk, nrm_range faces) {
     const nrm_mesh *mesh = walk->mesh;
+    if (faces.begin == faces.end) {
+        return;
+    }
     (mesh->face_offsets ? walk_mixed : walk_uniform)(walk, mesh, faces);
 }

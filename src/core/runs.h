@@ -7,7 +7,7 @@
 typedef struct nrm_walk {
     const nrm_call *call;
     const nrm_mesh *mesh;
-    /* Gets at most NRM_CHUNK faces, and the range of the sums that they add to. */
+    /* Gets a few chunks of faces at a time, and the range of the sums that they add to. */
     size_t (*visit)(const void *context, const nrm_run *run, nrm_range touched);
     const void *context;
     bool finds_ranges; /* and so checks indices; otherwise every range is the whole mesh's */

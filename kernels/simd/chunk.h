@@ -1,0 +1,160 @@
+/* Cuts a run of the caller's faces into chunks, in each of which one way of loading serves. */
+#ifndef NORMALIS_KERNELS_SIMD_CHUNK_H
+#define NORMALIS_KERNELS_SIMD_CHUNK_H
+
+#include "kernels/simd/load.h"
+
+/* Gathers LANES faces from any view, reading nothing but the positions. */
+static __attribute__((noinline, unused)) void
+gather_exactly(const nrm_input *view, const uint32_t *indices, size_t face_size, wide3 corners[]) {
+    for (size_t corner = 0; corner < face_size; corner++) {
+        point points[LANES];
+        UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+            points[lane] = read_point(view, indices[lane * face_size + corner]);
+        }
+        corners[corner] = xyz_of(points);
+    }
+}
+
+/* Makes LANES faces of fewer, by adding faces that have one vertex at every corner. Each takes its
+ * vertex from a different place, so that their additions of zero do not wait for each other. */
+static inline const uint32_t *pad_faces(const uint32_t *indices, size_t face_size, size_t count,
+                                        uint32_t *padded) {
+    memcpy(padded, indices, count * face_size * sizeof *indices);
+    for (size_t face = count; face < LANES; face++) {
+        for (size_t corner = 0; corner < face_size; corner++) {
+            padded[face * face_size + corner] = padded[face - count];
+        }
+    }
+    return padded;
+}
+
+/* Prefetches for the faces that follow these LANES: their indices, and with `looks_ahead` their
+ * points, and their sums if there are any. */
+INLINE void prefetch_faces(const block *faces, const uint32_t *indices, bool looks_ahead,
+                           uintptr_t sums) {
+    size_t count = LANES * faces->face_size;
+    for (size_t i = 0; i < count; i += 16) {
+        __builtin_prefetch((const void *)((uintptr_t)(indices + i) +
+                                          NRM_CHUNK * NRM_WIDE_FACE_LIMIT * sizeof *indices));
+    }
+    if (looks_ahead) {
+        indices += NRM_LOOK_AHEAD * faces->face_size;
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < count; i++) {
+            uintptr_t position = faces->points + indices[i] * faces->stride;
+            __builtin_prefetch((const void *)position);
+            __builtin_prefetch((const void *)(position + sizeof(point) - 1));
+            if (sums) {
+                __builtin_prefetch((const void *)(sums + indices[i] * sizeof(point)));
+            }
+        }
+    }
+}
+
+/* Up to NRM_CHUNK faces of one size, padded to whole vectors with faces that have no area. */
+typedef struct chunk {
+    const nrm_input *positions;
+    block faces;         /* their corners as positions, and the points that hold those */
+    const void *targets; /* the same corners as sums */
+    size_t count;
+    uintptr_t sums;
+    bool exact; /* there are no points that can be loaded */
+    bool looks_ahead;
+} chunk;
+
+INLINE const void *corners_from(const chunk *all, const void *indices, size_t face) {
+    size_t index_size = all->faces.narrow ? sizeof(uint16_t) : sizeof(uint32_t);
+    return (const char *)indices + face * all->faces.face_size * index_size;
+}
+
+INLINE void gather_from(const chunk *all, size_t first, wide3 corners[]) {
+    block faces = all->faces;
+    faces.indices = corners_from(all, faces.indices, first);
+    if (all->exact) {
+        gather_exactly(all->positions, faces.indices, faces.face_size, corners);
+        return;
+    }
+    if (!faces.narrow) {
+        prefetch_faces(&faces, faces.indices, all->looks_ahead, all->sums);
+    }
+    gather_corners(&faces, corners);
+}
+
+/* The same chunk, with what a loop knows of it as constants. */
+INLINE chunk known_chunk(const chunk *given, size_t face_size, bool exact) {
+    block faces = {given->faces.points, given->faces.stride, given->faces.indices, false,
+                   face_size};
+    return (chunk){given->positions, faces, given->targets,    given->count,
+                   given->sums,      exact, given->looks_ahead};
+}
+
+typedef struct chunker {
+    const nrm_run *run;
+    bool has_points;
+    /* Loading a point reads one real too many, which the mesh's last position may not have. */
+    bool minds_last;
+    uint32_t last;
+    size_t first; /* the chunk's place in the run */
+    chunk now;
+    uint32_t padded[2][LANES * NRM_WIDE_FACE_LIMIT];
+} chunker;
+
+/* `buffer` is NULL for faces that add to no sums. */
+INLINE void start_chunks(chunker *cut, const nrm_job *job, const nrm_run *run,
+                         const nrm_buffer *buffer) {
+    bool copied = buffer && buffer->has_points;
+    cut->run = run;
+    cut->has_points = copied || nrm_positions_are_points(job);
+    cut->minds_last = !copied && !run->lacks_last_vertex;
+    cut->last = (uint32_t)job->position_count - 1;
+    cut->first = 0;
+    cut->now = (chunk){.positions = &job->positions,
+                       .faces = {.points = copied ? buffer->points : (uintptr_t)job->positions.x,
+                                 .stride = copied ? sizeof(point) : job->positions.stride,
+                                 .face_size = run->face_size},
+                       .sums = buffer ? buffer->sums : 0,
+                       .looks_ahead = run->looks_ahead};
+}
+
+/* Ends the chunk before any face that names the last position, or makes it one exact vector. */
+INLINE void mind_last(chunker *cut) {
+    chunk *now = &cut->now;
+    size_t size = now->faces.face_size;
+    size_t padded_count = (now->count + LANES - 1) / LANES * LANES;
+    if (!holds_index(now->faces.indices, padded_count * size, cut->last)) {
+        return;
+    }
+    size_t safe = 0;
+    while (!holds_index(corners_from(now, now->faces.indices, safe), LANES * size, cut->last)) {
+        safe += LANES;
+    }
+    now->exact = safe == 0;
+    now->count = safe > 0 ? safe : now->count < LANES ? now->count : LANES;
+}
+
+INLINE bool next_chunk(chunker *cut) {
+    const nrm_run *run = cut->run;
+    chunk *now = &cut->now;
+    cut->first += now->count;
+    size_t left = run->face_count - cut->first;
+    if (left == 0) {
+        return false;
+    }
+    now->count = left < LANES ? left : left < NRM_CHUNK ? left / LANES * LANES : NRM_CHUNK;
+    now->faces.indices = corners_from(now, run->corners.indices, cut->first);
+    now->targets = corners_from(now, run->sums.indices, cut->first);
+    if (left < LANES) {
+        bool same = now->targets == now->faces.indices;
+        now->faces.indices = pad_faces(now->faces.indices, run->face_size, left, cut->padded[0]);
+        now->targets = same ? now->faces.indices
+                            : pad_faces(now->targets, run->face_size, left, cut->padded[1]);
+        now->looks_ahead = false;
+    }
+    now->exact = !cut->has_points;
+    if (cut->has_points && cut->minds_last) {
+        mind_last(cut);
+    }
+    return true;
+}
+
+#endif

@@ -9,6 +9,12 @@ static nrm_sharing creased(double degrees) {
     return (nrm_sharing){.shading = NRM_SHADING_CREASED, .crease_angle = DEGREES(degrees)};
 }
 
+static nrm_sharing welded(double degrees) {
+    nrm_sharing sharing = creased(degrees);
+    sharing.weld = true;
+    return sharing;
+}
+
 static uint32_t vertex_at(const nrm_split *split, size_t corner) {
     return ((const uint32_t *)split->mesh.indices)[corner];
 }
@@ -389,7 +395,8 @@ Test(welding, with_a_tolerance_matches_a_search_of_all_vertices) {
         mesh_scale(&cloud, places[i][0]);
         double tolerance = point_distance(cloud.points[0], cloud.points[1]) / 9;
         mesh_translate(&cloud, places[i][1], 0, 0);
-        nrm_split *split = split_of(&cloud, (nrm_sharing){.weld = true, .welding = {tolerance}});
+        nrm_split *split =
+            split_of(&cloud, (nrm_sharing){.weld = true, .welding.tolerance = tolerance});
         cr_assert_not_null(split->mesh.normal_groups);
         for (uint32_t vertex = 0; vertex < cloud.vertex_count; vertex++) {
             uint32_t first = 0;
@@ -407,8 +414,7 @@ Test(welding, with_a_tolerance_matches_a_search_of_all_vertices) {
 
 Test(splits, give_the_same_normals_both_ways_and_copy_attributes) {
     test_mesh mesh = with_twins(shape_torus(6, CELLS_MIXED));
-    nrm_sharing sharing = creased(35);
-    sharing.weld = true;
+    nrm_sharing sharing = welded(35);
     nrm_split *split = split_of(&mesh, sharing);
     size_t count = split->mesh.vertex_count;
     point *copied = resize_array(NULL, count, sizeof *copied);
@@ -443,8 +449,7 @@ Test(splits, give_the_same_normals_both_ways_and_copy_attributes) {
 
 Test(splits, chain) {
     test_mesh mesh = with_twins(shape_torus(6, CELLS_MIXED));
-    nrm_sharing sharing = creased(40);
-    sharing.weld = true;
+    nrm_sharing sharing = welded(40);
     nrm_split *first = split_of(&mesh, sharing);
     nrm_split *second;
     cr_assert_eq(nrm_split_create(&first->mesh, NULL, NULL, &second, NULL), NRM_OK);
@@ -472,8 +477,7 @@ Test(splits, chain) {
 Test(splits, are_the_same_for_any_indices_threads_and_instruction_set) {
     for (cells kind = 0; kind < CELLS_COUNT; kind++) {
         test_mesh mesh = with_twins(shape_zoo(70, kind));
-        nrm_sharing sharing = creased(12);
-        sharing.weld = true;
+        nrm_sharing sharing = welded(12);
         nrm_split *plain = split_of(&mesh, sharing);
         for (unsigned i = 0; i < 12; i++) {
             test_call call = call_prepare(&mesh, &(scenario){.input_format = NRM_FORMAT_F64,
@@ -509,8 +513,8 @@ Test(splits, take_huge_fans_books_and_crowds) {
     mesh = shape_book(HUGE_COUNT);
     cr_assert_eq(normal_count(&mesh, creased(5)), mesh.vertex_count);
     mesh = unwelded(mesh);
-    nrm_sharing sharing = {.shading = NRM_SHADING_CREASED, .weld = true, .welding = {10}};
-    cr_assert_eq(normal_count(&mesh, (nrm_sharing){.weld = true, .welding = {10}}), 1);
+    nrm_sharing sharing = {.shading = NRM_SHADING_CREASED, .weld = true, .welding.tolerance = 10};
+    cr_assert_eq(normal_count(&mesh, (nrm_sharing){.weld = true, .welding.tolerance = 10}), 1);
     cr_assert_leq(normal_count(&mesh, sharing), HUGE_COUNT);
     mesh_scale(&mesh, 0);
     sharing.welding.tolerance = 0;
@@ -560,8 +564,9 @@ Test(splits, name_what_is_wrong) {
     expect_refusal(mesh, creased(181), argument, "radians");
     expect_refusal(mesh, creased(NAN), argument, "radians");
     expect_refusal(mesh, (nrm_sharing){.crease_angle = 1}, argument, "CREASED");
-    expect_refusal(mesh, (nrm_sharing){.welding = {1}}, argument, "weld");
-    expect_refusal(mesh, (nrm_sharing){.weld = true, .welding = {-1}}, argument, "negative");
+    expect_refusal(mesh, (nrm_sharing){.welding.tolerance = 1}, argument, "weld");
+    expect_refusal(mesh, (nrm_sharing){.weld = true, .welding.tolerance = -1}, argument,
+                   "negative");
     expect_refusal(mesh, (nrm_sharing){.sharp_edge_count = 1}, argument, "null");
     cr_assert_eq(nrm_split_create(&mesh, NULL, NULL, NULL, NULL), argument);
 

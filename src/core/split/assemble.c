@@ -110,14 +110,15 @@ static bool number_sets(numbering *work) {
     if (!owners || !work->copies) {
         return false;
     }
+    /* Copies go in the order of their first corners, whichever corners lead their sets. */
     size_t copy_count = 0;
     for (size_t i = 0; i < count; i++) {
-        work->indices[strays[i]] = (uint32_t)(work->kept + copy_count);
+        uint32_t number = work->indices[owners[i]];
+        bool is_new = number < work->kept;
+        number += ((uint32_t)(work->kept + copy_count) - number) * is_new;
+        work->indices[strays[i]] = work->indices[owners[i]] = number;
         work->copies[copy_count] = strays[i];
-        copy_count += owners[i] == strays[i];
-    }
-    for (size_t i = 0; i < count; i++) {
-        work->indices[strays[i]] = work->indices[owners[i]];
+        copy_count += is_new;
     }
     work->copy_count = copy_count;
     return true;

@@ -28,6 +28,7 @@ typedef struct nrm_run {
     const char *group;
     const char *material;
     uint32_t smoothing_group; /* 0: none */
+    bool faceted;             /* there is none because the file says so, as OBJ's "s off" does */
 } nrm_run;
 
 /* The file that a model came from. It owns the arrays that nrm_model_read hands out. */
@@ -43,6 +44,9 @@ typedef struct nrm_model {
     nrm_attribute normals;   /* xyz */
     const nrm_run *runs;     /* in the order of their faces */
     size_t run_count;
+    /* For each face, or NULL. Such a face is written with its first corner first and the others in
+     * reverse, each with all that belongs to it. The other fields keep the order of `mesh`. */
+    const bool *reversed;
     nrm_source *source;
 } nrm_model;
 
@@ -83,8 +87,10 @@ typedef struct nrm_io_error {
 NRM_API nrm_io_status nrm_model_read(const char *path, const nrm_io_options *options,
                                      nrm_model *model, nrm_io_error *error);
 
-/* A model that differs from its source in its normals alone, written in the source's format, keeps
- * everything that the file held. Otherwise one warning names what is left out.
+/* A model that differs from its source only in its normals, its smoothing groups and `reversed`,
+ * written in the source's format, keeps everything that the file held. Otherwise one warning names
+ * what is left out. Where a format has one normal for each vertex, a vertex whose corners differ
+ * gets copies, which follow the last vertex.
  *
  * A regular file is replaced in one step, and after an error is as it was. A path without an
  * extension, such as /dev/stdout, takes the source's format. */

@@ -14,7 +14,8 @@ typedef struct file_format {
     bool (*read)(reader *in);
     /* Writes any model. */
     void (*write)(writer *out, const nrm_model *model);
-    /* Copies the model's source, which is of this format, with the model's normals. */
+    /* Copies the model's source, which is of this format, with the changes that
+     * nrm_matches_source allows. */
     void (*rewrite)(writer *out, const nrm_model *model);
 } file_format;
 

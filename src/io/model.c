@@ -62,6 +62,17 @@ bool nrm_check_model(io_call *call, const nrm_model *model) {
     return !fault || nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "cannot write the model: %s", fault);
 }
 
+static bool same_parts(const nrm_model *a, const nrm_model *b) {
+    bool same = a->run_count == b->run_count;
+    for (size_t i = 0; same && i < a->run_count; i++) {
+        const nrm_run *x = &a->runs[i];
+        const nrm_run *y = &b->runs[i];
+        same = x->first_face == y->first_face && x->object == y->object && x->group == y->group &&
+               x->material == y->material;
+    }
+    return same;
+}
+
 bool nrm_matches_source(const nrm_model *model) {
     const nrm_model *read = &model->source->model;
     const nrm_mesh *a = &model->mesh;
@@ -70,7 +81,20 @@ bool nrm_matches_source(const nrm_model *model) {
            a->face_size == b->face_size && a->face_count == b->face_count &&
            a->vertex_count == b->vertex_count && model->positions == read->positions &&
            model->colors == read->colors && same_attribute(&model->uvs, &read->uvs) &&
-           model->runs == read->runs && model->run_count == read->run_count;
+           same_parts(model, read);
+}
+
+span *nrm_corner_spans(io_call *call, const nrm_model *model) {
+    size_t most = 0;
+    for (size_t face = 0; model->reversed && face < model->mesh.face_count; face++) {
+        const size_t size = model->reversed[face] ? size_of_face(&model->mesh, face) : 0;
+        most = size > most ? size : most;
+    }
+    span *spans = most ? calloc(most, sizeof *spans) : NULL;
+    if (most && !spans) {
+        nrm_fail_memory(call);
+    }
+    return spans;
 }
 
 /* Copies each corner's vector to its vertex, then checks that none was overwritten by another. */

@@ -14,6 +14,27 @@ static inline uint32_t vertex_at(const nrm_mesh *mesh, size_t corner) {
     return ((const uint32_t *)mesh->indices)[corner];
 }
 
+static inline size_t size_of_face(const nrm_mesh *mesh, size_t face) {
+    return first_corner(mesh, face + 1) - first_corner(mesh, face);
+}
+
+static inline bool is_reversed(const nrm_model *model, size_t face) {
+    return model->reversed && model->reversed[face];
+}
+
+/* Which of a face's corners, from 0, is written in place `i`. */
+static inline size_t written_place(const nrm_model *model, size_t face, size_t i) {
+    return i && is_reversed(model, face) ? size_of_face(&model->mesh, face) - i : i;
+}
+
+static inline size_t written_corner(const nrm_model *model, size_t face, size_t i) {
+    return first_corner(&model->mesh, face) + written_place(model, face, i);
+}
+
+static inline bool same_smoothing(const nrm_run *a, const nrm_run *b) {
+    return a->smoothing_group == b->smoothing_group && a->faceted == b->faceted;
+}
+
 /* Which of the attribute's vectors a corner has, or NRM_NO_INDEX. */
 static inline uint32_t vector_at(const nrm_mesh *mesh, const nrm_attribute *attribute,
                                  size_t corner) {
@@ -30,8 +51,12 @@ static inline bool same_attribute(const nrm_attribute *a, const nrm_attribute *b
 /* Refuses a model that a writer could not walk safely. */
 bool nrm_check_model(io_call *call, const nrm_model *model);
 
-/* Whether the model is what its source handed out, but for the normals. */
+/* Whether the model is what its source handed out, but for normals, smoothing and `reversed`. */
 bool nrm_matches_source(const nrm_model *model);
+
+/* Room for a span for each corner of any reversed face, for the caller to free. NULL if no face is
+ * reversed, or after a failure. */
+span *nrm_corner_spans(io_call *call, const nrm_model *model);
 
 /* An attribute as one vector of `width` numbers for each vertex. */
 typedef struct vertex_values {

@@ -215,6 +215,7 @@ static void read_smoothing_group(obj_reader *obj) {
         number = span_size(word) && !span_is(word, "off");
     }
     obj->run.smoothing_group = (uint32_t)number;
+    obj->run.faceted = obj->run.smoothing_group == 0;
     obj->run_changed = true;
     obj->at = statement_end(obj->at);
 }

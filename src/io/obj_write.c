@@ -1,7 +1,8 @@
-/* Writing Wavefront OBJ: from a model, or as its source's text with other normals. */
+/* Writing Wavefront OBJ: from a model, or as its source's text with other normals and winding. */
 #include "obj.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static void put_numbers(writer *out, const double *values, size_t count,
                         void (*put)(writer *, double)) {
@@ -31,6 +32,19 @@ static void put_normal_index(writer *out, const nrm_model *model, size_t corner,
         put_bytes(out, "//", has_uv ? 1 : 2);
         nrm_put_integer(out, (int64_t)normal + 1);
     }
+}
+
+static void put_smoothing(writer *out, const nrm_run *run, const nrm_run *previous) {
+    if (same_smoothing(run, previous)) {
+        return;
+    }
+    if (run->smoothing_group) {
+        put_text(out, "s ");
+        nrm_put_integer(out, run->smoothing_group);
+    } else {
+        put_text(out, "s off");
+    }
+    put_newline(out);
 }
 
 /* ---- From a model ---- */
@@ -67,18 +81,14 @@ static void put_run(writer *out, const nrm_run *run, const nrm_run *previous) {
     put_name(out, "o", run->object, previous->object);
     put_name(out, "g", run->group, previous->group);
     put_name(out, "usemtl", run->material, previous->material);
-    if (run->smoothing_group != previous->smoothing_group) {
-        put_text(out, "s ");
-        nrm_put_integer(out, run->smoothing_group);
-        put_newline(out);
-    }
+    put_smoothing(out, run, previous);
 }
 
 static void put_face(writer *out, const nrm_model *model, size_t face) {
     const nrm_mesh *mesh = &model->mesh;
     put_text(out, "f");
-    for (size_t corner = first_corner(mesh, face); corner < first_corner(mesh, face + 1);
-         corner++) {
+    for (size_t i = 0; i < size_of_face(mesh, face); i++) {
+        const size_t corner = written_corner(model, face, i);
         const uint32_t uv = vector_at(mesh, &model->uvs, corner);
         put_text(out, " ");
         nrm_put_integer(out, (int64_t)vertex_at(mesh, corner) + 1);
@@ -113,7 +123,9 @@ typedef struct rewriter {
     const nrm_model *model;
     const char *at;
     const char *copied; /* the text before this has been written or dropped */
-    size_t corner;
+    bool new_normals, new_smoothing;
+    size_t face, run; /* the next of each */
+    span *words;      /* of a reversed face; NULL if there is none */
 } rewriter;
 
 /* Copies the text up to `part`, and drops `part` for the caller to replace. */
@@ -137,31 +149,69 @@ static span normal_part(span word, bool *has_uv) {
     return (span){at, word.end};
 }
 
-static void rewrite_corners(rewriter *obj, obj_kind kind) {
+/* The corners change places, and the spaces between them stay. */
+static void rewrite_face(rewriter *obj) {
+    const nrm_model *model = obj->model;
+    const size_t face = obj->face++;
+    const bool reversed = is_reversed(model, face);
+    const size_t size = size_of_face(&model->mesh, face);
+    const char *ahead = obj->at;
+    for (size_t i = 0; reversed && i < size; i++) {
+        next_word(&ahead, &obj->words[i]);
+    }
+    for (size_t i = 0; (reversed || obj->new_normals) && i < size; i++) {
+        span word;
+        bool has_uv;
+        next_word(&obj->at, &word);
+        const span moved = reversed ? obj->words[written_place(model, face, i)] : word;
+        cut(obj, word);
+        if (obj->new_normals) {
+            put_span(obj->out, (span){moved.begin, normal_part(moved, &has_uv).begin});
+            put_normal_index(obj->out, model, written_corner(model, face, i), has_uv);
+        } else {
+            put_span(obj->out, moved);
+        }
+    }
+}
+
+static void drop_normal_indices(rewriter *obj) {
     span word;
     while (next_word(&obj->at, &word)) {
         bool has_uv;
         const span old = normal_part(word, &has_uv);
         cut(obj, old);
-        if (kind == OBJ_FACE) {
-            put_normal_index(obj->out, obj->model, obj->corner++, has_uv);
-        } else if (span_size(old) && is_digit(old.end[-1])) {
+        if (span_size(old) && is_digit(old.end[-1])) {
             nrm_list_phrase(&obj->out->losses, "normals of points, lines and free-form surfaces");
         }
     }
 }
 
-static void rewrite_statement(rewriter *obj, bool new_normals) {
+/* New smoothing groups are stated just before the first face that they apply to. */
+static void start_run(rewriter *obj, const char *line) {
+    const nrm_run *runs = obj->model->runs;
+    if (obj->run < obj->model->run_count && runs[obj->run].first_face == obj->face) {
+        cut(obj, (span){line, line});
+        put_smoothing(obj->out, &runs[obj->run], obj->run ? &runs[obj->run - 1] : &(nrm_run){0});
+        obj->run++;
+    }
+}
+
+static void rewrite_statement(rewriter *obj) {
     const char *line = obj->at;
     span keyword;
     next_word(&obj->at, &keyword);
     const obj_kind kind = nrm_obj_kind(keyword);
-    if (new_normals && (kind == OBJ_FACE || kind == OBJ_ELEMENT)) {
-        rewrite_corners(obj, kind);
+    if (kind == OBJ_FACE) {
+        if (obj->new_smoothing) {
+            start_run(obj, line);
+        }
+        rewrite_face(obj);
+    } else if (kind == OBJ_ELEMENT && obj->new_normals) {
+        drop_normal_indices(obj);
     }
     const span rest = {obj->at, statement_end(obj->at)};
     obj->at = next_line(rest.end);
-    if (new_normals && kind == OBJ_NORMAL) {
+    if ((obj->new_normals && kind == OBJ_NORMAL) || (obj->new_smoothing && kind == OBJ_SMOOTHING)) {
         cut(obj, (span){line, obj->at});
     } else if (obj->model->source->decimal_commas &&
                (kind == OBJ_VERTEX || kind == OBJ_UV || kind == OBJ_NORMAL)) {
@@ -173,11 +223,18 @@ static void rewrite_statement(rewriter *obj, bool new_normals) {
 void nrm_obj_rewrite(writer *out, const nrm_model *model) {
     const nrm_source *source = model->source;
     const char *normals_place = ((const obj_layout *)source->layout)->normals_place;
-    const bool new_normals = !same_attribute(&model->normals, &source->model.normals);
-    rewriter obj = {.out = out, .model = model, .at = source->bytes, .copied = source->bytes};
+    rewriter obj = {.out = out,
+                    .model = model,
+                    .at = source->bytes,
+                    .copied = source->bytes,
+                    .new_normals = !same_attribute(&model->normals, &source->model.normals),
+                    .words = nrm_corner_spans(out->call, model)};
+    for (size_t i = 0; i < model->run_count; i++) {
+        obj.new_smoothing |= !same_smoothing(&model->runs[i], &source->model.runs[i]);
+    }
     out->newline = newline_of(source->bytes);
     while (writing(out)) {
-        if (new_normals && obj.at == normals_place) {
+        if (obj.new_normals && obj.at == normals_place) {
             cut(&obj, (span){obj.at, obj.at});
             if (!*obj.at) { /* the last line may be unfinished, or continued onto nothing */
                 put_text(out, ends_line(obj.at[-1]) ? "" : out->newline);
@@ -188,7 +245,8 @@ void nrm_obj_rewrite(writer *out, const nrm_model *model) {
         if (!*obj.at) {
             break;
         }
-        rewrite_statement(&obj, new_normals);
+        rewrite_statement(&obj);
     }
     cut(&obj, (span){obj.at, obj.at});
+    free(obj.words);
 }

@@ -45,7 +45,7 @@ typedef enum ply_role {
 } ply_role;
 
 typedef struct ply_property {
-    span line, name, type_word;
+    span line, name, type_word, length_word;
     ply_type type, length_type;
     bool is_list;
     bool exceeds_float; /* declared float, but its text has a value that no float equals */
@@ -53,7 +53,7 @@ typedef struct ply_property {
 } ply_property;
 
 typedef struct ply_element {
-    span name;
+    span name, count_word;
     size_t count;
     ply_property *properties;
     size_t property_count;
@@ -91,6 +91,28 @@ static inline const char *next_record(const char *at) {
         at = skip_blanks(next_line(at));
     }
     return at;
+}
+
+/* The end of a triangle strip so far. */
+typedef struct ply_strip {
+    uint32_t older, newer;
+    size_t length;
+} ply_strip;
+
+static inline bool is_restart(double index) {
+    return index == -1 || index == UINT32_MAX;
+}
+
+/* Returns whether `vertex` completes a face. Every other triangle is turned, and one that repeats a
+ * vertex only joins two strips. */
+static inline bool advance_strip(ply_strip *strip, uint32_t vertex, uint32_t corners[3]) {
+    const size_t odd = strip->length % 2;
+    corners[odd] = strip->older;
+    corners[1 - odd] = strip->newer;
+    corners[2] = vertex;
+    *strip = (ply_strip){strip->newer, vertex, strip->length + 1};
+    return strip->length >= 3 && corners[0] != corners[1] && corners[1] != corners[2] &&
+           corners[0] != corners[2];
 }
 
 bool nrm_ply_read(reader *in);

@@ -73,6 +73,7 @@ static bool read_element(header_reader *ply) {
                            QUOTED(element->name), QUOTED(word));
     }
     element->count = (size_t)count;
+    element->count_word = word;
     element->properties = ply->next_property;
     if (span_is(element->name, "vertex")) {
         if (ply->layout->vertices) {
@@ -103,10 +104,9 @@ static bool read_property(header_reader *ply, const char *line) {
     next_word(&ply->at, &property->type_word);
     property->is_list = span_is(property->type_word, "list");
     if (property->is_list) {
-        span length_word;
-        next_word(&ply->at, &length_word);
+        next_word(&ply->at, &property->length_word);
         next_word(&ply->at, &property->type_word);
-        if (!read_type(ply, length_word, &property->length_type)) {
+        if (!read_type(ply, property->length_word, &property->length_type)) {
             return false;
         }
     }

@@ -68,28 +68,16 @@ static bool check_vertex(ply_reader *ply, double index) {
                        ply->vertex_count);
 }
 
-typedef struct strip {
-    uint32_t older, newer;
-    size_t length;
-} strip;
-
-/* Every other triangle is turned, and one that repeats a vertex only joins two strips. */
-static bool extend_strip(ply_reader *ply, strip *last, double index) {
-    if (index == -1 || index == UINT32_MAX) {
+static bool extend_strip(ply_reader *ply, ply_strip *last, double index) {
+    uint32_t corners[3];
+    if (is_restart(index)) {
         last->length = 0;
         return true;
     }
-    if (!check_vertex(ply, index)) {
-        return false;
-    }
-    const bool odd = last->length % 2;
-    const uint32_t a = odd ? last->newer : last->older;
-    const uint32_t b = odd ? last->older : last->newer;
-    const uint32_t c = (uint32_t)index;
-    *last = (strip){last->newer, c, last->length + 1};
-    return last->length < 3 || a == b || b == c || a == c ||
-           (add_corner(ply->in, a) && add_corner(ply->in, b) && add_corner(ply->in, c) &&
-            nrm_end_face(ply->in, ply->place));
+    return check_vertex(ply, index) &&
+           (!advance_strip(last, (uint32_t)index, corners) ||
+            (add_corner(ply->in, corners[0]) && add_corner(ply->in, corners[1]) &&
+             add_corner(ply->in, corners[2]) && nrm_end_face(ply->in, ply->place)));
 }
 
 static bool read_list(ply_reader *ply, ply_property *property) {
@@ -101,7 +89,7 @@ static bool read_list(ply_reader *ply, ply_property *property) {
     if (!is_below(length, 0x1p32)) {
         return nrm_fail_at(ply->in, place, "a list cannot have %.15g items", length);
     }
-    strip last = {0};
+    ply_strip last = {0};
     double pair[2];
     for (size_t i = 0; i < (size_t)length; i++) {
         double *value = &pair[i % 2];

@@ -60,7 +60,7 @@ Test(convert, one_warning_names_what_is_left_out) {
                                               "f 1//1 2//1 3//1\nf 1//2 3//2 4//2\n");
     save("out.ply", &obj, NRM_ENCODING_AUTO);
     cr_expect_str_eq(warnings, "out.ply: left out: comments, 'mtllib' statements, vertex weights, "
-                               "'l' statements, normals that differ between corners, object names, "
+                               "'l' statements, object names, "
                                "groups, materials, smoothing groups\n");
     const nrm_model ply = load(CASES_DIR "/ply_big_endian_double_extra_props_crlf.ply");
     save("out.obj", &ply, NRM_ENCODING_AUTO);

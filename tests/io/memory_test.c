@@ -31,6 +31,7 @@ static void fail_each_allocation(const char *input, const char *output) {
         until_failure = failing;
         nrm_io_status status = nrm_model_read(input, NULL, &model, NULL);
         if (status == NRM_IO_OK) {
+            model.reversed = (const bool[]){true, false, true};
             status = nrm_model_write(output, &model, NULL, NULL);
         }
         nrm_model_release(&model);
@@ -47,8 +48,11 @@ static void fail_each_allocation(const char *input, const char *output) {
 
 Test(memory, every_failure_is_reported_and_leaves_no_file) {
     write_text("in.obj", "o a\n" TRIANGLE "v 1 1 0 1 0 0\nv 2 2 0\nvt 0 0\nvt 1 1\nvn 0 0 1\n"
-                         "f 1/1/1 2/1/1 3/1/1 4/1/1\nf 1/2 2/2 3/2\nf 1 2 5\n");
+                         "vn 0 1 0\n"
+                         "f 1/1/1 2/1/1 3/1/1 4/1/1\nf 1/2/2 2/2 3/2\nf 1 2 5\n");
     fail_each_allocation("in.obj", "between.ply");
     fail_each_allocation("between.ply", "out.obj");
-    cr_expect(count_files() == 3);
+    fail_each_allocation("between.ply", "again.ply");
+    fail_each_allocation("in.obj", "again.obj");
+    cr_expect(count_files() == 5);
 }

@@ -42,13 +42,29 @@ typedef struct nrm_model {
     const double *colors;    /* RGBA from 0 to 1 for each vertex, or NULL; NaN: no colour */
     nrm_attribute uvs;       /* uv, with v pointing up the image */
     nrm_attribute normals;   /* xyz */
-    const nrm_run *runs;     /* in the order of their faces */
+    const nrm_run *runs;     /* in the order of their faces; those read start at face 0 */
     size_t run_count;
     /* For each face, or NULL. Such a face is written with its first corner first and the others in
      * reverse, each with all that belongs to it. The other fields keep the order of `mesh`. */
     const bool *reversed;
+    unsigned first_number; /* what the file calls its first vertex: 0 or 1 */
     nrm_source *source;
 } nrm_model;
+
+/* A model's face f has the corners from nrm_first_corner(f) up to nrm_first_corner(f + 1). */
+static inline size_t nrm_first_corner(const nrm_mesh *mesh, size_t face) {
+    return mesh->face_offsets ? ((const uint32_t *)mesh->face_offsets)[face]
+                              : face * mesh->face_size;
+}
+
+/* Which of the attribute's vectors a corner of a model's mesh has, or NRM_NO_INDEX. */
+static inline uint32_t nrm_vector_at(const nrm_mesh *mesh, const nrm_attribute *attribute,
+                                     size_t corner) {
+    if (!attribute->values) {
+        return NRM_NO_INDEX;
+    }
+    return (attribute->indices ? attribute->indices : (const uint32_t *)mesh->indices)[corner];
+}
 
 /* ---- Options and errors ---- */
 

@@ -1,31 +1,54 @@
 /* The tables of commands and options, from which both parsing and --help come. */
 #include "arguments.h"
 
+#include <float.h>
 #include <getopt.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define COUNT_OF(items) (sizeof(items) / sizeof((items)[0]))
 
-enum { NORMALS = 1, DEMO = 2, ANY = NORMALS | DEMO };
+enum { NORMALS = 1, CHECK = 2, DEMO = 4, ANY = NORMALS | CHECK | DEMO };
 
 static const struct command {
     const char *name;
     unsigned bit;
     command_function *run;
-    bool converts; /* it needs an input and an output */
+    bool needs_input, needs_output;
     const char *synopsis, *help;
 } commands[] = {
-    {"normals", NORMALS, run_normals, true, "IN -o OUT",
+    {"normals", NORMALS, run_normals, true, true, "IN -o OUT",
      "Compute the vertex normals of an OBJ or PLY file, and keep the rest of it."},
-    {"demo", DEMO, run_demo, false, "[MESH]",
+    {"check", CHECK, run_check, true, false, "IN",
+     "Report degenerate faces, undefined or wrong normals, bad winding and seams."},
+    {"demo", DEMO, run_demo, false, false, "[MESH]",
      "Deform a mesh frame by frame, and time the fast path beside the scalar one."},
 };
 
-enum { OUTPUT, WEIGHT, THREADS, FORMAT, ENCODING, FRAMES, HELP, VERSION, OPTION_COUNT };
+enum {
+    OUTPUT,
+    WEIGHT,
+    SMOOTH,
+    CREASE,
+    FLAT,
+    WELD,
+    ACROSS_PARTS,
+    ORIENT,
+    FLIP,
+    JSON,
+    THREADS,
+    FORMAT,
+    ENCODING,
+    FRAMES,
+    HELP,
+    VERSION,
+    OPTION_COUNT
+};
 
-/* A value with '|' lists the choices, in the order of their enumeration. */
+/* A value with '|' lists the choices, in the order of their enumeration. One in brackets is
+ * optional. */
 static const struct option_row {
     const char *name;
     char letter;
@@ -36,6 +59,22 @@ static const struct option_row {
                 "The file to write; it may be IN. '-' is standard output."},
     [WEIGHT] = {"weight", 'w', ANY, "area|uniform|angle|area-angle|max",
                 "How much each face counts at a vertex. Default: area."},
+    [SMOOTH] = {"smooth", 0, NORMALS, NULL,
+                "Give each vertex one normal. Without this, --crease or --flat, the hard edges\n   "
+                "     that the file's normals or smoothing groups imply are kept."},
+    [CREASE] = {"crease", 0, NORMALS, "DEGREES",
+                "Make edges hard where they fold by more than this, from 0 to 180."},
+    [FLAT] = {"flat", 0, NORMALS, NULL, "Give each face its own normal."},
+    [WELD] = {"weld", 0, NORMALS | CHECK, "[=TOLERANCE]",
+              "Vertices at one position, or within this distance, share a normal.\n        They "
+              "stay separate vertices."},
+    [ACROSS_PARTS] =
+        {"across-parts", 0, NORMALS | CHECK, NULL,
+         "Weld, orient and check across the file's objects too. Default: within each."},
+    [ORIENT] = {"orient", 0, NORMALS, NULL,
+                "Repair the winding, and turn closed surfaces outward."},
+    [FLIP] = {"flip", 0, NORMALS, NULL, "Reverse every face and its normals, after any --orient."},
+    [JSON] = {"json", 0, CHECK, NULL, "Print the report as one line of JSON."},
     [THREADS] = {"threads", 't', ANY, "N", "Use at most N threads. Default, or 0: all processors."},
     [FORMAT] = {"format", 0, NORMALS, "FORMAT",
                 "Write obj or ply. Default: by OUT's extension, or as IN if it has none."},
@@ -51,9 +90,19 @@ static const char examples[] =
     "  normalis normals bunny.obj -o smooth.obj\n"
     "  normalis normals scan.ply -o scan.ply --weight angle --threads 2\n"
     "  normalis normals part.obj -o part.ply --encoding ascii\n"
+    "  normalis normals part.obj -o creased.obj --crease 30 --weld=1e-6 --orient\n"
+    "  normalis check creased.obj --json\n"
     "  gunzip -c scan.ply.gz | normalis normals - -o - --format obj > scan.obj\n"
     "  normalis demo bunny.obj\n"
-    "\nExit status: 0 on success, 1 for bad input or a failed write, 2 for wrong usage.\n";
+    "\nExit status: 0 on success, 1 for bad input or a failed write, 2 for wrong usage,\n"
+    "3 when check finds a fault.\n";
+
+static int argument_kind(const struct option_row *option) {
+    if (!option->value) {
+        return no_argument;
+    }
+    return option->value[0] == '[' ? optional_argument : required_argument;
+}
 
 static void print_option(const struct option_row *option) {
     if (option->letter) {
@@ -61,13 +110,16 @@ static void print_option(const struct option_row *option) {
     } else {
         printf("      ");
     }
-    printf("--%s%s%s", option->name, option->value ? " " : "", option->value ? option->value : "");
+    printf("--%s%s%s", option->name, argument_kind(option) == required_argument ? " " : "",
+           option->value ? option->value : "");
+    const char *separator = "  (";
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (option->commands == commands[i].bit) {
-            printf("  (%s only)", commands[i].name);
+        if (option->commands != ANY && option->commands & commands[i].bit) {
+            printf("%s%s", separator, commands[i].name);
+            separator = ", ";
         }
     }
-    printf("\n        %s\n", option->help);
+    printf("%s\n        %s\n", option->commands == ANY ? "" : " only)", option->help);
 }
 
 static int run_help(const settings *chosen) {
@@ -116,14 +168,16 @@ static void complain_of_option(int code, const char *argument) {
     }
 }
 
-/* Sets given[i] to the value of option i, or to "" if it has none. Leaves the operands at optind.
+static const char no_value[] = "no value";
+
+/* Sets given[i] to the value of option i, or to no_value. Leaves the operands at optind.
  */
 static bool collect(int count, char **arguments, const char *given[OPTION_COUNT]) {
     struct option long_options[OPTION_COUNT + 1] = {{0}};
     char letters[2 * OPTION_COUNT + 2] = ":";
     char *end = letters + 1;
     for (size_t i = 0; i < OPTION_COUNT; i++) {
-        const int has_value = options[i].value ? required_argument : no_argument;
+        const int has_value = argument_kind(&options[i]);
         long_options[i] = (struct option){options[i].name, has_value, NULL, code_of(i)};
         if (options[i].letter) {
             *end++ = options[i].letter;
@@ -136,12 +190,12 @@ static bool collect(int count, char **arguments, const char *given[OPTION_COUNT]
             complain_of_option(code, arguments[optind - 1]);
             return false;
         }
-        given[option] = optarg ? optarg : "";
+        given[option] = optarg ? optarg : no_value;
     }
     return true;
 }
 
-/* These two leave *value alone if the option was not given. */
+/* These three leave *value alone if the option was not given. */
 static bool parse_choice(const char *const *given, size_t option, int *value) {
     const char *text = given[option];
     const char *choice = options[option].value;
@@ -177,6 +231,36 @@ static bool parse_count(const char *const *given, size_t option, int least, int 
     return true;
 }
 
+static bool parse_number(const char *const *given, size_t option, double most, const char *wanted,
+                         double *value) {
+    const char *text = given[option];
+    if (!text || text == no_value) {
+        return true;
+    }
+    char *end;
+    *value = strtod(text, &end);
+    if (end == text || *end || !(*value >= 0 && *value <= most)) {
+        complain(EXIT_USAGE, "--%s must be %s, not '%s'", options[option].name, wanted, text);
+        return false;
+    }
+    return true;
+}
+
+static bool parse_sharing(const char *const *given, settings *chosen) {
+    nrm_sharing *sharing = &chosen->sharing;
+    double degrees = 0;
+    const bool parsed =
+        parse_number(given, CREASE, 180, "an angle from 0 to 180 degrees", &degrees) &&
+        parse_number(given, WELD, DBL_MAX, "a distance of 0 or more", &sharing->welding.tolerance);
+    sharing->crease_angle = degrees / 180 * M_PI;
+    sharing->weld = given[WELD];
+    if (given[CREASE] || given[FLAT]) {
+        sharing->shading = given[FLAT] ? NRM_SHADING_FLAT : NRM_SHADING_CREASED;
+    }
+    chosen->keep_edges = !given[SMOOTH] && !given[CREASE] && !given[FLAT];
+    return parsed;
+}
+
 static const char *path_or_stream(const char *path, const char *stream) {
     return path && strcmp(path, "-") == 0 ? stream : path;
 }
@@ -187,14 +271,31 @@ static bool parse_values(const char *const *given, const char *input, settings *
     *chosen = (settings){.input = path_or_stream(input, "/dev/stdin"),
                          .output = path_or_stream(given[OUTPUT], "/dev/stdout"),
                          .writing.format = given[FORMAT],
+                         .across_parts = given[ACROSS_PARTS],
+                         .orient = given[ORIENT],
+                         .flip = given[FLIP],
+                         .json = given[JSON],
                          .frames = 300};
-    const bool parsed = parse_choice(given, WEIGHT, &weight) &&
+    const bool parsed = parse_sharing(given, chosen) && parse_choice(given, WEIGHT, &weight) &&
                         parse_choice(given, ENCODING, &encoding) &&
                         parse_count(given, THREADS, 0, &chosen->normals.threads) &&
                         parse_count(given, FRAMES, 1, &chosen->frames);
     chosen->normals.weight = (nrm_weight)weight;
     chosen->writing.encoding = (nrm_encoding)(NRM_ENCODING_ASCII + encoding);
     return parsed;
+}
+
+static const char *conflict(const struct command *command, const char *const *given) {
+    if (!!given[SMOOTH] + !!given[CREASE] + !!given[FLAT] > 1) {
+        return "only one of --smooth, --crease and --flat can be given";
+    }
+    if (given[FLAT] && given[WELD] && !given[ORIENT]) {
+        return "--weld has no effect with --flat, since flat faces share no normals";
+    }
+    if (command->bit == NORMALS && given[ACROSS_PARTS] && !given[WELD] && !given[ORIENT]) {
+        return "--across-parts needs --weld or --orient";
+    }
+    return NULL;
 }
 
 /* `operands` follow the command's name, and end with NULL. */
@@ -205,12 +306,17 @@ static bool suits(const struct command *command, const char *const *given, char 
             return false;
         }
     }
-    if (operands[0] && operands[1]) {
-        complain(EXIT_USAGE, "'%s' is one argument too many for: %s %s", operands[1], command->name,
-                 command->synopsis);
+    if (conflict(command, given)) {
+        complain(EXIT_USAGE, "%s", conflict(command, given));
         return false;
     }
-    if (command->converts && (!operands[0] || !given[OUTPUT])) {
+    if (operands[0] && operands[1]) {
+        complain(EXIT_USAGE, "'%s' is one argument too many for: %s %s%s", operands[1],
+                 command->name, command->synopsis,
+                 given[WELD] == no_value ? "; a tolerance is given as --weld=TOLERANCE" : "");
+        return false;
+    }
+    if ((command->needs_input && !operands[0]) || (command->needs_output && !given[OUTPUT])) {
         complain(EXIT_USAGE, "the %s file is missing from: %s %s", operands[0] ? "output" : "input",
                  command->name, command->synopsis);
         return false;

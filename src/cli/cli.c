@@ -1,5 +1,6 @@
 /* Messages, and the steps that more than one command takes. */
 #include "cli.h"
+#include "runs.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -8,19 +9,34 @@
 
 static char warnings[8192];
 
-int complain(int status, const char *format, ...) {
-    char line[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    for (char *at = line; *at; at++) {
+typedef struct line {
+    char text[2048];
+} line;
+
+static line compose(const char *format, va_list arguments) {
+    line result;
+    (void)vsnprintf(result.text, sizeof result.text, format, arguments);
+    for (char *at = result.text; *at; at++) {
         if ((unsigned char)*at < ' ') {
             *at = '?';
         }
     }
-    (void)fprintf(stderr, "normalis: %s%s\n", line,
+    return result;
+}
+
+void print_line(FILE *stream, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)fprintf(stream, "%s\n", compose(format, arguments).text);
+    va_end(arguments);
+}
+
+int complain(int status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)fprintf(stderr, "normalis: %s%s\n", compose(format, arguments).text,
                   status == EXIT_USAGE ? " (see 'normalis --help')" : "");
+    va_end(arguments);
     return status;
 }
 
@@ -37,6 +53,13 @@ void hold_warning(void *context, const char *message) {
     (void)context;
     const size_t used = strlen(warnings);
     (void)snprintf(warnings + used, sizeof warnings - used, "normalis: warning: %s\n", message);
+}
+
+void warn(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    hold_warning(NULL, compose(format, arguments).text);
+    va_end(arguments);
 }
 
 void print_warnings(void) {
@@ -57,6 +80,24 @@ bool load_surface(const char *path, nrm_model *model) {
         return false;
     }
     return true;
+}
+
+int with_surface(const settings *chosen, bool welds,
+                 int (*work)(const settings *, const nrm_model *)) {
+    nrm_model model;
+    if (!load_surface(chosen->input, &model)) {
+        return EXIT_FAILURE;
+    }
+    settings fitted = *chosen;
+    uint32_t *parts = NULL;
+    const nrm_status found =
+        welds && !chosen->across_parts ? find_parts(&model, &parts, &fitted.part_count) : NRM_OK;
+    fitted.sharing.welding.parts = parts;
+    const int status = found == NRM_OK ? work(&fitted, &model)
+                                       : complain_of_status(chosen->input, found, &(nrm_report){0});
+    free(parts);
+    nrm_model_release(&model);
+    return status;
 }
 
 double seconds_now(void) {

@@ -3,22 +3,32 @@
 #define NORMALIS_CLI_H
 
 #include <normalis/io.h>
+#include <normalis/surface.h>
 
 #include <stdio.h>
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, EXIT_FAULTS = 3 };
 
 typedef struct settings {
     const char *input; /* or NULL */
     const char *output;
     nrm_options normals;
     nrm_io_options writing;
+    nrm_sharing sharing;
+    bool keep_edges; /* no shading was asked for, so the file's own hard edges count */
+    bool across_parts, orient, flip, json;
     int frames;
+    double started;    /* by seconds_now */
+    size_t part_count; /* with sharing.welding.parts, which with_surface fills in */
 } settings;
 
 /* Each returns the exit status. */
 int run_normals(const settings *chosen);
+int run_check(const settings *chosen);
 int run_demo(const settings *chosen);
+
+/* Prints one line, in which no control character survives. */
+__attribute__((format(printf, 2, 3))) void print_line(FILE *stream, const char *format, ...);
 
 /* Prints one line on standard error, and returns `status`. */
 __attribute__((format(printf, 2, 3))) int complain(int status, const char *format, ...);
@@ -28,10 +38,15 @@ int complain_of_status(const char *name, nrm_status status, const nrm_report *re
 
 /* Warnings wait until the command has succeeded, so that a failure is one line. */
 void hold_warning(void *context, const char *message);
+__attribute__((format(printf, 1, 2))) void warn(const char *format, ...);
 void print_warnings(void);
 
 /* Reads a model that has faces, or complains. */
 bool load_surface(const char *path, nrm_model *model);
+
+/* Runs `work` on the input. If it `welds`, its settings then know the input's parts. */
+int with_surface(const settings *chosen, bool welds,
+                 int (*work)(const settings *, const nrm_model *));
 
 double seconds_now(void);
 

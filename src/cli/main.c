@@ -13,12 +13,12 @@ int main(int count, char **arguments) {
     settings chosen;
     command_function *run = parse_arguments(count, arguments, &chosen);
     const int status = run ? run(&chosen) : EXIT_USAGE;
-    if (status != EXIT_SUCCESS) {
+    if (status != EXIT_SUCCESS && status != EXIT_FAULTS) {
         return status;
     }
     if (fflush(stdout) != 0) {
         return complain(EXIT_FAILURE, "cannot write to standard output: %s", strerror(errno));
     }
     print_warnings();
-    return EXIT_SUCCESS;
+    return status;
 }

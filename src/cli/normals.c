@@ -1,5 +1,7 @@
 /* `normalis normals`: read a file, compute its vertex normals, and write it again. */
-#include "cli.h"
+#include "reversal.h"
+#include "runs.h"
+#include "shading.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -51,48 +53,99 @@ static FILE *summary_stream(const char *output) {
     return same && !S_ISCHR(file.st_mode) ? stderr : stdout;
 }
 
-static int compute_and_save(const settings *chosen, nrm_model *model, double *normals,
-                            double started) {
-    const nrm_mesh *mesh = &model->mesh;
-    nrm_options options = chosen->normals;
-    options.fallback[2] = 1; /* other programs divide by a normal's length */
-    nrm_report report;
+typedef struct edit {
+    reversal turned;
+    shading shaded;
+    nrm_run *runs;
+    nrm_model model; /* to write */
+} edit;
+
+static nrm_status compute(const settings *chosen, const nrm_model *model, edit *result,
+                          nrm_report *report) {
+    nrm_status status = reverse_faces(chosen, model, &result->turned, report);
+    if (status == NRM_OK) {
+        status = shade(chosen, &result->turned.model, &result->shaded, report);
+    }
+    result->model = *model;
+    result->model.reversed = result->turned.reversed;
+    if (status == NRM_OK && !result->shaded.current) {
+        result->model.normals = result->shaded.normals;
+        status = restore_order(&result->turned, &result->model.normals, report);
+    }
+    if (status == NRM_OK && !chosen->keep_edges) {
+        const bool no_crease =
+            chosen->sharing.shading == NRM_SHADING_CREASED && !result->shaded.normals.indices;
+        result->model.runs = result->runs =
+            runs_to_suit(model, no_crease ? NRM_SHADING_SMOOTH : chosen->sharing.shading);
+        status = result->runs ? NRM_OK : NRM_ERROR_MEMORY;
+    }
+    return status;
+}
+
+/* Either option alone can seem to do nothing to a file whose hard edges are seams. */
+static void warn_of_hard_seams(const settings *chosen) {
+    if (chosen->keep_edges && chosen->sharing.weld) {
+        warn("%s: seams stay hard where the stored normals differ; add --smooth or --crease to "
+             "join them",
+             chosen->input);
+    } else if (!chosen->keep_edges && !chosen->sharing.weld &&
+               chosen->sharing.shading == NRM_SHADING_SMOOTH) {
+        warn("%s: some hard edges are seams between separate vertices; add --weld to join them",
+             chosen->input);
+    }
+}
+
+static void describe(FILE *summary, const settings *chosen, const edit *done) {
+    const shading *shaded = &done->shaded;
+    (void)fprintf(summary, "%zu vertices, %zu faces, %zu undefined normals, ",
+                  done->model.mesh.vertex_count, done->model.mesh.face_count, shaded->undefined);
+    if (shaded->edge_source) {
+        (void)fprintf(summary, "hard edges kept from %s, ", shaded->edge_source);
+    }
+    if (chosen->sharing.weld || shaded->joined) {
+        (void)fprintf(summary, "%zu normals joined across seams", shaded->joined);
+        if (chosen->sharing.weld && chosen->sharing.welding.parts) {
+            (void)fprintf(summary, " within %zu parts", chosen->part_count);
+        }
+        (void)fputs(", ", summary);
+    }
+    if (done->turned.reversed) {
+        (void)fprintf(summary, "%zu faces reversed, ", done->turned.faces.count);
+    }
+}
+
+static int compute_and_save(const settings *chosen, const nrm_model *model) {
+    edit result = {0};
+    nrm_report report = {0};
     const double read = seconds_now();
-    const nrm_status status = nrm_normals(mesh, nrm_input_f64(model->positions),
-                                          nrm_output_f64(normals), &options, &report);
+    const nrm_status computing = compute(chosen, model, &result, &report);
     const double computed = seconds_now();
-    if (status != NRM_OK) {
-        return complain_of_status(chosen->input, status, &report);
-    }
-    model->normals = (nrm_attribute){.values = normals, .count = mesh->vertex_count};
     FILE *summary = summary_stream(chosen->output);
-    if (save(chosen, model) != EXIT_SUCCESS) {
-        return EXIT_FAILURE;
-    }
+    const int status = computing == NRM_OK ? save(chosen, &result.model)
+                                           : complain_of_status(chosen->input, computing, &report);
     const double finished = seconds_now();
-    (void)fprintf(summary,
-                  "%zu vertices, %zu faces, %zu undefined normals, %.1f ms "
-                  "(read %.1f, normals %.2f, write %.1f)\n",
-                  mesh->vertex_count, mesh->face_count, report.undefined,
-                  1e3 * (finished - started), 1e3 * (read - started), 1e3 * (computed - read),
-                  1e3 * (finished - computed));
-    return EXIT_SUCCESS;
+    if (status == EXIT_SUCCESS) {
+        describe(summary, chosen, &result);
+        (void)fprintf(summary, "%.1f ms (read %.1f, normals %.2f, write %.1f)\n",
+                      1e3 * (finished - chosen->started), 1e3 * (read - chosen->started),
+                      1e3 * (computed - read), 1e3 * (finished - computed));
+    }
+    if (result.shaded.hard_seams) {
+        warn_of_hard_seams(chosen);
+    }
+    free(result.runs);
+    release_shading(&result.shaded);
+    release_reversal(&result.turned);
+    return status;
 }
 
 int run_normals(const settings *chosen) {
-    const double started = seconds_now();
+    settings own = *chosen;
+    own.started = seconds_now();
+    own.normals.fallback[2] = 1; /* other programs divide by a normal's length */
     nrm_io_error error;
-    if (nrm_check_target(chosen->output, &chosen->writing, &error) != NRM_IO_OK) {
+    if (nrm_check_target(own.output, &own.writing, &error) != NRM_IO_OK) {
         return complain(EXIT_USAGE, "%s", error.message);
     }
-    nrm_model model;
-    if (!load_surface(chosen->input, &model)) {
-        return EXIT_FAILURE;
-    }
-    double *normals = calloc(model.mesh.vertex_count, 3 * sizeof *normals);
-    const int status = normals ? compute_and_save(chosen, &model, normals, started)
-                               : complain(EXIT_FAILURE, "%s: out of memory", chosen->input);
-    free(normals);
-    nrm_model_release(&model);
-    return status;
+    return with_surface(&own, own.sharing.weld || own.orient, compute_and_save);
 }

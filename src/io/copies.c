@@ -19,7 +19,7 @@ static size_t take_first_normals(const nrm_model *model, uint32_t *chosen) {
     const nrm_mesh *mesh = &model->mesh;
     size_t differing = 0;
     memset(chosen, 0xff, mesh->vertex_count * sizeof *chosen);
-    for (size_t corner = 0; corner < first_corner(mesh, mesh->face_count); corner++) {
+    for (size_t corner = 0; corner < nrm_first_corner(mesh, mesh->face_count); corner++) {
         const uint32_t normal = model->normals.indices[corner];
         uint32_t *first = &chosen[vertex_at(mesh, corner)];
         *first = *first == NRM_NO_INDEX ? normal : *first;
@@ -32,7 +32,7 @@ static size_t take_first_normals(const nrm_model *model, uint32_t *chosen) {
 static void chain_corners(const nrm_model *model, vertex_copies *copies, uint32_t *heads) {
     const nrm_mesh *mesh = &model->mesh;
     memset(heads, 0xff, mesh->vertex_count * sizeof *heads);
-    for (size_t corner = first_corner(mesh, mesh->face_count); corner--;) {
+    for (size_t corner = nrm_first_corner(mesh, mesh->face_count); corner--;) {
         const uint32_t normal = model->normals.indices[corner];
         const uint32_t vertex = vertex_at(mesh, corner);
         copies->owned_indices[corner] = vertex;
@@ -70,7 +70,7 @@ static void make_copies(io_call *call, const nrm_model *model, vertex_copies *co
     uint32_t *normals = reallocarray(copies->normals, mesh->vertex_count + most, sizeof *normals);
     copies->normals = normals ? normals : copies->normals;
     copies->originals = calloc(most, sizeof *copies->originals);
-    copies->owned_indices = calloc(first_corner(mesh, mesh->face_count), sizeof(uint32_t));
+    copies->owned_indices = calloc(nrm_first_corner(mesh, mesh->face_count), sizeof(uint32_t));
     uint32_t *heads = calloc(mesh->vertex_count, sizeof *heads);
     taker *takers = calloc(model->normals.count, sizeof *takers);
     if (!normals || !copies->originals || !copies->owned_indices || !heads || !takers) {

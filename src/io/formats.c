@@ -9,8 +9,8 @@
 
 /* The first is assumed where nothing names a format. */
 static const file_format formats[] = {
-    {"OBJ", NULL, NRM_ENCODING_ASCII, nrm_obj_read, nrm_obj_write, nrm_obj_rewrite},
-    {"PLY", "ply", NRM_ENCODING_LITTLE_ENDIAN, nrm_ply_read, nrm_ply_write, nrm_ply_rewrite},
+    {"OBJ", NULL, NRM_ENCODING_ASCII, 1, nrm_obj_read, nrm_obj_write, nrm_obj_rewrite},
+    {"PLY", "ply", NRM_ENCODING_LITTLE_ENDIAN, 0, nrm_ply_read, nrm_ply_write, nrm_ply_rewrite},
 };
 
 static const char *extension_of(const char *path) {
@@ -76,6 +76,7 @@ static void read_model(io_call *call, void *result) {
     }
     if (source->format && source->format->read(&in) && nrm_check_commas(&in) &&
         nrm_finish_source(&in)) {
+        source->model.first_number = source->format->first_number;
         *(nrm_model *)result = source->model;
     } else {
         nrm_free_source(source);

@@ -9,6 +9,7 @@ typedef struct file_format {
     const char *name;      /* and its extension, in any case */
     const char *signature; /* the first word of every such file, or NULL */
     nrm_encoding usual;    /* a format that is usually ASCII has no other encoding */
+    unsigned first_number; /* of its vertices */
 
     /* Fills the source's arrays from its bytes. */
     bool (*read)(reader *in);

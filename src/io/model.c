@@ -13,15 +13,15 @@ static const char *mesh_fault(const nrm_mesh *mesh) {
         (!mesh->face_offsets && mesh->face_size > NRM_MAX_COUNT)) {
         return "it has too many vertices, faces or corners";
     }
-    if ((mesh->face_count && !mesh->indices) || first_corner(mesh, 0) != 0) {
+    if ((mesh->face_count && !mesh->indices) || nrm_first_corner(mesh, 0) != 0) {
         return "it has no indices, or its offsets do not start at 0";
     }
     for (size_t face = 0; face < mesh->face_count; face++) {
-        if (first_corner(mesh, face + 1) < first_corner(mesh, face) + 3) {
+        if (nrm_first_corner(mesh, face + 1) < nrm_first_corner(mesh, face) + 3) {
             return "a face has fewer than three corners";
         }
     }
-    const size_t corner_count = first_corner(mesh, mesh->face_count);
+    const size_t corner_count = nrm_first_corner(mesh, mesh->face_count);
     for (size_t corner = 0; corner < corner_count; corner++) {
         if (vertex_at(mesh, corner) >= mesh->vertex_count) {
             return "a face names a vertex that it does not have";
@@ -34,7 +34,7 @@ static bool attribute_fits(const nrm_mesh *mesh, const nrm_attribute *attribute)
     if (!attribute->values || !attribute->indices) {
         return !attribute->values || attribute->count == mesh->vertex_count;
     }
-    const size_t corner_count = first_corner(mesh, mesh->face_count);
+    const size_t corner_count = nrm_first_corner(mesh, mesh->face_count);
     for (size_t corner = 0; corner < corner_count; corner++) {
         const uint32_t index = attribute->indices[corner];
         if (index != NRM_NO_INDEX && index >= attribute->count) {
@@ -100,7 +100,7 @@ span *nrm_corner_spans(io_call *call, const nrm_model *model) {
 /* Copies each corner's vector to its vertex, then checks that none was overwritten by another. */
 static bool gather(const nrm_mesh *mesh, const nrm_attribute *attribute, size_t width,
                    double *values) {
-    const size_t corner_count = first_corner(mesh, mesh->face_count);
+    const size_t corner_count = nrm_first_corner(mesh, mesh->face_count);
     for (int checking = 0; checking < 2; checking++) {
         for (size_t corner = 0; corner < corner_count; corner++) {
             if (attribute->indices[corner] == NRM_NO_INDEX) {

@@ -4,18 +4,12 @@
 
 #include "output.h"
 
-/* Face f's corners are [first_corner(f), first_corner(f + 1)). */
-static inline size_t first_corner(const nrm_mesh *mesh, size_t face) {
-    return mesh->face_offsets ? ((const uint32_t *)mesh->face_offsets)[face]
-                              : face * mesh->face_size;
-}
-
 static inline uint32_t vertex_at(const nrm_mesh *mesh, size_t corner) {
     return ((const uint32_t *)mesh->indices)[corner];
 }
 
 static inline size_t size_of_face(const nrm_mesh *mesh, size_t face) {
-    return first_corner(mesh, face + 1) - first_corner(mesh, face);
+    return nrm_first_corner(mesh, face + 1) - nrm_first_corner(mesh, face);
 }
 
 static inline bool is_reversed(const nrm_model *model, size_t face) {
@@ -28,20 +22,11 @@ static inline size_t written_place(const nrm_model *model, size_t face, size_t i
 }
 
 static inline size_t written_corner(const nrm_model *model, size_t face, size_t i) {
-    return first_corner(&model->mesh, face) + written_place(model, face, i);
+    return nrm_first_corner(&model->mesh, face) + written_place(model, face, i);
 }
 
 static inline bool same_smoothing(const nrm_run *a, const nrm_run *b) {
     return a->smoothing_group == b->smoothing_group && a->faceted == b->faceted;
-}
-
-/* Which of the attribute's vectors a corner has, or NRM_NO_INDEX. */
-static inline uint32_t vector_at(const nrm_mesh *mesh, const nrm_attribute *attribute,
-                                 size_t corner) {
-    if (!attribute->values) {
-        return NRM_NO_INDEX;
-    }
-    return attribute->indices ? attribute->indices[corner] : vertex_at(mesh, corner);
 }
 
 static inline bool same_attribute(const nrm_attribute *a, const nrm_attribute *b) {

@@ -168,6 +168,11 @@ static bool read_face(obj_reader *obj) {
     if (obj->run_changed) {
         obj->run_changed = false;
         obj->run.first_face = source->face_ends.count ? source->face_ends.count - 1 : 0;
+        const nrm_run plain = {0};
+        if (obj->run.first_face && !source->runs.count &&
+            !append(obj->in, &source->runs, &plain, sizeof plain)) {
+            return false;
+        }
         if (!append(obj->in, &source->runs, &obj->run, sizeof obj->run)) {
             return false;
         }

@@ -27,7 +27,7 @@ static void put_normals(writer *out, const nrm_model *model) {
 
 /* Completes a corner that stands as "v" or "v/vt". */
 static void put_normal_index(writer *out, const nrm_model *model, size_t corner, bool has_uv) {
-    const uint32_t normal = vector_at(&model->mesh, &model->normals, corner);
+    const uint32_t normal = nrm_vector_at(&model->mesh, &model->normals, corner);
     if (normal != NRM_NO_INDEX) {
         put_bytes(out, "//", has_uv ? 1 : 2);
         nrm_put_integer(out, (int64_t)normal + 1);
@@ -89,7 +89,7 @@ static void put_face(writer *out, const nrm_model *model, size_t face) {
     put_text(out, "f");
     for (size_t i = 0; i < size_of_face(mesh, face); i++) {
         const size_t corner = written_corner(model, face, i);
-        const uint32_t uv = vector_at(mesh, &model->uvs, corner);
+        const uint32_t uv = nrm_vector_at(mesh, &model->uvs, corner);
         put_text(out, " ");
         nrm_put_integer(out, (int64_t)vertex_at(mesh, corner) + 1);
         if (uv != NRM_NO_INDEX) {

@@ -262,7 +262,7 @@ static void walk_strips(ply_rewriter *ply, const ply_property *property, strip_o
             put_strip_index(strips, NRM_NO_INDEX);
         } else if (advance_strip(&read, (uint32_t)index, unused)) {
             const uint32_t *corners =
-                ply->to.vertices.indices + first_corner(&model->mesh, ply->face);
+                ply->to.vertices.indices + nrm_first_corner(&model->mesh, ply->face);
             put_strip_triangle(strips, corners[odd], corners[!odd], corners[2],
                                odd != is_reversed(model, ply->face));
             ply->face++;

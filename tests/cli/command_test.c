@@ -1,47 +1,13 @@
 /* The command: its results, its messages and its exit statuses. */
-#include "io/cases.h"
+#include "shell.h"
 
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 SCRATCH_SUITE(command);
-
-typedef struct outcome {
-    int status;
-    const char *out, *err;
-} outcome;
-
-/* Runs a line of shell in which `normalis` is the program under test. */
-__attribute__((format(printf, 1, 2))) static outcome shell(const char *format, ...) {
-    char line[8192];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    setenv("COMMAND_DIR", COMMAND_DIR, 1);
-    setenv("LINE", line, 1);
-    const int status = system("PATH=$COMMAND_DIR:$PATH; (eval \"$LINE\") >stdout 2>stderr");
-    const outcome result = {WEXITSTATUS(status), contents_of("stdout").bytes,
-                            contents_of("stderr").bytes};
-    unlink("stdout");
-    unlink("stderr");
-    return result;
-}
-
-static bool is_one_line(const char *text) {
-    return *text && strchr(text, '\n') == text + strlen(text) - 1;
-}
-
-static void expect_complaint(outcome result, int status, const char *cause) {
-    cr_expect(result.status == status, "status %d: %s", result.status, result.err);
-    cr_expect(is_one_line(result.err) && !*result.out, "%s%s", result.out, result.err);
-    expect_part(result.err, cause);
-}
 
 static void check_case(const char *path, const json_t *answers) {
     const char *weight;
@@ -51,7 +17,7 @@ static void check_case(const char *path, const json_t *answers) {
     cr_assert(json_object_size(json_object_get(answers, "vertex_normals")) == 3);
     json_object_foreach(json_object_get(answers, "vertex_normals"), weight, normals) {
         const outcome result =
-            shell("normalis normals '%s' -o %s --weight %s", path, output, weight);
+            shell("normalis normals '%s' -o %s --smooth --weight %s", path, output, weight);
         cr_assert(result.status == 0 && !*result.err && is_one_line(result.out), "%s", result.err);
         const nrm_model model = load(output);
         expect_case_surface(path, &model, answers);
@@ -191,6 +157,20 @@ Test(command, wrong_usage_has_status_2) {
         {"normals in.obj -o out.obj --threads -1", "--threads must be a whole number"},
         {"normals in.obj -o out.obj --threads 2x", "not '2x'"},
         {"normals in.obj -o out.obj --frames 2", "'normals' has no option --frames"},
+        {"normals in.obj -o out.obj --smooth --flat", "only one of --smooth, --crease and --flat"},
+        {"normals in.obj -o out.obj --crease 30 --smooth", "only one of"},
+        {"normals in.obj -o out.obj --crease", "--crease needs a value"},
+        {"normals in.obj -o out.obj --crease 181", "an angle from 0 to 180 degrees, not '181'"},
+        {"normals in.obj -o out.obj --crease nan", "not 'nan'"},
+        {"normals in.obj -o out.obj --weld=-1", "a distance of 0 or more, not '-1'"},
+        {"normals in.obj -o out.obj --weld=0,1", "not '0,1'"},
+        {"normals in.obj -o out.obj --weld=", "not ''"},
+        {"normals in.obj -o out.obj --weld 0.1", "a tolerance is given as --weld=TOLERANCE"},
+        {"normals in.obj -o out.obj --weld --flat", "--weld has no effect with --flat"},
+        {"normals in.obj -o out.obj --across-parts", "--across-parts needs --weld or --orient"},
+        {"normals in.obj -o out.obj --json", "'normals' has no option --json"},
+        {"check", "the input file is missing"},
+        {"check in.obj --orient", "'check' has no option --orient"},
         {"demo --frames 0", "--frames must be a whole number from 1"},
         {"demo --fast", "unknown option '--fast'"},
         {"demo -x", "unknown option '-x'"},

@@ -30,8 +30,8 @@ static double number_at(const json_t *rows, size_t row, size_t column) {
 static void expect_polygons(const char *path, const nrm_mesh *mesh, const json_t *faces) {
     cr_assert(mesh->face_count == json_array_size(faces), "%s: faces", path);
     for (size_t face = 0; face < mesh->face_count; face++) {
-        const uint32_t *corners = (const uint32_t *)mesh->indices + corner_of(mesh, face);
-        const size_t size = corner_of(mesh, face + 1) - corner_of(mesh, face);
+        const uint32_t *corners = (const uint32_t *)mesh->indices + nrm_first_corner(mesh, face);
+        const size_t size = nrm_first_corner(mesh, face + 1) - nrm_first_corner(mesh, face);
         cr_assert(size == json_array_size(json_array_get(faces, face)), "%s: face %zu", path, face);
         /* The answers may start a face at any of its corners. */
         size_t start = 0;
@@ -90,7 +90,7 @@ size_t expect_case_normals(const char *path, const nrm_model *model, const json_
     }
     if (model->normals.indices) {
         cr_expect_arr_eq(model->normals.indices, mesh->indices,
-                         corner_of(mesh, mesh->face_count) * sizeof(uint32_t));
+                         nrm_first_corner(mesh, mesh->face_count) * sizeof(uint32_t));
     }
     return undefined;
 }

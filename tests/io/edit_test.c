@@ -48,12 +48,12 @@ Test(edit, a_conversion_reverses_and_copies_too) {
 Test(edit, smoothing_groups_are_restated_only_if_they_change) {
     const char *text = TRIANGLE "s 0\ng a\nf 1 2 3\ns 7\n# last\nf 1 2 3\ns 8\n";
     nrm_model model = load_text("in.obj", text);
-    cr_assert(model.run_count == 2 && model.runs[0].faceted && !model.runs[1].faceted);
-    nrm_run runs[] = {model.runs[0], model.runs[1]};
+    cr_assert(model.run_count == 3 && !model.runs[0].faceted && model.runs[1].faceted);
+    nrm_run runs[] = {model.runs[0], model.runs[1], model.runs[2]};
     model.runs = runs;
     save("out.obj", &model, NRM_ENCODING_AUTO);
     expect_text("out.obj", text);
-    runs[1].smoothing_group = 2;
+    runs[2].smoothing_group = 2;
     save("out.obj", &model, NRM_ENCODING_AUTO);
     expect_text("out.obj", TRIANGLE "g a\ns off\nf 1 2 3\n# last\ns 2\nf 1 2 3\n");
 }
@@ -150,8 +150,8 @@ Test(edit, strips_stay_strips_and_narrow_types_widen) {
 Test(edit, a_strip_that_is_reversed_whole_grows_by_one) {
 #define STRIP                                                                                      \
     ASCII_PLY                                                                                      \
-        "element vertex 5\n" XYZ "element tristrips 1\n"                                           \
-        "property list int int vertex_indices\nend_header\n0 0 0\n0 1 0\n1 0 0\n1 1 0\n2 0 0\n"
+    "element vertex 5\n" XYZ "element tristrips 1\n"                                               \
+    "property list int int vertex_indices\nend_header\n0 0 0\n0 1 0\n1 0 0\n1 1 0\n2 0 0\n"
     nrm_model model = load_text("in.ply", STRIP "6 0 1 2 3 4 -1\n");
     model.reversed = (const bool[]){true, true, true};
     save("out.ply", &model, NRM_ENCODING_AUTO);

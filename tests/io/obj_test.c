@@ -30,13 +30,13 @@ Test(obj, keeps_everything_but_the_normals) {
 Test(obj, gives_faces_their_object_group_material_and_smoothing_group) {
     const nrm_model model = load_text("in.obj", TRIANGLE "o a \ng b\\\nc\nusemtl M #2\ns 7\n"
                                                          "f 1 2 3\nf 1 2 3\ns off\ng\nf 1 2 3\n");
-    cr_assert(model.run_count == 2);
-    cr_expect(model.runs[0].first_face == 1 && model.runs[0].smoothing_group == 7);
-    cr_expect_str_eq(model.runs[0].group, "b c");
-    cr_expect(model.runs[1].first_face == 3 && model.runs[1].smoothing_group == 0);
-    cr_expect_str_eq(model.runs[1].object, "a");
-    cr_expect_str_eq(model.runs[1].material, "M #2");
-    cr_expect_null(model.runs[1].group);
+    cr_assert(model.run_count == 3 && model.runs[0].first_face == 0 && !model.runs[0].object);
+    cr_expect(model.runs[1].first_face == 1 && model.runs[1].smoothing_group == 7);
+    cr_expect_str_eq(model.runs[1].group, "b c");
+    cr_expect(model.runs[2].first_face == 3 && model.runs[2].smoothing_group == 0);
+    cr_expect_str_eq(model.runs[2].object, "a");
+    cr_expect_str_eq(model.runs[2].material, "M #2");
+    cr_expect_null(model.runs[2].group);
 }
 
 Test(obj, resolves_relative_and_forward_indices) {

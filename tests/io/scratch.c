@@ -126,17 +126,12 @@ nrm_model with_numbered_normals(nrm_model model) {
     return model;
 }
 
-size_t corner_of(const nrm_mesh *mesh, size_t face) {
-    const uint32_t *offsets = mesh->face_offsets;
-    return offsets ? offsets[face] : face * mesh->face_size;
-}
-
 static const char *faces_as_text(const nrm_mesh *mesh) {
-    char *text = allocate_kept(13 * corner_of(mesh, mesh->face_count));
+    char *text = allocate_kept(13 * nrm_first_corner(mesh, mesh->face_count));
     char *end = text;
     for (size_t face = 0; face < mesh->face_count; face++) {
         const char *separator = face ? ", " : "";
-        for (size_t i = corner_of(mesh, face); i < corner_of(mesh, face + 1); i++) {
+        for (size_t i = nrm_first_corner(mesh, face); i < nrm_first_corner(mesh, face + 1); i++) {
             end += sprintf(end, "%s%u", separator, ((const uint32_t *)mesh->indices)[i]);
             separator = " ";
         }

@@ -37,7 +37,6 @@ void save(const char *path, const nrm_model *model, nrm_encoding encoding);
 /* The model with the normals (0, 0, 1), (1, 0, 1), (2, 0, 1)..., which are easy to tell in text. */
 nrm_model with_numbered_normals(nrm_model model);
 
-size_t corner_of(const nrm_mesh *mesh, size_t face);
 void expect_faces(const nrm_model *model, const char *faces); /* as in "0 1 2, 2 1 3" */
 void expect_same_surface(const nrm_model *a, const nrm_model *b);
 

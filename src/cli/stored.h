@@ -1,0 +1,22 @@
+/* Judging a file's stored normals by the ones that were computed from the edges they imply. */
+#ifndef NORMALIS_CLI_STORED_H
+#define NORMALIS_CLI_STORED_H
+
+#include "cli.h"
+
+typedef enum verdict {
+    STORED_PLAUSIBLE,
+    STORED_CURRENT,   /* they are the computed ones, as after an earlier run */
+    STORED_WORTHLESS, /* too many are zero or unrelated to the surface to tell where edges are */
+} verdict;
+
+/* Both attributes are on `mesh`. `groups` is NULL, or has for each computed normal the first one
+ * that shares its sum. */
+nrm_status judge_stored(const nrm_mesh *mesh, const nrm_attribute *stored,
+                        const nrm_attribute *computed, const uint32_t *groups, verdict *result);
+
+/* Parts for a weld, in which each vertex without a stored direction is alone: the core takes two
+ * missing normals to agree. For the caller to free; NULL without memory. */
+uint32_t *isolate_directionless(const nrm_model *model);
+
+#endif

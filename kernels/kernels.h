@@ -6,6 +6,7 @@
 #include "kernels/job.h"
 #include "kernels/mapping.h"
 #include "kernels/tile.h"
+#include "kernels/wheel.h"
 
 /* Faces of one size, with their corners in a row. */
 typedef struct nrm_run {
@@ -69,6 +70,10 @@ typedef struct nrm_kernels {
     size_t (*tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count);
 
     size_t (*map)(const nrm_mapping *mapping, nrm_range range);
+    nrm_surface_function *surface;
+    /* Gives each element in the range its entry of a table of points: a tangent and its sign. */
+    void (*spread_tangents)(const void *table, const uint32_t *entries,
+                            const nrm_tangent_output *output, nrm_range range);
 } nrm_kernels;
 
 extern const nrm_kernels nrm_kernels_sse2_32, nrm_kernels_sse2_64;

@@ -223,6 +223,7 @@ typedef struct nrm_options {
      * 1/n of its area vector, so the sums are nodal area vectors. Face normals become area
      * vectors. */
     bool unnormalized;
+    bool v_down; /* v runs down the image, as in glTF, which reverses the sign of each tangent */
     double fallback[3];             /* written, as it is, where a normal is undefined */
     const nrm_allocator *allocator; /* NULL means malloc */
     nrm_workspace *workspace;       /* for nrm_normals; NULL allocates on each call */

@@ -9,4 +9,6 @@ const nrm_kernels KERNEL(kernels) = {
     .map = KERNEL(map),
     .face_normals = KERNEL(face_normals),
     .tiles = KERNEL(tiles),
+    .surface = KERNEL(surface),
+    .spread_tangents = KERNEL(spread_tangents),
 };

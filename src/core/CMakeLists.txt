@@ -1,6 +1,6 @@
 # The core library: normalis::normalis is static, and normalis::shared is its shared twin.
 
-file(GLOB sources CONFIGURE_DEPENDS *.c split/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c split/*.c surface/*.c)
 normalis_add_objects(normalis_core ${sources})
 target_compile_definitions(normalis_core PRIVATE ${normalis_kernel_definitions})
 

@@ -76,7 +76,7 @@ static size_t walk_fan(nrm_patch *patch, nrm_range at, uint16_t walk[]) {
 }
 
 static bool take_as_fan(nrm_patch *patch, uint16_t member) {
-    const nrm_sharing *sharing = patch->sharing;
+    const nrm_sharers *sharing = patch->sharing;
     uint32_t vertex = patch->members[member].vertex;
     uint16_t *ring = patch->entries + patch->entry_count;
     size_t walked = walk_fan(patch, nrm_corners_at(&sharing->topology, vertex), ring);
@@ -134,7 +134,7 @@ static void list_faces(nrm_patch *patch, uint16_t member, nrm_range at) {
 }
 
 static void take_as_summed(nrm_patch *patch, uint16_t member) {
-    const nrm_sharing *sharing = patch->sharing;
+    const nrm_sharers *sharing = patch->sharing;
     for (uint32_t vertex = patch->members[member].vertex; vertex != NRM_NONE;
          vertex = nrm_next_sharer(sharing, vertex)) {
         nrm_range at = nrm_corners_at(&sharing->topology, vertex);

@@ -20,7 +20,7 @@ typedef struct nrm_member {
 } nrm_member;
 
 typedef struct nrm_patch {
-    const nrm_sharing *sharing;
+    const nrm_sharers *sharing;
     size_t face_size; /* as in nrm_tile */
     bool needs_landmarks;
     bool adds_areas;       /* the weight is the area */

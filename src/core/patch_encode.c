@@ -134,7 +134,7 @@ static void write_points(encoder *state, uint32_t last_position, uint32_t *posit
 
 /* Counts the vertices that share an owned point's normal, and lists them if there is a list. */
 static size_t list_copies(const encoder *state, nrm_copy *copies) {
-    const nrm_sharing *sharing = state->patch->sharing;
+    const nrm_sharers *sharing = state->patch->sharing;
     size_t count = 0;
     for (size_t place = 0; sharing->next && place < state->points->owned_groups * NRM_GROUP;
          place++) {

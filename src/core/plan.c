@@ -34,7 +34,7 @@ bool nrm_reserve_units(nrm_plan *plan, size_t capacity) {
 }
 
 /* Counts a unit's vertices, and lists them if it has lists yet. */
-static void list_vertices(const nrm_sharing *sharing, const uint32_t leaders[], size_t place_count,
+static void list_vertices(const nrm_sharers *sharing, const uint32_t leaders[], size_t place_count,
                           nrm_unit *unit) {
     unit->count = 0;
     for (size_t place = 0; place < place_count; place++) {
@@ -49,7 +49,7 @@ static void list_vertices(const nrm_sharing *sharing, const uint32_t leaders[], 
     }
 }
 
-bool nrm_plan_unit(nrm_plan *plan, const nrm_sharing *sharing, const uint32_t leaders[],
+bool nrm_plan_unit(nrm_plan *plan, const nrm_sharers *sharing, const uint32_t leaders[],
                    size_t place_count) {
     size_t number = plan->unit_count++;
     if (!nrm_lists_units(plan)) {
@@ -67,7 +67,7 @@ bool nrm_plan_unit(nrm_plan *plan, const nrm_sharing *sharing, const uint32_t le
     return true;
 }
 
-static bool batch_loners(nrm_plan *plan, const nrm_sharing *sharing) {
+static bool batch_loners(nrm_plan *plan, const nrm_sharers *sharing) {
     nrm_loners *loners = &plan->loners;
     size_t batches = (loners->count + NRM_UNIT_VERTICES - 1) / NRM_UNIT_VERTICES;
     bool done = batches == 0 || nrm_reserve_units(plan, plan->unit_count + batches);
@@ -82,7 +82,7 @@ static bool batch_loners(nrm_plan *plan, const nrm_sharing *sharing) {
     return done;
 }
 
-static bool cut_into_units(nrm_plan *plan, const nrm_mesh *mesh, const nrm_sharing *sharing) {
+static bool cut_into_units(nrm_plan *plan, const nrm_mesh *mesh, const nrm_sharers *sharing) {
     plan->corner_count = sharing->topology.vertex_starts[mesh->vertex_count];
     if (plan->options.isa == NRM_ISA_REFERENCE) {
         return nrm_plan_reference(plan, mesh, sharing);
@@ -95,11 +95,11 @@ static bool cut_into_units(nrm_plan *plan, const nrm_mesh *mesh, const nrm_shari
 }
 
 static nrm_status analyse(nrm_plan *plan, const nrm_call *call, const nrm_mesh *mesh) {
-    nrm_sharing sharing;
-    bool done = nrm_sharing_create(&sharing, mesh, plan->allocator) &&
+    nrm_sharers sharing;
+    bool done = nrm_sharers_create(&sharing, mesh, plan->allocator) &&
                 cut_into_units(plan, mesh, &sharing) &&
                 (!plan->options.partial_updates || nrm_plan_readers(plan, &sharing));
-    nrm_sharing_destroy(&sharing);
+    nrm_sharers_destroy(&sharing);
     if (!done) {
         return nrm_fail(call, NRM_ERROR_MEMORY, NULL);
     }

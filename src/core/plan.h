@@ -41,6 +41,7 @@ struct nrm_plan {
     /* The mesh has UVs or authored normals. Each unit then computes its normals into an array on
      * the stack, and its surface makes the caller's outputs from those. */
     bool has_surface;
+    bool has_uvs;
 
     /* For f32 and for f64. Only kernels for f32 in 512 bits take windowed tiles; for any other
      * instruction set the two lists are one. */
@@ -66,22 +67,22 @@ void *nrm_plan_keep(nrm_plan *plan, size_t count, size_t size);
 typedef enum nrm_role { NRM_FREE, NRM_LONER, NRM_PLACED } nrm_role;
 
 /* Makes the plan's loners, and leaves NRM_FREE only the leaders that tiles must own. */
-bool nrm_plan_loners(nrm_plan *plan, const nrm_sharing *sharing, uint8_t roles[]);
+bool nrm_plan_loners(nrm_plan *plan, const nrm_sharers *sharing, uint8_t roles[]);
 
 /* Cuts those into tiles. */
-bool nrm_plan_tiles(nrm_plan *plan, const nrm_sharing *sharing, uint8_t roles[]);
+bool nrm_plan_tiles(nrm_plan *plan, const nrm_sharers *sharing, uint8_t roles[]);
 
-bool nrm_plan_reference(nrm_plan *plan, const nrm_mesh *mesh, const nrm_sharing *sharing);
+bool nrm_plan_reference(nrm_plan *plan, const nrm_mesh *mesh, const nrm_sharers *sharing);
 
 /* Makes room for `capacity` units, where the plan lists them, keeping those that it has. */
 bool nrm_reserve_units(nrm_plan *plan, size_t capacity);
 
 /* Adds a unit, and where the plan lists them lists its vertices from its leaders, by place;
  * NRM_NONE marks a place without one. */
-bool nrm_plan_unit(nrm_plan *plan, const nrm_sharing *sharing, const uint32_t leaders[],
+bool nrm_plan_unit(nrm_plan *plan, const nrm_sharers *sharing, const uint32_t leaders[],
                    size_t place_count);
 
-bool nrm_plan_readers(nrm_plan *plan, const nrm_sharing *sharing);
+bool nrm_plan_readers(nrm_plan *plan, const nrm_sharers *sharing);
 
 /* Checks a frame and binds the call to it. */
 nrm_status nrm_begin_update(nrm_call *call, const nrm_plan *plan, const nrm_frame *frame,

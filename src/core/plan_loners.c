@@ -4,7 +4,7 @@
 
 typedef struct recorder {
     nrm_plan *plan;
-    const nrm_sharing *sharing;
+    const nrm_sharers *sharing;
     uint8_t *roles;
     uint32_t *large_numbers; /* for each face, if any can be large */
     /* The records are measured first, while there is no place for them, and then written. */
@@ -92,7 +92,7 @@ static void record_corners(recorder *state, uint32_t vertex) {
 }
 
 static void record_group(recorder *state, uint32_t leader) {
-    const nrm_sharing *sharing = state->sharing;
+    const nrm_sharers *sharing = state->sharing;
     for (uint32_t vertex = leader; vertex != NRM_NONE; vertex = nrm_next_sharer(sharing, vertex)) {
         record_corners(state, vertex);
     }
@@ -159,7 +159,7 @@ static bool keep_loners(recorder *state) {
     return true;
 }
 
-bool nrm_plan_loners(nrm_plan *plan, const nrm_sharing *sharing, uint8_t roles[]) {
+bool nrm_plan_loners(nrm_plan *plan, const nrm_sharers *sharing, uint8_t roles[]) {
     const nrm_topology *topology = &sharing->topology;
     recorder state = {.plan = plan, .sharing = sharing, .roles = roles};
     if (!topology->face_starts && topology->face_size <= NRM_WIDE_FACE_LIMIT) {

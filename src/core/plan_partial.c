@@ -5,7 +5,7 @@
 
 typedef struct indexer {
     const nrm_topology *topology;
-    const nrm_sharing *sharing;
+    const nrm_sharers *sharing;
     uint32_t *last_unit_at; /* for each position, and then for each face */
     size_t *places;
     uint32_t *readers; /* NULL while they are only counted */
@@ -44,7 +44,7 @@ static void index_units(const nrm_plan *plan, const indexer *index) {
     }
 }
 
-bool nrm_plan_readers(nrm_plan *plan, const nrm_sharing *sharing) {
+bool nrm_plan_readers(nrm_plan *plan, const nrm_sharers *sharing) {
     size_t count = plan->position_count;
     size_t *starts = plan->reader_starts = nrm_plan_keep(plan, count + 2, sizeof *starts);
     indexer index = {.topology = &sharing->topology, .sharing = sharing};

@@ -34,7 +34,7 @@ static bool keep_mesh(nrm_plan *plan, const nrm_mesh *mesh, const nrm_topology *
 }
 
 /* A group belongs to the block of its first vertex. */
-static bool add_units(nrm_plan *plan, const nrm_sharing *sharing, size_t block_count) {
+static bool add_units(nrm_plan *plan, const nrm_sharers *sharing, size_t block_count) {
     const uint32_t *groups = plan->reference.mesh.normal_groups;
     bool done = nrm_reserve_units(plan, block_count);
     for (size_t first = 0; done && first < plan->vertex_count; first += BLOCK) {
@@ -69,7 +69,7 @@ static void sort_faces(const nrm_topology *topology, const uint32_t *groups, siz
     }
 }
 
-bool nrm_plan_reference(nrm_plan *plan, const nrm_mesh *mesh, const nrm_sharing *sharing) {
+bool nrm_plan_reference(nrm_plan *plan, const nrm_mesh *mesh, const nrm_sharers *sharing) {
     const nrm_topology *topology = &sharing->topology;
     nrm_reference_plan *made = &plan->reference;
     size_t block_count = (topology->vertex_count + BLOCK - 1) / BLOCK;

@@ -3,7 +3,7 @@
 #include "src/core/patch.h"
 
 typedef struct cutter {
-    const nrm_sharing *sharing;
+    const nrm_sharers *sharing;
     size_t vertex_count;
     uint8_t *roles;
     uint32_t *frontier; /* a heap of vertices that earlier patches met and did not take */
@@ -161,7 +161,7 @@ static bool cut_tiles(nrm_plan *plan, cutter *cut) {
     return true;
 }
 
-static void set_up_patch(nrm_patch *patch, const nrm_options *options, const nrm_sharing *sharing) {
+static void set_up_patch(nrm_patch *patch, const nrm_options *options, const nrm_sharers *sharing) {
     const nrm_topology *topology = &sharing->topology;
     patch->sharing = sharing;
     patch->needs_landmarks = topology->vertex_count > NRM_CACHED_VERTICES;
@@ -173,7 +173,7 @@ static void set_up_patch(nrm_patch *patch, const nrm_options *options, const nrm
     patch->face_size = splits && options->unnormalized ? topology->face_size : 3;
 }
 
-bool nrm_plan_tiles(nrm_plan *plan, const nrm_sharing *sharing, uint8_t roles[]) {
+bool nrm_plan_tiles(nrm_plan *plan, const nrm_sharers *sharing, uint8_t roles[]) {
     const nrm_allocator *allocator = &plan->allocator;
     cutter *cut = nrm_allocate(allocator, 1, sizeof *cut);
     if (!cut) {

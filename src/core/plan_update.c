@@ -55,6 +55,18 @@ size_t nrm_run_units(const nrm_plan *plan, const nrm_call *call, const nrm_frame
                              : unit_normals(plan, call, &call->job, units);
 }
 
+static const char *tangents_fault(const nrm_plan *plan, const nrm_frame *frame) {
+    nrm_input directions = nrm_as_input(frame->tangents.directions);
+    if (!plan->has_uvs) {
+        return "tangents need a plan made with UVs";
+    }
+    if (plan->vertex_count > 0 &&
+        (directions.x == frame->positions.x || directions.x == frame->normals.x)) {
+        return "the tangents overlap the positions or the normals";
+    }
+    return nrm_tangent_fault(directions, frame->tangents.signs, plan->vertex_count);
+}
+
 nrm_status nrm_begin_update(nrm_call *call, const nrm_plan *plan, const nrm_frame *frame,
                             nrm_report *report) {
     nrm_status status = nrm_call_begin(call, plan ? &plan->options : NULL, report);
@@ -62,8 +74,9 @@ nrm_status nrm_begin_update(nrm_call *call, const nrm_plan *plan, const nrm_fram
         nrm_fail(call, NRM_ERROR_ARGUMENT, "the plan or the frame is null");
         return NRM_ERROR_ARGUMENT;
     }
-    if (status == NRM_OK && frame->tangents.directions.x && !plan->has_surface) {
-        return nrm_fail(call, NRM_ERROR_ARGUMENT, "tangents need a plan made with UVs");
+    const char *fault = frame->tangents.directions.x ? tangents_fault(plan, frame) : NULL;
+    if (status == NRM_OK && fault) {
+        return nrm_fail(call, NRM_ERROR_ARGUMENT, fault);
     }
     return status != NRM_OK ? status
                             : nrm_call_bind(call, frame->positions, plan->position_count,

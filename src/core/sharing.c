@@ -21,7 +21,7 @@ uint32_t *nrm_link_sharers(const nrm_mesh *mesh, uint32_t next[]) {
 }
 
 /* Maps each vertex of a group to the first one at its position. */
-static void find_twins(const nrm_sharing *sharing, uint32_t first, uint32_t twins[]) {
+static void find_twins(const nrm_sharers *sharing, uint32_t first, uint32_t twins[]) {
     uint32_t distinct[POSITIONS_REMEMBERED];
     size_t count = 0;
     for (uint32_t vertex = first; vertex != NRM_NONE; vertex = sharing->next[vertex]) {
@@ -37,7 +37,7 @@ static void find_twins(const nrm_sharing *sharing, uint32_t first, uint32_t twin
 }
 
 /* Moves the group's first vertex with faces to the head of its list. */
-static void choose_leader(nrm_sharing *sharing, uint32_t first) {
+static void choose_leader(nrm_sharers *sharing, uint32_t first) {
     uint32_t *next = sharing->next;
     uint32_t leader = first;
     uint32_t before = NRM_NONE;
@@ -55,8 +55,8 @@ static void choose_leader(nrm_sharing *sharing, uint32_t first) {
     }
 }
 
-bool nrm_sharing_create(nrm_sharing *sharing, const nrm_mesh *mesh, nrm_allocator allocator) {
-    *sharing = (nrm_sharing){.topology.allocator = allocator, .positions = mesh->position_indices};
+bool nrm_sharers_create(nrm_sharers *sharing, const nrm_mesh *mesh, nrm_allocator allocator) {
+    *sharing = (nrm_sharers){.topology.allocator = allocator, .positions = mesh->position_indices};
     const uint32_t *groups = mesh->normal_groups;
     if (!groups) {
         return nrm_topology_create(&sharing->topology, mesh, allocator);
@@ -84,7 +84,7 @@ bool nrm_sharing_create(nrm_sharing *sharing, const nrm_mesh *mesh, nrm_allocato
     return true;
 }
 
-void nrm_sharing_destroy(nrm_sharing *sharing) {
+void nrm_sharers_destroy(nrm_sharers *sharing) {
     nrm_release(&sharing->topology.allocator, sharing->leaders);
     nrm_release(&sharing->topology.allocator, sharing->next);
     nrm_topology_destroy(&sharing->topology);

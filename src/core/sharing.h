@@ -5,7 +5,7 @@
 
 #include "src/core/topology.h"
 
-typedef struct nrm_sharing {
+typedef struct nrm_sharers {
     /* Vertices that have both one position and one normal are one vertex in it. */
     nrm_topology topology;
     const uint32_t *positions; /* the mesh's position_indices */
@@ -13,29 +13,29 @@ typedef struct nrm_sharing {
      * heads the list of the others. */
     uint32_t *leaders;
     uint32_t *next;
-} nrm_sharing;
+} nrm_sharers;
 
-/* Returns false for want of memory. Either way nrm_sharing_destroy must follow. */
-bool nrm_sharing_create(nrm_sharing *sharing, const nrm_mesh *mesh, nrm_allocator allocator);
-void nrm_sharing_destroy(nrm_sharing *sharing);
+/* Returns false for want of memory. Either way nrm_sharers_destroy must follow. */
+bool nrm_sharers_create(nrm_sharers *sharing, const nrm_mesh *mesh, nrm_allocator allocator);
+void nrm_sharers_destroy(nrm_sharers *sharing);
 
 /* Lists each normal group from its first vertex on, ending in NRM_NONE. Returns `next`. */
 uint32_t *nrm_link_sharers(const nrm_mesh *mesh, uint32_t next[]);
 
-static inline uint32_t nrm_position_of(const nrm_sharing *sharing, size_t vertex) {
+static inline uint32_t nrm_position_of(const nrm_sharers *sharing, size_t vertex) {
     return sharing->positions ? sharing->positions[vertex] : (uint32_t)vertex;
 }
 
-static inline uint32_t nrm_leader_of(const nrm_sharing *sharing, size_t vertex) {
+static inline uint32_t nrm_leader_of(const nrm_sharers *sharing, size_t vertex) {
     return sharing->leaders ? sharing->leaders[vertex] : (uint32_t)vertex;
 }
 
-static inline uint32_t nrm_next_sharer(const nrm_sharing *sharing, size_t vertex) {
+static inline uint32_t nrm_next_sharer(const nrm_sharers *sharing, size_t vertex) {
     return sharing->next ? sharing->next[vertex] : NRM_NONE;
 }
 
 /* The corners at a leader and at all its group. */
-static inline size_t nrm_group_valence(const nrm_sharing *sharing, uint32_t leader) {
+static inline size_t nrm_group_valence(const nrm_sharers *sharing, uint32_t leader) {
     size_t valence = 0;
     for (uint32_t vertex = leader; vertex != NRM_NONE; vertex = nrm_next_sharer(sharing, vertex)) {
         valence += nrm_range_size(nrm_corners_at(&sharing->topology, vertex));

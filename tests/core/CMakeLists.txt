@@ -2,20 +2,22 @@
 
 find_package(Threads REQUIRED)
 
-add_library(normalis_core_checks STATIC arrays.c checks.c posed.c seams.c)
+add_library(normalis_core_checks STATIC arrays.c checks.c mapped.c posed.c seams.c)
 normalis_target_defaults(normalis_core_checks)
 target_link_libraries(normalis_core_checks PUBLIC
   normalis_test_support PkgConfig::criterion Threads::Threads
   $<$<BOOL:${NORMALIS_OPENMP}>:OpenMP::OpenMP_C>)
 
 foreach(topic accuracy analytic buffers compare degenerate errors floating_point instruction_sets
-              large maps memory frames properties split surface threads formats transform)
+              large maps memory frames properties split surface threads formats transform
+              tangent_rules)
   normalis_add_test(core_${topic} SOURCES ${topic}.c LIBRARIES normalis_core_checks LABELS core)
   # Tests run side by side, each with more threads than cores: a spinning worker would stall them.
   set_tests_properties(core_${topic} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()
 
 normalis_add_test(core_cases SOURCES cases.c LIBRARIES io_test_support LABELS core)
+normalis_add_test(core_tangent_cases SOURCES tangent_cases.c LIBRARIES io_test_support LABELS core)
 
 target_compile_definitions(core_floating_point PRIVATE _GNU_SOURCE)
 target_link_options(core_memory PRIVATE LINKER:--wrap=malloc)

@@ -59,7 +59,7 @@ static test_mesh both(test_mesh mesh, test_mesh part) {
 }
 
 Test(winding, turns_closed_surfaces_outward_at_any_scale_and_place) {
-    static const double places[][2] = {{1, 0}, {1e-140, 0}, {1e140, 0}, {1, 1e11}};
+    static const double places[][2] = {{1, 0}, {1e-140, 0}, {1e140, 0}, {1, 1e14}};
     for (uint32_t i = 0; i < 4 * COUNT_OF(places) * CELLS_COUNT; i++) {
         test_mesh torus = shape_torus(6, i % CELLS_COUNT);
         mesh_scatter(&torus, i);

@@ -40,8 +40,9 @@ std::vector<Source> built_in_meshes(bool miniature, bool huge) {
     }
     add("subdivided", bench_set | large_set,
         [=](Shape shape) { return subdivided_thrice(load("refined_elephant"), shape); });
-    add("grid", bench_set | large_set, [=](Shape shape) { return grid(side(1024), shape); });
-    add("shuffled", bench_set | large_set,
+    add("grid", bench_set | large_set | million_vertices,
+        [=](Shape shape) { return grid(side(1024), shape); });
+    add("shuffled", bench_set | large_set | million_vertices,
         [=](Shape shape) { return shuffled(grid(side(1024), shape)); });
 
     for (const size_t size : {100, 300, 1000, 3000, 10000}) {
@@ -57,6 +58,8 @@ std::vector<Source> built_in_meshes(bool miniature, bool huge) {
         return unwrapped(reshaped(subdivided(load("refined_elephant"), Shape::triangles), shape));
     });
     add("uv_grid", uv_set, [=](Shape shape) { return unwrapped(grid(side(501), shape)); });
+
+    add("grid_1M", million_triangles, [=](Shape shape) { return grid(side(709), shape); });
 
     add("fan_1M", growth_set, [=](Shape) { return fan(miniature ? 1000 : 1000000); });
     add("soup_1M", growth_set, [=](Shape shape) { return soup(grid(side(709), shape)); });

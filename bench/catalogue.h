@@ -14,6 +14,8 @@ enum Set : unsigned {
     small_set = 1U << 2U,  // 100 to 10,000 triangles
     growth_set = 1U << 3U, // would show a cost that is not linear
     uv_set = 1U << 4U,     // with UVs, and cut along their seams
+    million_vertices = 1U << 5U,
+    million_triangles = 1U << 6U,
 };
 
 struct Source {

@@ -3,6 +3,7 @@
 
 #include "creases.h"
 #include "formats.h"
+#include "frames.h"
 #include "peers/peers.h"
 
 namespace bench {
@@ -32,6 +33,10 @@ Row store(const char *name, Entrant *ours) {
 
 Row passes(const char *name, Entrant *ours, double one_thread, double two_threads) {
     return {name, {ours, textbook}, {}, {{{one_thread}, {two_threads}}}, uv_set, Figure::cost};
+}
+
+Row cost(const char *name, Entrant *ours, Entrant *yardstick, unsigned sets, double ceiling) {
+    return {name, {ours, yardstick}, {}, {{{ceiling}, {ceiling}}}, sets, Figure::cost};
 }
 
 Row small(const char *name, Entrant *ours) {
@@ -96,6 +101,11 @@ const std::vector<Row> &rows() {
         passes("creased.plan", creased_plan, 0.4, 0),
         passes("creased.plan_buffer", creased_plan_on_buffer, 0.4, 0),
         passes("creased.once", creased_one_shot, 0, 9),
+
+        cost("partial", partial_update, plan_update, million_vertices, 0.05),
+        cost("batch.plans", batch_of_plans, plan_update, million_triangles, 1.3),
+        cost("batch.poses", batch_of_poses, plan_update, million_triangles, 1.3),
+        cost("batch.meshes", batch_of_meshes, one_shot, million_triangles, 1.3),
 
         small("small.plan", plan_update),
         small("small.once", one_shot_allocating),

@@ -6,12 +6,21 @@
 
 #include "kernels/view.h"
 
+/* Bytes that will be wanted soon. */
+typedef struct nrm_span {
+    uintptr_t start;
+    size_t size;
+} nrm_span;
+
+#define NRM_SPANS 3
+
 typedef struct nrm_job {
     nrm_input positions;
     nrm_output normals;
     size_t position_count;
     const nrm_options *options;
-    nrm_format precision; /* that the call computes in */
+    nrm_format precision;     /* that the call computes in */
+    const nrm_span *upcoming; /* optional: NRM_SPANS for a plan to prefetch as it works */
 } nrm_job;
 
 /* Larger faces take the careful path. */

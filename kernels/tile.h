@@ -37,6 +37,10 @@ static inline size_t nrm_point_offset(size_t place) {
     return (place / NRM_GROUP * NRM_GROUP + place % 4 * 4 + place / 4 % 4) * NRM_POINT_REALS;
 }
 
+static inline size_t nrm_whole_groups(size_t count) {
+    return (count + NRM_GROUP - 1) / NRM_GROUP * NRM_GROUP;
+}
+
 typedef struct nrm_group {
     uint8_t ring_length; /* for a group of fan vertices */
     uint8_t extras;      /* in its window: 16, 20, ... NRM_WINDOW_EXTRAS */

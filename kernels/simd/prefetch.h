@@ -11,9 +11,23 @@ typedef struct prefetcher {
     size_t steps; /* that are left */
     const uint32_t *landmark, *landmarks_end;
     size_t landmarks_a_step;
-    uintptr_t plan;
-    size_t plan_a_step;
+    bool with_normals;
+    size_t stream_count;
+    nrm_span streams[NRM_SPANS]; /* each with the size of one step */
 } prefetcher;
+
+INLINE nrm_span stream_of(nrm_span whole, size_t steps) {
+    return (nrm_span){whole.start, (whole.size + steps * LINE - 1) / (steps * LINE) * LINE};
+}
+
+/* For what follows the job. */
+INLINE prefetcher prefetcher_after(const nrm_job *job, size_t steps) {
+    prefetcher ahead = {.steps = steps, .stream_count = NRM_SPANS};
+    for (size_t i = 0; i < NRM_SPANS; i++) {
+        ahead.streams[i] = stream_of(job->upcoming[i], steps);
+    }
+    return ahead;
+}
 
 /* For the positions and normals of one tile, and the plan of the next, over at most `steps`. */
 INLINE prefetcher prefetcher_for(const nrm_job *job, const nrm_tile *tile, const nrm_tile *next,
@@ -24,12 +38,15 @@ INLINE prefetcher prefetcher_for(const nrm_job *job, const nrm_tile *tile, const
     bool is_narrow = stride * NRM_LANDMARK_REACH <= LINE;
     const uint32_t *list = is_narrow ? tile->landmarks : tile->positions;
     size_t count = is_narrow ? tile->landmark_count : tile->point_groups * NRM_GROUP;
-    return (prefetcher){.steps = steps,
-                        .landmark = list,
-                        .landmarks_end = list + count,
-                        .landmarks_a_step = (count + steps - 1) / steps,
-                        .plan = (uintptr_t)next->landmarks,
-                        .plan_a_step = (next->size + steps * LINE - 1) / (steps * LINE) * LINE};
+    return (prefetcher){
+        .steps = steps,
+        .landmark = list,
+        .landmarks_end = list + count,
+        .landmarks_a_step = (count + steps - 1) / steps,
+        /* Stores that share no lines overlap as well without it. */
+        .with_normals = tile->landmark_count < tile->owned_groups * NRM_GROUP,
+        .stream_count = 1,
+        .streams = {stream_of((nrm_span){(uintptr_t)next->landmarks, next->size}, steps)}};
 }
 
 INLINE void prefetch_at(const void *first, size_t offset) {
@@ -52,16 +69,23 @@ INLINE void prefetch_view(nrm_input view, const uint32_t *landmark, const uint32
 
 INLINE void prefetch_step(const nrm_job *job, prefetcher *ahead) {
     ahead->steps--;
-    for (size_t end = ahead->plan + ahead->plan_a_step; ahead->plan < end; ahead->plan += LINE) {
-        prefetch_at((const char *)ahead->plan, 0);
+    for (nrm_span *stream = ahead->streams; stream < ahead->streams + ahead->stream_count;
+         stream++) {
+        for (size_t offset = 0; offset < stream->size; offset += LINE) {
+            prefetch_at((const char *)stream->start, offset);
+        }
+        stream->start += stream->size;
+    }
+    if (!ahead->landmark) {
+        return;
     }
     size_t left = (size_t)(ahead->landmarks_end - ahead->landmark);
     const uint32_t *end =
         ahead->landmark + (left < ahead->landmarks_a_step ? left : ahead->landmarks_a_step);
-    const nrm_output *out = &job->normals;
     prefetch_view(job->positions, ahead->landmark, end);
-    prefetch_view((nrm_input){out->x, out->y, out->z, out->stride, out->format}, ahead->landmark,
-                  end);
+    if (ahead->with_normals) {
+        prefetch_view(nrm_as_input(job->normals), ahead->landmark, end);
+    }
     ahead->landmark = end;
 }
 

@@ -1,6 +1,6 @@
 /* The summed vertices of a tile: its faces are added to them one by one. */
-#include "kernels/simd/scatter.h"
 #include "kernels/simd/names.h"
+#include "kernels/simd/scatter.h"
 #include "kernels/simd/tile_points.h"
 
 INLINE void add_batch(const nrm_job *job, const real *points, real *sums, const uint16_t *indices,
@@ -16,10 +16,28 @@ INLINE void add_batch(const nrm_job *job, const real *points, real *sums, const 
     }
 }
 
+/* Most tiles have only a few such faces, and then clear only the sums that those name. */
+static void clear_sums(const nrm_tile *tile, real *sums) {
+    size_t fan_points = tile->fan_groups * NRM_GROUP;
+    if (tile->owned_groups - tile->fan_groups > tile->owned_groups / 16) {
+        memset(sums, 0, tile->point_groups * NRM_GROUP * sizeof(point));
+        return;
+    }
+    memset(sums + fan_points * NRM_POINT_REALS, 0,
+           (tile->owned_groups * NRM_GROUP - fan_points) * sizeof(point));
+    const uint16_t *program = tile->faces;
+    for (size_t batch = 0; batch < tile->batches; batch++) {
+        size_t corners = program[0] * nrm_whole_groups(program[1]);
+        for (program += 2; corners > 0; corners--) {
+            store_point(sums + *program++, (point){0});
+        }
+    }
+}
+
 static void add_batches(const nrm_job *job, const nrm_tile *tile, const real *points, real *sums) {
     const uint16_t *program = tile->faces;
     bool by_area = job->options->weight == NRM_WEIGHT_AREA;
-    memset(sums, 0, tile->point_groups * NRM_GROUP * sizeof(point));
+    clear_sums(tile, sums);
     for (size_t batch = 0; batch < tile->batches; batch++) {
         size_t size = *program++;
         size_t count = *program++;
@@ -33,7 +51,7 @@ static void add_batches(const nrm_job *job, const nrm_tile *tile, const real *po
         } else {
             add_batch(job, points, sums, program, size, count, by_area);
         }
-        program += (count + NRM_GROUP - 1) / NRM_GROUP * NRM_GROUP * size;
+        program += nrm_whole_groups(count) * size;
     }
 }
 

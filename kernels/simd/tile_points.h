@@ -81,6 +81,21 @@ INLINE void write_owned(const writer *output, const nrm_tile *tile, size_t place
     }
 }
 
+/* Gives the normals just written to the vertices that share them. */
+INLINE void write_copies(const writer *output, const nrm_tile *tile) {
+    nrm_output view = output->view;
+    bool is_adjacent = output->layout <= LAYOUT_ADJACENT;
+    const uint32_t *targets = tile->targets;
+    for (const nrm_copy *copy = tile->copies, *end = copy + tile->copy_count; copy < end; copy++) {
+        if (is_adjacent) {
+            memcpy((char *)view.x + copy->target * view.stride,
+                   (const char *)view.x + targets[copy->place] * view.stride, 3 * sizeof(real));
+        } else {
+            nrm_copy_element(&view, targets[copy->place], copy->target);
+        }
+    }
+}
+
 /* Padding repeats the point before it. */
 static inline bool is_padding(const nrm_tile *tile, size_t place) {
     return place > 0 && tile->targets[place] == tile->targets[place - 1];

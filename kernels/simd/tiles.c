@@ -32,7 +32,7 @@ typedef struct turn {
     const real *points;
     reader next; /* of the tile after it */
     writer output;
-    prefetcher ahead;
+    prefetcher *ahead;
 } turn;
 
 /* Normalises one vector of sums, and writes the one before. */
@@ -68,8 +68,8 @@ INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, bool
     size_t end = count + 2 * LANES > now.next.count ? count + 2 * LANES : now.next.count;
     pipeline held = {0};
     for (size_t place = 0; place < end; place += LANES) {
-        if (now.ahead.steps > 0) {
-            prefetch_step(now.job, &now.ahead);
+        if (now.ahead->steps > 0) {
+            prefetch_step(now.job, now.ahead);
         }
         if (place < now.next.count) {
             read_lanes(now.job, &now.next, place);
@@ -135,7 +135,8 @@ size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count) {
     static const nrm_tile none = {.face_size = 3, .windowed = HAS_WINDOWS};
     _Alignas(64) real buffers[2][NRM_TILE_POINTS * NRM_POINT_REALS];
     uint16_t doubtful[STEPS];
-    turn now = {.job = job, .output = writer_for(job)};
+    prefetcher ahead;
+    turn now = {.job = job, .output = writer_for(job), .ahead = &ahead};
     size_t undefined = 0;
     for (size_t next = 0; next <= count; next++) {
         real *spare = buffers[next % 2];
@@ -146,16 +147,17 @@ size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count) {
         }
         now.next = reader_for(job, next < count ? &tiles[next] : &none, spare);
         if (next + 2 < count && tiles[next].landmark_count > 0) {
-            now.ahead =
-                prefetcher_for(job, &tiles[next + 1], &tiles[next + 2], now.next.count / LANES);
+            ahead = prefetcher_for(job, &tiles[next + 1], &tiles[next + 2], now.next.count / LANES);
+        } else if (next == count && job->upcoming && now.tile.fan_groups > 0) {
+            ahead = prefetcher_after(job, now.tile.fan_groups * NRM_GROUP / LANES);
         } else {
-            now.ahead.steps = 0;
+            ahead.steps = 0;
         }
         if (loop_for(&now)(&now, doubtful)) {
             undefined += redo_fans(job, &now.tile, now.points, doubtful);
         }
-        for (const nrm_copy *copy = now.tile.copies; now.tile.copy_count-- > 0; copy++) {
-            nrm_copy_element(&job->normals, now.tile.targets[copy->place], copy->target);
+        if (now.tile.copy_count > 0) {
+            write_copies(&now.output, &now.tile);
         }
     }
     return undefined;

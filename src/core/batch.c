@@ -5,6 +5,8 @@
 #include "src/core/parallel.h"
 #include "src/core/plan.h"
 
+#define PREFETCH_LIMIT ((size_t)64 << 10)
+
 /* What one thread has to tell. */
 typedef struct outcome {
     nrm_status status;
@@ -33,7 +35,7 @@ static size_t cost_of(const nrm_batch_item *item) {
 
 /* `options` are for an item without a plan. */
 static nrm_status run_item(const nrm_batch_item *item, const nrm_options *options,
-                           nrm_report *report) {
+                           const nrm_span upcoming[], nrm_report *report) {
     const nrm_frame *frame = &item->frame;
     if (!item->plan && frame->tangents.directions.x) {
         *report = (nrm_report){.cause = "tangents in a batch need a plan"};
@@ -45,32 +47,42 @@ static nrm_status run_item(const nrm_batch_item *item, const nrm_options *option
     nrm_call call;
     nrm_status status = nrm_begin_update(&call, item->plan, frame, report);
     if (status == NRM_OK) {
+        call.job.upcoming = upcoming;
         report->undefined =
             nrm_run_units(item->plan, &call, frame, (nrm_range){0, item->plan->unit_count});
     }
     return status;
 }
 
-/* A small mesh is over before the CPU's own prefetching has begun. */
-static void prefetch_item(const nrm_batch_item *item) {
-    const nrm_plan *plan = item->plan;
-    if (!plan || plan->tile_count == 0 || plan->tile_count > 2) {
-        return;
+static void prefetch_bytes(const void *start, size_t size) {
+    for (size_t offset = 0; start && offset < size + NRM_CACHE_LINE; offset += NRM_CACHE_LINE) {
+        __builtin_prefetch((const void *)((uintptr_t)start + offset));
     }
-    const nrm_frame *frame = &item->frame;
+}
+
+/* A small mesh is over before the CPU's own prefetching has begun. Each link of the chain from an
+ * item to its data is therefore fetched one item before the next link is. Returns the last link's
+ * spans, for the kernel to fetch as it works, or NULL. */
+static const nrm_span *look_ahead(const nrm_batch_item *next, size_t count,
+                                  nrm_span spans[NRM_SPANS]) {
+    if (count > 2) {
+        prefetch_bytes(next[2].plan, sizeof(nrm_plan));
+    }
+    if (count > 1 && next[1].plan) {
+        prefetch_bytes(next[1].plan->tiles[next[1].frame.positions.format == NRM_FORMAT_F64],
+                       sizeof(nrm_tile));
+    }
+    const nrm_plan *plan = count > 0 ? next->plan : NULL;
+    if (!plan || plan->tile_count == 0) {
+        return NULL;
+    }
+    const nrm_frame *frame = &next->frame;
     const nrm_tile *tile = plan->tiles[frame->positions.format == NRM_FORMAT_F64];
-    const struct {
-        const void *start;
-        size_t size;
-    } spans[] = {{tile->landmarks, tile->size},
-                 {frame->positions.x, plan->position_count * frame->positions.stride},
-                 {frame->normals.x, plan->vertex_count * frame->normals.stride}};
-    for (size_t span = 0; span < sizeof spans / sizeof *spans; span++) {
-        for (size_t offset = 0; offset < spans[span].size && offset < 1024 * NRM_CACHE_LINE;
-             offset += NRM_CACHE_LINE) {
-            __builtin_prefetch((const void *)((uintptr_t)spans[span].start + offset));
-        }
-    }
+    spans[0] = (nrm_span){(uintptr_t)tile->landmarks, tile->size};
+    spans[1] =
+        (nrm_span){(uintptr_t)frame->positions.x, plan->position_count * frame->positions.stride};
+    spans[2] = (nrm_span){(uintptr_t)frame->normals.x, plan->vertex_count * frame->normals.stride};
+    return spans[1].size <= PREFETCH_LIMIT && spans[2].size <= PREFETCH_LIMIT ? spans : NULL;
 }
 
 /* A thread takes the items that start within its share of the whole cost. */
@@ -90,11 +102,11 @@ static size_t run_share(const void *context, size_t part) {
         if (!is_mine) {
             continue;
         }
-        if (item + 1 < work->count) {
-            prefetch_item(&work->items[item + 1]);
-        }
+        nrm_span spans[NRM_SPANS];
+        const nrm_span *upcoming =
+            look_ahead(work->items + item + 1, work->count - item - 1, spans);
         outcome result;
-        result.status = run_item(&work->items[item], &options, &result.report);
+        result.status = run_item(&work->items[item], &options, upcoming, &result.report);
         result.report.item = item;
         undefined += result.report.undefined;
         first_failure = first_failure.status == NRM_OK ? result : first_failure;

@@ -74,8 +74,4 @@ static inline bool nrm_is_padding(const nrm_arrangement *points, size_t place) {
     return place > 0 && points->member_at[place] == points->member_at[place - 1];
 }
 
-static inline size_t nrm_whole_groups(size_t count) {
-    return (count + NRM_GROUP - 1) / NRM_GROUP * NRM_GROUP;
-}
-
 #endif

@@ -19,7 +19,13 @@ INLINE mask is_sound(wide square, wide least) {
                 less(square, splat(GREATEST_SQUARE)));
 }
 
-typedef enum layout { LAYOUT_PACKED, LAYOUT_ADJACENT, LAYOUT_SOA, LAYOUT_OTHER } layout;
+typedef enum layout {
+    LAYOUT_PACKED, /* reals without gaps */
+    LAYOUT_ADJACENT,
+    LAYOUT_SOA,
+    LAYOUT_ENCODED, /* a packed format, with each element's bytes together */
+    LAYOUT_OTHER
+} layout;
 
 /* A copy of what storing needs, which the compiler can keep in registers across the stores. */
 typedef struct writer {
@@ -37,7 +43,9 @@ INLINE layout layout_of(nrm_input view) {
     if (view.format == REAL_FORMAT && nrm_is_adjacent(view.x, view.y, view.z, sizeof(real))) {
         return view.stride == 3 * sizeof(real) ? LAYOUT_PACKED : LAYOUT_ADJACENT;
     }
-    return LAYOUT_OTHER;
+    return nrm_is_packed(view.format) && nrm_is_together(view.x, view.y, view.z, view.format)
+               ? LAYOUT_ENCODED
+               : LAYOUT_OTHER;
 }
 
 /* For unit vectors. `view` must outlive the writer. */
@@ -103,6 +111,10 @@ INLINE void write_lanes(const writer *output, wide3 normals, const uint32_t *lis
             memcpy((char *)view.y + offset, &components[1][lane], sizeof(real));
             memcpy((char *)view.z + offset, &components[2][lane], sizeof(real));
         }
+#if NRM_KERNEL_PRECISION == 32
+    } else if (output->layout == LAYOUT_ENCODED && count == LANES) {
+        pack_whole(output->original, normals.x, normals.y, normals.z, splat(0), listed, first);
+#endif
     } else if (nrm_is_packed(view.format)) {
         pack(output->original, normals, splat(0), listed, first, count);
     } else {

@@ -58,7 +58,8 @@ static void expect_corners(const char *path, const nrm_mesh *mesh, nrm_sharing s
     json_t *wanted = json_array();
     for (size_t face = 0; face < mesh->face_count; face++) {
         json_t *answer = json_array_get(by_face, face);
-        for (size_t i = 0; i < corner_of(mesh, face + 1) - corner_of(mesh, face); i++) {
+        for (size_t i = 0; i < nrm_first_corner(mesh, face + 1) - nrm_first_corner(mesh, face);
+             i++) {
             json_t *own = json_array_get(answer, i);
             json_array_append(wanted, json_is_array(own) ? own : answer);
         }

@@ -88,9 +88,9 @@ static void warn_of_hard_seams(const settings *chosen) {
         warn("%s: seams stay hard where the stored normals differ; add --smooth or --crease to "
              "join them",
              chosen->input);
-    } else if (!chosen->keep_edges && !chosen->sharing.weld &&
-               chosen->sharing.shading == NRM_SHADING_SMOOTH) {
-        warn("%s: some hard edges are seams between separate vertices; add --weld to join them",
+    } else if (!chosen->keep_edges && !chosen->sharing.weld) {
+        warn("%s: some hard edges are seams between separate vertices, and stay hard; add --weld "
+             "to join them",
              chosen->input);
     }
 }

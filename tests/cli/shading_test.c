@@ -195,6 +195,7 @@ Test(shading, a_ply_s_hard_edges_go_only_with_smooth_and_weld) {
     cr_expect(distinct_normals("out.ply") == 6);
     expect_part(normals("hard.ply", "out.ply", "--smooth").err, "add --weld");
     cr_expect(distinct_normals("out.ply") == 6);
+    expect_part(normals("hard.ply", "out.ply", "--crease 120").err, "add --weld");
     cr_expect_str_empty(normals("hard.ply", "out.ply", "--smooth --weld").err);
     cr_expect(distinct_normals("out.ply") == 8 && load("out.ply").mesh.vertex_count == 24);
 }
@@ -222,7 +223,9 @@ static void write_ring(const char *normal_format) {
         }
         for (int k = 0; k < 6; k++) {
             (void)fprintf(file, k % 3 ? " %d" : "f %d", corners[k] + 1);
-            (void)fprintf(file, normal_format ? "//%d" : "", k - 6);
+            if (normal_format) {
+                (void)fprintf(file, "//%d", k - 6);
+            }
             (void)fputs(k % 3 == 2 ? "\n" : "", file);
         }
     }

@@ -124,7 +124,9 @@ Test(edit, strips_stay_strips_and_narrow_types_widen) {
                       "element face 1\nproperty list uchar char vertex_indices\nend_header",
                       VERTICES);
         for (int i = 0; i < 2 * LENGTH; i++) {
-            (void)fprintf(file, i % LENGTH ? "" : "\n%d", LENGTH);
+            if (i % LENGTH == 0) {
+                (void)fprintf(file, "\n%d", LENGTH);
+            }
             (void)fprintf(file, " %ld", nrand48(seed) % (round % 2 ? 9 : VERTICES) - 1);
         }
         for (int i = 0; i < VERTICES; i++) {

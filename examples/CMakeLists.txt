@@ -1,4 +1,6 @@
 # Each example checks its own result, and tests/CMakeLists.txt runs it.
-add_executable(deforming_mesh deforming_mesh.c)
-normalis_target_defaults(deforming_mesh)
-target_link_libraries(deforming_mesh PRIVATE normalis::normalis m)
+foreach(example cloth deforming_mesh)
+  add_executable(${example} ${example}.c)
+  normalis_target_defaults(${example})
+  target_link_libraries(${example} PRIVATE normalis::normalis m)
+endforeach()

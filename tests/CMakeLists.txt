@@ -18,8 +18,10 @@ function(normalis_add_test name)
     FAIL_REGULAR_EXPRESSION "Tested: 0 ")
 endfunction()
 
-add_test(NAME example_deforming_mesh COMMAND deforming_mesh)
-set_tests_properties(example_deforming_mesh PROPERTIES TIMEOUT 600)
+foreach(example cloth deforming_mesh)
+  add_test(NAME example_${example} COMMAND ${example})
+  set_tests_properties(example_${example} PROPERTIES TIMEOUT 600)
+endforeach()
 
 foreach(directory support core io cli peers package platform)
   add_subdirectory(${directory})

@@ -94,7 +94,7 @@ static size_t run_share(const void *context, size_t part) {
     options.threads = 1;
     options.workspace = &scratch;
     nrm_range share = nrm_share(work->cost, 1, work->threads, part);
-    outcome first_failure = {NRM_OK};
+    outcome first_failure = {.status = NRM_OK};
     size_t undefined = 0;
     for (size_t item = 0, start = 0; item < work->count && start < share.end; item++) {
         bool is_mine = start >= share.begin;

@@ -2,10 +2,10 @@
 # Sourced by the other scripts: installs the Debian or Ubuntu packages that they need.
 
 # What the library and the command need; and what a build of everything needs.
-command_packages=(gcc libc6-dev cmake ninja-build libsimde-dev)
+command_packages=(gcc libc6-dev cmake ninja-build pkg-config libsimde-dev libjansson-dev)
 # shellcheck disable=SC2034
-build_packages=("${command_packages[@]}" g++ pkg-config git python3 locales
-    libcriterion-dev libjansson-dev libbenchmark-dev libcgal-demo)
+build_packages=("${command_packages[@]}" g++ git python3 locales
+    libcriterion-dev libbenchmark-dev libcgal-demo)
 
 # install_packages NAME...: installs those that are missing. It writes only to standard error.
 install_packages() {

@@ -229,6 +229,9 @@ typedef struct nrm_options {
     nrm_workspace *workspace;       /* for nrm_normals; NULL allocates on each call */
     nrm_scheduler scheduler;        /* OpenMP, while its `run` is NULL */
     bool partial_updates;           /* the plan keeps the index that nrm_plan_update_moved needs */
+    /* Leave the outputs of vertices that no face uses untouched and uncounted. A call then costs
+     * time in proportion to the faces, however many vertices there are. */
+    bool skip_unused;
 } nrm_options;
 
 /* Every call that takes a report overwrites all of it. */

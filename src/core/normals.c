@@ -1,175 +1,38 @@
-/* nrm_normals: each thread adds a share of the faces to a buffer of its own, which spans only the
- * vertices that they touch; then one reduction adds the buffers and normalises. */
+/* nrm_normals: threads fill their buffers; then one reduction adds those and normalises. */
 #include "src/core/normals.h"
 
 #include "kernels/reference.h"
+#include "src/core/buffers.h"
 #include "src/core/memory.h"
 #include "src/core/mesh.h"
-#include "src/core/parallel.h"
-#include "src/core/runs.h"
 #include "src/core/sharing.h"
-
-/* Faces that make a thread worth starting. */
-#define GRAIN ((size_t)4096)
 
 /* Buffers this small stay on the stack, where they cost no call to the allocator. */
 #define SMALL_BUFFER ((size_t)16384)
 
-/* Copying so few positions costs less than taking care not to read past the last. */
-#define FEW_VERTICES ((size_t)256)
-
-typedef struct one_shot {
-    const nrm_call *call;
-    const nrm_mesh *mesh;
-    size_t threads;
-    size_t parts_per_buffer;
-    size_t buffer_count;
-    nrm_buffer buffers[NRM_THREAD_LIMIT]; /* `vertices` is first their room, then their use */
-} one_shot;
-
-/* Gives each run of `parts_per_buffer` shares a buffer, and returns the vertices in all of them. */
-static size_t span_buffers(one_shot *work, const nrm_range touched[]) {
-    size_t total = 0;
-    work->buffer_count = 0;
-    for (size_t part = 0; part < work->threads;) {
-        nrm_range span = {0, 0};
-        for (size_t i = 0; i < work->parts_per_buffer && part < work->threads; i++) {
-            span = nrm_hull(span, touched[part++]);
-        }
-        work->buffers[work->buffer_count++].vertices = span;
-        total += span.end - span.begin;
-    }
-    return total;
-}
-
-static size_t whole_lines(size_t size) {
-    return (size + NRM_CACHE_LINE - 1) / NRM_CACHE_LINE * NRM_CACHE_LINE;
-}
-
-size_t nrm_serial_workspace_size(const nrm_mesh *mesh) {
-    /* Sums and a copy of the positions, in f64, and the slack that aligns them. */
-    return 2 * whole_lines(mesh->vertex_count * NRM_POINT_REALS * sizeof(double)) + NRM_CACHE_LINE;
-}
-
-/* Lays the buffers out from `memory`, and returns their size. */
-static size_t place_buffers(one_shot *work, char *memory) {
-    const nrm_job *job = &work->call->job;
-    const nrm_mesh *mesh = work->mesh;
-    bool copies = (!nrm_positions_are_points(job) || mesh->vertex_count <= FEW_VERTICES) &&
-                  !mesh->position_indices && !mesh->normal_groups;
-    size_t point_size = NRM_POINT_REALS * nrm_format_size(job->precision);
-    size_t used = 0;
-    for (nrm_buffer *buffer = work->buffers; buffer < work->buffers + work->buffer_count;
-         buffer++) {
-        size_t size = whole_lines(nrm_range_size(buffer->vertices) * point_size);
-        buffer->sums = (uintptr_t)memory + used - buffer->vertices.begin * point_size;
-        buffer->points = buffer->sums + size;
-        buffer->has_points = copies;
-        used += copies ? 2 * size : size;
-    }
-    return used;
-}
-
-typedef struct accumulation {
-    const nrm_call *call;
-    nrm_buffer *buffer;
-} accumulation;
-
-/* Clearing sums just before their first use finds them in the cache for it. */
-static void extend_buffer(const nrm_call *call, nrm_buffer *buffer, nrm_range touched) {
-    nrm_range old = nrm_range_size(buffer->vertices) ? buffer->vertices
-                                                     : (nrm_range){touched.begin, touched.begin};
-    nrm_range new = buffer->vertices = nrm_hull(old, touched);
-    if (new.begin < old.begin) {
-        call->kernels->prepare_buffer(&call->job, buffer, (nrm_range){new.begin, old.begin});
-    }
-    if (new.end > old.end) {
-        call->kernels->prepare_buffer(&call->job, buffer, (nrm_range){old.end, new.end});
-    }
-}
-
-static size_t accumulate_chunk(const void *context, const nrm_run *chunk, nrm_range touched) {
-    const accumulation *task = context;
-    extend_buffer(task->call, task->buffer, touched);
-    task->call->kernels->accumulate(&task->call->job, chunk, task->buffer);
-    return 0;
-}
-
-/* Returns 1 if it met a bad index. */
-static size_t fill_buffer(const void *context, size_t number) {
-    one_shot *work = (one_shot *)context;
-    size_t first_part = number * work->parts_per_buffer;
-    size_t last_part = first_part + work->parts_per_buffer - 1;
-    size_t face_count = work->mesh->face_count;
-    nrm_range faces = {nrm_share(face_count, NRM_FACE_UNIT, work->threads, first_part).begin,
-                       nrm_share(face_count, NRM_FACE_UNIT, work->threads, last_part).end};
-    nrm_buffer own = work->buffers[number]; /* out of the cache lines that other threads read */
-    own.vertices = (nrm_range){0, 0};
-    nrm_walk walk = {.call = work->call,
-                     .mesh = work->mesh,
-                     .visit = accumulate_chunk,
-                     .finds_ranges = true,
-                     .context = &(accumulation){work->call, &own}};
-    nrm_walk_faces(&walk, faces);
-    work->buffers[number] = own;
-    return walk.met_bad_index;
-}
-
 static size_t reduce_share(const void *context, size_t part) {
-    const one_shot *work = context;
+    const nrm_buffers *work = context;
     nrm_range vertices = nrm_share(work->mesh->vertex_count, NRM_GROUP, work->threads, part);
     return work->call->kernels->reduce(&work->call->job, work->buffers, work->buffer_count,
                                        work->mesh->normal_groups, vertices);
 }
 
-/* Finds how much room each buffer needs, so that together they never outweigh the faces. */
-static nrm_status size_buffers(one_shot *work) {
-    const nrm_mesh *mesh = work->mesh;
-    size_t affordable = 4 * mesh->face_count + mesh->vertex_count;
-    nrm_range touched[NRM_THREAD_LIMIT];
-    if (nrm_has_plain_indices(mesh) && !mesh->face_offsets &&
-        work->threads * mesh->vertex_count <= 4 * mesh->face_count) {
-        /* Room for every vertex saves a pass over the indices, and what is not used is not touched.
-         */
-        for (size_t part = 0; part < work->threads; part++) {
-            touched[part] = (nrm_range){0, mesh->vertex_count};
-        }
-    } else {
-        nrm_status status = nrm_check_faces(work->call, mesh, work->threads, touched);
-        if (status != NRM_OK) {
-            return status;
-        }
-        for (size_t part = 0; mesh->normal_groups && part < work->threads; part++) {
-            touched[part].begin = 0; /* a group's sum is at its first vertex */
-        }
-    }
-    /* On a scattered mesh every thread touches every vertex, and fewer threads then accumulate. */
-    work->parts_per_buffer = 1;
-    while (span_buffers(work, touched) > affordable) {
-        work->parts_per_buffer *= 2;
-    }
-    return NRM_OK;
-}
-
 static nrm_status vector_normals(const nrm_call *call, const nrm_mesh *mesh,
                                  nrm_workspace *workspace) {
-    one_shot work;
-    work.call = call;
-    work.mesh = mesh;
-    work.threads = nrm_thread_count(&call->options, mesh->face_count, GRAIN);
-    nrm_status status = size_buffers(&work);
+    nrm_buffers work;
+    nrm_status status = nrm_size_buffers(&work, call, mesh);
     if (status != NRM_OK) {
         return status;
     }
     _Alignas(NRM_CACHE_LINE) char small[SMALL_BUFFER];
-    size_t size = place_buffers(&work, NULL);
+    size_t size = nrm_place_buffers(&work, NULL);
     char *memory = size <= sizeof small ? small : nrm_workspace_reserve(workspace, size);
     if (!memory) {
         return nrm_fail(call, NRM_ERROR_MEMORY, NULL);
     }
-    place_buffers(&work, memory);
-    if (nrm_parallel(&call->options, work.buffer_count, fill_buffer, &work)) {
-        return nrm_fail_at_bad_index(call, mesh);
+    nrm_place_buffers(&work, memory);
+    if ((status = nrm_fill_buffers(&work)) != NRM_OK) {
+        return status;
     }
     call->report->undefined = nrm_parallel(&call->options, work.threads, reduce_share, &work);
     call->report->threads = (int)work.threads;

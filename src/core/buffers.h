@@ -1,0 +1,30 @@
+/* Each thread adds a share of the faces to a buffer of its own, which spans only the vertices that
+ * they touch. */
+#ifndef NORMALIS_CORE_BUFFERS_H
+#define NORMALIS_CORE_BUFFERS_H
+
+#include "src/core/call.h"
+#include "src/core/parallel.h"
+
+typedef struct nrm_buffers {
+    const nrm_call *call;
+    const nrm_mesh *mesh;
+    size_t threads;
+    size_t parts_per_buffer;
+    size_t buffer_count;
+    /* Optional, and set after sizing: adds something other than the terms of normals. */
+    void (*add)(const void *context, const nrm_run *run, const nrm_buffer *buffer);
+    const void *context;
+    nrm_buffer buffers[NRM_THREAD_LIMIT]; /* `vertices` is first their room, then their use */
+} nrm_buffers;
+
+/* Finds how much room each buffer needs, so that together they never outweigh the faces. */
+nrm_status nrm_size_buffers(nrm_buffers *work, const nrm_call *call, const nrm_mesh *mesh);
+
+/* Lays the buffers out from `memory`, which may be NULL, and returns their size. */
+size_t nrm_place_buffers(nrm_buffers *work, char *memory);
+
+/* Adds every face, and checks the indices that sizing did not. */
+nrm_status nrm_fill_buffers(nrm_buffers *work);
+
+#endif

@@ -61,9 +61,8 @@ typedef struct nrm_copy {
 } nrm_copy;
 
 typedef struct nrm_tile {
-    /* For prefetching, in a mesh too large for the cache: some of its vertices, ascending. Every
-     * other lies between two that are at most NRM_LANDMARK_REACH apart. The tile's memory starts
-     * here. */
+    /* Optional, for prefetching: some of its positions, ascending. Every other lies between two
+     * that are at most NRM_LANDMARK_REACH apart. The tile's memory starts here. */
     const uint32_t *landmarks;
     const uint32_t *positions; /* of each point */
     const uint32_t *targets;   /* where each owned point's normal goes; often the same array */
@@ -93,6 +92,7 @@ typedef struct nrm_tile {
     uint16_t batches;
     uint8_t face_size; /* of the faces inside rings, where sums are left unnormalised */
     bool windowed;
+    bool prefetched; /* its mesh is too large for the cache */
 } nrm_tile;
 
 #define NRM_RUN_UNIT 32U

@@ -35,16 +35,16 @@ INLINE prefetcher prefetcher_for(const nrm_job *job, const nrm_tile *tile, const
     /* Between the landmarks of a wider view lie lines that they miss. */
     size_t stride =
         job->positions.stride > job->normals.stride ? job->positions.stride : job->normals.stride;
-    bool is_narrow = stride * NRM_LANDMARK_REACH <= LINE;
-    const uint32_t *list = is_narrow ? tile->landmarks : tile->positions;
-    size_t count = is_narrow ? tile->landmark_count : tile->point_groups * NRM_GROUP;
+    bool by_landmarks = tile->landmark_count > 0 && stride * NRM_LANDMARK_REACH <= LINE;
+    const uint32_t *list = by_landmarks ? tile->landmarks : tile->positions;
+    size_t count = by_landmarks ? tile->landmark_count : tile->point_groups * NRM_GROUP;
     return (prefetcher){
         .steps = steps,
         .landmark = list,
         .landmarks_end = list + count,
         .landmarks_a_step = (count + steps - 1) / steps,
         /* Stores that share no lines overlap as well without it. */
-        .with_normals = tile->landmark_count < tile->owned_groups * NRM_GROUP,
+        .with_normals = tile->landmark_count > 0,
         .stream_count = 1,
         .streams = {stream_of((nrm_span){(uintptr_t)next->landmarks, next->size}, steps)}};
 }

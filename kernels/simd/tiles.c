@@ -146,7 +146,7 @@ size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count) {
             undefined += KERNEL(tile_faces)(job, &now.tile, now.points, spare);
         }
         now.next = reader_for(job, next < count ? &tiles[next] : &none, spare);
-        if (next + 2 < count && tiles[next].landmark_count > 0) {
+        if (next + 2 < count && tiles[next].prefetched) {
             ahead = prefetcher_for(job, &tiles[next + 1], &tiles[next + 2], now.next.count / LANES);
         } else if (next == count && job->upcoming && now.tile.fan_groups > 0) {
             ahead = prefetcher_after(job, now.tile.fan_groups * NRM_GROUP / LANES);

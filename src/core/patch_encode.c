@@ -207,6 +207,7 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
                        .point_groups = (uint16_t)group_count,
                        .batches = write_faces(&state, faces),
                        .face_size = (uint8_t)patch->face_size,
-                       .windowed = points->windowed};
+                       .windowed = points->windowed,
+                       .prefetched = patch->needs_landmarks};
     return true;
 }

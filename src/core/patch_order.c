@@ -48,7 +48,11 @@ static void find_landmarks(const nrm_patch *patch, const uint16_t sorted[],
         count += needed;
         reach = needed ? (size_t)vertex + NRM_LANDMARK_REACH : reach;
     }
-    points->landmark_count = count;
+    /* The points themselves serve where landmarks would be nearly as many, or a large part of the
+     * tile, as in a soup. */
+    bool pays =
+        4 * count < 3 * patch->member_count && patch->entry_count >= 4 * patch->member_count;
+    points->landmark_count = pays ? count : 0;
 }
 
 uint8_t nrm_group_ring_length(const nrm_patch *patch, const uint16_t members[NRM_GROUP]) {

@@ -3,6 +3,7 @@
 
 #include <normalis/normalis.h>
 #include <normalis/split.h>
+#include <normalis/tangents.h>
 #include <normalis/transform.h>
 
 #include <string>
@@ -15,6 +16,9 @@
     X(transform_normals)                                                                           \
     X(transform_tangents)                                                                          \
     X(split_create)                                                                                \
+    X(split_tangents)                                                                              \
+    X(tangents)                                                                                    \
+    X(plan_update)                                                                                 \
     X(split_destroy)                                                                               \
     X(workspace_create)                                                                            \
     X(workspace_destroy)                                                                           \

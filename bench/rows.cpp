@@ -5,6 +5,7 @@
 #include "formats.h"
 #include "frames.h"
 #include "peers/peers.h"
+#include "tangents.h"
 
 namespace bench {
 namespace {
@@ -101,6 +102,9 @@ const std::vector<Row> &rows() {
         passes("creased.plan", creased_plan, 0.4, 0),
         passes("creased.plan_buffer", creased_plan_on_buffer, 0.4, 0),
         passes("creased.once", creased_one_shot, 0, 9),
+        passes("tangents.plan", tangent_plan, 3, 0),
+        passes("tangents.authored", authored_tangent_plan, 0, 0),
+        passes("tangents.once", tangent_one_shot, 0, 12),
 
         cost("partial", partial_update, plan_update, million_vertices, 0.05),
         cost("batch.plans", batch_of_plans, plan_update, million_triangles, 1.3),

@@ -19,6 +19,9 @@
 /* A wheel of more points is long: it takes the careful path, and no lane. */
 #define NRM_WHEEL_LIMIT ((size_t)48)
 
+/* No step in v is greater, so a spoke that can be squared can be multiplied by one first. */
+#define NRM_STEP_LIMIT 0x1p10
+
 /* A spoke or a sum is noise within this many epsilons of the size of its terms. */
 #define NRM_WHEEL_NOISE 8
 
@@ -47,7 +50,8 @@ typedef struct nrm_surface_group {
     uint32_t places[NRM_GROUP]; /* of their normals */
     size_t count;
     nrm_wheels tangents;
-    /* NULL, or for each lane a long wheel. Lanes that share one are neighbours, with one normal. */
+    /* NULL, or for each lane any long wheel, whose hub alone is in `tangents`.
+     * Lanes that share one are neighbours, with one normal. */
     const nrm_wheel *const *long_wheels;
     nrm_wheels turns;
     const nrm_vector *authored; /* with turns: for each lane, its normal where it cannot turn */

@@ -11,7 +11,7 @@ static void set_lane(wide3 *vectors, size_t lane, nrm_vector value) {
 static wide3 read_normals(const nrm_input *view, const uint32_t *places) {
     wide3 normals = {0};
     if (view->format == REAL_FORMAT) {
-        read_row(view, places, &normals);
+        gather_exactly(view, places, 1, &normals);
         return normals;
     }
     for (size_t lane = 0; lane < LANES; lane++) {
@@ -47,9 +47,12 @@ static unsigned turn_lanes(const nrm_surface_job *work, const nrm_surface_group 
 static unsigned tangent_lanes(nrm_surface_job *work, const nrm_surface_group *group, size_t first,
                               const wide3 *normals, wide3 *tangents) {
     lane_wheels wheels = wheels_at(work->job, &group->tangents, first, *normals);
-    *tangents = wheel_tangents(&wheels); /* a long wheel's lane is empty, and so doubtful */
-    unsigned undefined = 0;
-    for (unsigned lanes = wheels.doubtful; lanes;) {
+    unsigned undefined;
+    *tangents = wheel_tangents(&wheels, &undefined);
+    for (size_t lane = 0; group->long_wheels && lane < LANES; lane++) {
+        undefined &= ~((unsigned)(group->long_wheels[first + lane] != NULL) << lane);
+    }
+    for (unsigned lanes = wheels.doubtful & ~undefined; lanes;) {
         size_t lane = take_lane(&lanes);
         nrm_vector normal = {normals->x[lane], normals->y[lane], normals->z[lane]};
         nrm_direction tangent = nrm_careful_tangent(work, group, first + lane, normal);

@@ -2,6 +2,7 @@
 #ifndef NORMALIS_KERNELS_SIMD_WHEELS_H
 #define NORMALIS_KERNELS_SIMD_WHEELS_H
 
+#include "kernels/simd/chunk.h"
 #include "kernels/simd/finish.h"
 #include "kernels/wheel.h"
 #include "kernels/wide/arctangent.h"
@@ -29,15 +30,6 @@ INLINE wide load_factors(const double *factors) {
     return __builtin_convertvector(values, wide);
 }
 
-static __attribute__((noinline)) void read_row(const nrm_input *view, const uint32_t *row,
-                                               wide3 *positions) {
-    point points[LANES];
-    UNROLL for (size_t lane = 0; lane < LANES; lane++) {
-        points[lane] = read_point(view, row[lane]);
-    }
-    *positions = xyz_of(points);
-}
-
 INLINE wide3 load_row(const lane_wheels *wheels, size_t point) {
     const uint32_t *row = wheels->points + point * NRM_GROUP;
     if (__builtin_expect(wheels->as_points, 1)) {
@@ -45,7 +37,7 @@ INLINE wide3 load_row(const lane_wheels *wheels, size_t point) {
         return gather_corner(&(block){(uintptr_t)view->x, view->stride, row, false, 1}, 0);
     }
     wide3 positions;
-    read_row(wheels->positions, row, &positions);
+    gather_exactly(wheels->positions, row, 1, &positions);
     return positions;
 }
 
@@ -84,7 +76,7 @@ INLINE wide square_of(wide2 flat) {
 INLINE wide3 out_of_plane(lane_wheels *wheels, wide2 sum, wide bulk, wide squares, wide length) {
     wide square = square_of(sum);
     mask sound = both(is_sound(square, bulk * splat(SLIVER)),
-                      less(squares, splat(PER_PRECISION(0x1p120, 0x1p1000))));
+                      less(squares, splat(PER_PRECISION(0x1p104, 0x1p1000))));
     wheels->doubtful |= lanes_of(sound) ^ ALL_LANES;
     wide factor = length / square_root(choose(sound, square, splat(1)));
     return add(scale(wheels->x, sum.x * factor), scale(wheels->y, sum.y * factor));
@@ -107,7 +99,9 @@ INLINE spoke spoke_at(const lane_wheels *wheels, size_t point) {
     return result;
 }
 
-INLINE wide3 wheel_tangents(lane_wheels *wheels) {
+/* `empty` gets the lanes to which surely no corner adds. They are among the doubtful, but hold a
+ * perpendicular already. */
+INLINE wide3 wheel_tangents(lane_wheels *wheels, unsigned *empty) {
     wide2 sum = {splat(0), splat(0)};
     wide angles = splat(0);
     wide squares = splat(0);
@@ -141,7 +135,11 @@ INLINE wide3 wheel_tangents(lane_wheels *wheels) {
         last_step = step;
     }
     wheels->doubtful |= lanes_of(doubtful);
-    return out_of_plane(wheels, sum, angles, squares, splat(1));
+    mask filled = less(splat(0), angles);
+    *empty = ~(wheels->doubtful | lanes_of(filled)) & ALL_LANES;
+    wide3 tangents = out_of_plane(wheels, sum, angles, squares, splat(1));
+    return (wide3){choose(filled, tangents.x, wheels->x.x), choose(filled, tangents.y, wheels->x.y),
+                   choose(filled, tangents.z, wheels->x.z)};
 }
 
 INLINE wide3 wheel_turns(lane_wheels *wheels) {

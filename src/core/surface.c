@@ -118,7 +118,7 @@ static bool keep_turns(const nrm_rest *rest, nrm_surface_group *group) {
     for (size_t lane = 0; authored && lane < NRM_GROUP; lane++) {
         nrm_draft wheel = nrm_rack_lane(&rack, lane);
         nrm_draft_turn(rest, group->vertices[lane], &wheel);
-        rack.lengths[lane] = wheel.length;
+        rack.lengths[lane] = (uint32_t)wheel.length;
         authored[lane] = rest->authored[group->vertices[lane]];
         if (nrm_largest_component(authored[lane]) == 0) {
             authored[lane] = (nrm_vector){fallback[0], fallback[1], fallback[2]};
@@ -177,7 +177,7 @@ static bool keep_tangents(const nrm_rest *rest, nrm_surface_group *group, recent
         if (!draft_lane(rest, group->vertices[lane], &wheel, last, &long_wheels[lane])) {
             return false;
         }
-        rack.lengths[lane] = wheel.length;
+        rack.lengths[lane] = (uint32_t)wheel.length;
         any_long |= long_wheels[lane] != NULL;
     }
     if (any_long) {

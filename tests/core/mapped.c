@@ -206,3 +206,21 @@ void frames_destroy(frames *results) {
     free(results->tangents);
     free(results->signs);
 }
+
+void expect_unit_frames(const frames *results, const point *normals, const uint32_t *indices) {
+    for (size_t i = 0; i < results->count; i++) {
+        point tangent = results->tangents[i];
+        point normal = normals[indices ? indices[i] : i];
+        REQUIRE(fabs(point_length(tangent) - 1) < 1e-6 && fabs(results->signs[i]) == 1 &&
+                    !(fabs(point_dot(tangent, normal)) > 1e-6 * point_length(normal)),
+                "element %zu", i);
+    }
+}
+
+void bend(test_mesh *mesh, double amount) {
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        double *xyz = mesh->points[vertex].xyz;
+        xyz[2] += amount * sin(0.4 * xyz[0]) * cos(0.3 * xyz[1]);
+        xyz[0] += amount * 0.1 * xyz[1];
+    }
+}

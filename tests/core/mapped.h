@@ -57,6 +57,12 @@ frames update_frames(const nrm_plan *plan, const test_mesh *pose, nrm_format for
 bool frames_identical(const frames *a, const frames *b);
 void frames_destroy(frames *results);
 
+/* Requires unit tangents in the planes of their normals, and signs. `indices` may be NULL. */
+void expect_unit_frames(const frames *results, const point *normals, const uint32_t *indices);
+
+/* Shears the mesh, and raises waves on it. */
+void bend(test_mesh *mesh, double amount);
+
 /* In radians, for well-shaped faces. */
 double tangent_bound(nrm_format format);
 

@@ -61,17 +61,24 @@ static double careful_determinant(nrm_vector a, nrm_vector b, nrm_format format)
     return rounded_product(a.x, b.y, format) - rounded_product(a.y, b.x, format);
 }
 
+/* Zero only between equal points. It has no branch, which neighbours on a grid would take at
+ * random. */
+static inline double gap(nrm_vector a, nrm_vector b) {
+    return fabs(a.x - b.x) + fabs(a.y - b.y) + fabs(a.z - b.z);
+}
+
 /* Sets a triangle's kind, and returns twice its signed area in UV. */
-static inline double classify(const nrm_chart *chart, size_t triangle) {
+static inline __attribute__((always_inline)) double classify(const nrm_chart *chart,
+                                                             size_t triangle) {
     nrm_vector positions[3];
     nrm_vector uvs[3];
-    for (size_t i = 0; i < 3; i++) {
+    _Pragma("GCC unroll 3") for (size_t i = 0; i < 3; i++) {
         uint32_t corner = nrm_tip_corner(chart, 3 * triangle + i);
         positions[i] = nrm_chart_position(chart, corner);
         uvs[i] = nrm_chart_uv(chart, corner);
     }
-    if (nrm_equal(positions[0], positions[1]) || nrm_equal(positions[1], positions[2]) ||
-        nrm_equal(positions[2], positions[0])) {
+    if (gap(positions[0], positions[1]) == 0 || gap(positions[1], positions[2]) == 0 ||
+        gap(positions[2], positions[0]) == 0) {
         chart->kinds[triangle] = NRM_COLLAPSED;
         return 0;
     }
@@ -82,7 +89,7 @@ static inline double classify(const nrm_chart *chart, size_t triangle) {
         area = careful_determinant(a, b, chart->source.uvs.format);
     }
     chart->kinds[triangle] =
-        area == 0 ? NRM_UNMAPPED : (area < 0) * (NRM_MIRRORED | NRM_FACE_MIRRORED);
+        area == 0 ? NRM_UNMAPPED : (signbit(area) != 0) * (NRM_MIRRORED | NRM_FACE_MIRRORED);
     return area;
 }
 
@@ -127,13 +134,20 @@ static nrm_range faces_of(const nrm_chart *chart, size_t part) {
 
 static size_t cut_share(const void *context, size_t part) {
     const cutting *work = context;
-    nrm_chart chart = *work->chart; /* a copy, which stores to `kinds` cannot change */
-    nrm_range faces = faces_of(&chart, part);
+    const nrm_chart *chart = work->chart;
+    nrm_range faces = faces_of(chart, part);
+    if (nrm_is_common(chart)) {
+        nrm_chart common = nrm_as_common(*chart);
+        for (size_t face = faces.begin; face < faces.end; face++) {
+            (void)classify(&common, face);
+        }
+        return 0;
+    }
     for (size_t face = faces.begin; face < faces.end; face++) {
-        if (chart.corners) {
-            cut_face(&chart, face, work->scratch + work->scratch_starts[part]);
+        if (chart->corners) {
+            cut_face(chart, face, work->scratch + work->scratch_starts[part]);
         } else {
-            (void)classify(&chart, face);
+            (void)classify(chart, face);
         }
     }
     return 0;

@@ -33,17 +33,33 @@ typedef struct nrm_chart {
 /* Checks the positions and the UVs first. */
 nrm_status nrm_chart_create(nrm_chart *chart, nrm_welded *welded, const nrm_tangent_source *source);
 
+/* The commonest chart gets loops of its own, which run on a copy whose form is a constant. */
+static inline bool nrm_is_common(const nrm_chart *chart) {
+    return !chart->corners && !chart->positions && !chart->source.uvs_per_corner &&
+           chart->source.positions.format == NRM_FORMAT_F32 &&
+           chart->source.uvs.format == NRM_FORMAT_F32;
+}
+
+static inline nrm_chart nrm_as_common(nrm_chart chart) {
+    chart.corners = NULL;
+    chart.positions = NULL;
+    chart.source.uvs_per_corner = false;
+    chart.source.positions.format = chart.source.uvs.format = NRM_FORMAT_F32;
+    return chart;
+}
+
 static inline size_t nrm_chart_parallel(const nrm_chart *chart, nrm_part *task,
                                         const void *context) {
     return nrm_parallel(&chart->welded->call.options, chart->parts, task, context);
 }
 
+/* Without a branch, which would be taken at random. */
 static inline uint32_t nrm_next_tip(uint32_t tip) {
-    return tip % 3 == 2 ? tip - 2 : tip + 1;
+    return tip / 3 * 3 + (0x09U >> 2 * (tip % 3) & 3);
 }
 
 static inline uint32_t nrm_previous_tip(uint32_t tip) {
-    return tip % 3 == 0 ? tip + 2 : tip - 1;
+    return tip / 3 * 3 + (0x12U >> 2 * (tip % 3) & 3);
 }
 
 static inline uint32_t nrm_tip_corner(const nrm_chart *chart, size_t tip) {

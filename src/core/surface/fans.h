@@ -56,4 +56,7 @@ static inline size_t nrm_wheel_bound(const nrm_fans *fans, size_t fan) {
 
 void nrm_draft_fan(const nrm_fans *fans, size_t fan, nrm_draft *wheel);
 
+/* Drafts up to `count` fans into a rack, and returns how many. Only the last can be long. */
+size_t nrm_draft_fans(const nrm_fans *fans, size_t first, size_t count, nrm_rack *rack);
+
 #endif

@@ -3,26 +3,39 @@
 
 #include <math.h>
 
-void nrm_level_steps(const nrm_draft *wheel, double largest) {
+void nrm_level_steps(nrm_draft wheel, double largest) {
     int exponent;
     (void)frexp(largest, &exponent);
-    for (size_t point = 1; point < wheel->length && point < wheel->capacity; point++) {
-        double *step = &wheel->factors[point * wheel->stride];
-        *step = ldexp(*step, -exponent);
+    double factor = ldexp(1, exponent < DBL_MIN_EXP ? -DBL_MIN_EXP : -exponent);
+    for (size_t point = 1; point < wheel.length && point < wheel.capacity; point++) {
+        wheel.factors[point * wheel.stride] *= factor;
+    }
+}
+
+/* A row at a time and with masks, since the lanes' lengths vary at random. */
+static void pad_row(nrm_rack *rack, uint32_t point, size_t width) {
+    typedef int32_t four __attribute__((vector_size(16), may_alias));
+    four *ends = (four *)(rack->points + point * NRM_GROUP);
+    four *factors = (four *)(rack->factors + width * point * NRM_GROUP);
+    for (size_t i = 0; i < NRM_GROUP / 4; i++) {
+        four kept = (int32_t)point < ((const four *)rack->lengths)[i];
+        ends[i] = (ends[i] & kept) | (((const four *)rack->points)[i] & ~kept);
+        for (size_t at = 2 * i; at < width * NRM_GROUP / 2; at += NRM_GROUP / 2) {
+            factors[at] &= (four){kept[0], kept[0], kept[1], kept[1]};
+            factors[at + 1] &= (four){kept[2], kept[2], kept[3], kept[3]};
+        }
     }
 }
 
 nrm_wheels nrm_close_rack(nrm_rack *rack, size_t count, size_t width, size_t position_count) {
     size_t length = 0;
+    size_t shortest = NRM_WHEEL_LIMIT;
     for (size_t lane = 0; lane < count; lane++) {
         length = rack->lengths[lane] > length ? rack->lengths[lane] : length;
+        shortest = rack->lengths[lane] < shortest ? rack->lengths[lane] : shortest;
     }
-    for (size_t lane = 0; lane < count; lane++) {
-        for (size_t point = rack->lengths[lane]; point < length; point++) {
-            rack->points[point * NRM_GROUP + lane] = rack->points[lane];
-            rack->factors[width * point * NRM_GROUP + lane] = 0;
-            rack->factors[(width * point + width - 1) * NRM_GROUP + lane] = 0;
-        }
+    for (size_t point = shortest; point < length; point++) {
+        pad_row(rack, (uint32_t)point, width);
     }
     for (size_t lane = count; lane < NRM_GROUP; lane++) {
         for (size_t at = lane; at < length * NRM_GROUP; at += NRM_GROUP) {

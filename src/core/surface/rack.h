@@ -20,11 +20,11 @@ static inline void nrm_draft_point(nrm_draft *wheel, uint32_t point, double fact
 }
 
 /* Scales the steps of a tangent's wheel by a power of two, so that the largest is near 1. */
-void nrm_level_steps(const nrm_draft *wheel, double largest);
+void nrm_level_steps(nrm_draft wheel, double largest);
 
 typedef struct nrm_rack {
-    size_t lengths[NRM_GROUP];
-    _Alignas(64) uint32_t points[NRM_WHEEL_LIMIT * NRM_GROUP];
+    _Alignas(64) uint32_t lengths[NRM_GROUP];
+    uint32_t points[NRM_WHEEL_LIMIT * NRM_GROUP];
     double factors[2 * NRM_WHEEL_LIMIT * NRM_GROUP];
 } nrm_rack;
 

@@ -3,47 +3,8 @@
 #include "src/core/dispatch.h"
 #include "src/core/surface/fans.h"
 
-static inline double v_of(const nrm_chart *chart, size_t corner) {
-    return nrm_chart_uv(chart, corner).y;
-}
-
-void nrm_draft_fan(const nrm_fans *fans, size_t fan, nrm_draft *result) {
-    const nrm_chart *chart = &fans->chart;
-    const nrm_options *options = &chart->welded->call.options;
-    const uint32_t *tips = fans->tips + fans->starts[fan];
-    size_t size = fans->starts[fan + 1] - fans->starts[fan];
-    uint32_t hub = nrm_position_index(chart, nrm_tip_corner(chart, tips[0]));
-    double hub_v = v_of(chart, nrm_tip_corner(chart, tips[0]));
-    bool mirrored = chart->kinds[tips[0] / 3] & NRM_FACE_MIRRORED;
-    nrm_draft wheel = *result;
-    nrm_draft_point(&wheel, hub, mirrored != (options->clockwise != options->v_down) ? -1 : 1);
-    double largest = 0;
-    for (size_t i = 0; i < size;) {
-        /* Neighbours of one kind share their spokes. */
-        uint8_t kind = chart->kinds[tips[i] / 3];
-        if (kind & (NRM_UNMAPPED | NRM_COLLAPSED)) {
-            i++;
-            continue;
-        }
-        if (wheel.length > 1) {
-            nrm_draft_point(&wheel, hub, 0);
-        }
-        double orientation = kind & NRM_MIRRORED ? -1 : 1;
-        for (uint32_t end = nrm_next_tip(tips[i]);; end = nrm_previous_tip(tips[i++])) {
-            uint32_t corner = nrm_tip_corner(chart, end);
-            double step = (v_of(chart, corner) - hub_v) * orientation;
-            largest = nrm_larger(largest, fabs(step));
-            nrm_draft_point(&wheel, nrm_position_index(chart, corner), step);
-            if (i == size || chart->kinds[tips[i] / 3] != kind) {
-                break;
-            }
-        }
-    }
-    *result = wheel;
-    if (largest > 1 || largest < 0x1p-16) {
-        nrm_level_steps(result, largest);
-    }
-}
+/* malloc hands a larger block back to the system, to be faulted in again by the next call. */
+#define KEPT_BLOCK ((size_t)31 << 20)
 
 typedef struct solving {
     nrm_fans *fans;
@@ -62,23 +23,22 @@ static size_t solve_group(const nrm_fans *fans, nrm_surface_job *work, nrm_range
     nrm_surface_group group = {0};
     nrm_wheel long_wheel;
     const nrm_wheel *long_wheels[NRM_GROUP] = {0};
-    for (size_t fan = left.begin; fan < left.end && group.count < NRM_GROUP && !group.long_wheels;
-         fan++) {
-        size_t lane = group.count++;
-        nrm_draft wheel = nrm_rack_lane(&rack, lane);
-        nrm_draft_fan(fans, fan, &wheel);
-        group.vertices[lane] = (uint32_t)fan;
-        group.places[lane] = nrm_normal_index(&fans->chart, nrm_fan_corner(fans, fan));
-        rack.lengths[lane] = wheel.length;
-        if (wheel.length > NRM_WHEEL_LIMIT) {
-            nrm_draft_fan(fans, fan, &spare);
-            long_wheel = (nrm_wheel){spare.points, spare.factors, spare.length, 1};
-            for (size_t later = lane; later < NRM_GROUP; later++) {
-                long_wheels[later] = &long_wheel;
-            }
-            group.long_wheels = long_wheels;
-            rack.lengths[lane] = 1;
+    group.count = nrm_range_size(left) < NRM_GROUP ? nrm_range_size(left) : NRM_GROUP;
+    group.count = nrm_draft_fans(fans, left.begin, group.count, &rack);
+    size_t last = group.count - 1;
+    for (size_t lane = 0; lane <= last; lane++) {
+        group.vertices[lane] = (uint32_t)(left.begin + lane);
+        group.places[lane] =
+            nrm_normal_index(&fans->chart, nrm_fan_corner(fans, left.begin + lane));
+    }
+    if (rack.lengths[last] > NRM_WHEEL_LIMIT) {
+        nrm_draft_fan(fans, left.begin + last, &spare);
+        long_wheel = (nrm_wheel){spare.points, spare.factors, spare.length, 1};
+        for (size_t lane = last; lane < NRM_GROUP; lane++) {
+            long_wheels[lane] = &long_wheel;
         }
+        group.long_wheels = long_wheels;
+        rack.lengths[last] = 1;
     }
     nrm_close_group(&group);
     group.tangents = nrm_close_rack(&rack, group.count, 1, work->job->position_count);
@@ -236,8 +196,8 @@ static bool solve_fans(nrm_fans *fans) {
 nrm_status nrm_solve_tangents(nrm_fans *fans, nrm_welded *welded, const nrm_tangent_source *source,
                               nrm_format precision) {
     *fans = (nrm_fans){0};
-    /* All the rest fits in one more block, which malloc can keep for the next call. */
-    welded->arena.block_size = 32 * welded->corner_count + 4096;
+    size_t wanted = 36 * welded->corner_count + 4096; /* so that all the rest fits in one block */
+    welded->arena.block_size = wanted < KEPT_BLOCK ? wanted : KEPT_BLOCK;
     nrm_status status = nrm_chart_create(&fans->chart, welded, source);
     if (status != NRM_OK) {
         return status;

@@ -4,7 +4,7 @@
  * positions that it needs into local points, and computes the normals of the vertices that it owns
  * from those alone, so tiles never wait for or add to one another. Its points are, in order:
  *
- *   fan vertices     owned; their faces make one fan, whose rim (the ring) a lane walks
+ *   fan vertices     owned; a lane walks the rim of their faces (the ring)
  *   summed vertices  owned; their faces are computed one by one and added to them
  *   the halo         owned by other tiles
  *
@@ -68,11 +68,11 @@ typedef struct nrm_tile {
     const uint32_t *targets;   /* where each owned point's normal goes; often the same array */
     const nrm_copy *copies;
     /* For each group of fan vertices, ring_length rows of NRM_GROUP entries: a lane's column is its
-     * ring in winding order. An open fan ends with its own vertex. Under area weights the ring goes
-     * on round each vertex that shares the normal, out and back through both. In a plain tile the
-     * entries are points. In a windowed one they are bytes, places in the group's window, and the
-     * points of its extras come before them: a window fits in registers, where permutations replace
-     * loads.
+     * ring in winding order. It passes through its own vertex after each open fan. Under area
+     * weights the ring goes on round each vertex that shares the normal, out and back through both.
+     * In a plain tile the entries are points. In a windowed one they are bytes, places in the
+     * group's window, and the points of its extras come before them: a window fits in registers,
+     * where permutations replace loads.
      *
      * A short ring is padded so that every sum keeps its bits, whatever group it is in: one of odd
      * length repeats its last entry, and one of even length goes on with its first entry and its

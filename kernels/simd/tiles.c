@@ -96,13 +96,13 @@ typedef bool fan_loop(const turn *now, uint16_t doubtful[STEPS]);
     }
 
 FAN_LOOP(fans_by_area, NRM_WEIGHT_AREA, HAS_WINDOWS)
-FAN_LOOP(fans_by_count, NRM_WEIGHT_UNIFORM, HAS_WINDOWS)
-FAN_LOOP(fans_by_max, NRM_WEIGHT_MAX, HAS_WINDOWS)
+FAN_LOOP(fans_by_count, NRM_WEIGHT_UNIFORM, false)
+FAN_LOOP(fans_by_max, NRM_WEIGHT_MAX, false)
 FAN_LOOP(fans_by_angle,
          now->job->options->weight == NRM_WEIGHT_ANGLE ? NRM_WEIGHT_ANGLE : NRM_WEIGHT_AREA_ANGLE,
-         HAS_WINDOWS)
+         false)
 #if HAS_WINDOWS
-FAN_LOOP(without_windows, now->job->options->weight, false)
+FAN_LOOP(fans_without_windows, NRM_WEIGHT_AREA, false)
 #endif
 
 /* The commonest call, with its layouts as constants. */
@@ -118,8 +118,8 @@ static bool packed_fans_by_area(const turn *given, uint16_t doubtful[STEPS]) {
 
 static fan_loop *loop_for(const turn *now) {
 #if HAS_WINDOWS
-    if (!now->tile.windowed) {
-        return without_windows;
+    if (!now->tile.windowed && now->job->options->weight == NRM_WEIGHT_AREA) {
+        return fans_without_windows;
     }
 #endif
     static fan_loop *const loops[] = {fans_by_area, fans_by_count, fans_by_angle, fans_by_angle,

@@ -54,7 +54,24 @@ static size_t chain_edges(nrm_patch *patch, const uint16_t from[], const uint16_
     return edge_count + 1;
 }
 
-static size_t walk_fan(nrm_patch *patch, nrm_range at, uint16_t walk[]) {
+/* Where the edges make no one fan, the walk returns to the vertex wherever they do not follow on.
+ */
+static size_t string_edges(const uint16_t from[], const uint16_t to[], size_t edge_count,
+                           uint16_t member, uint16_t walk[]) {
+    size_t length = 0;
+    for (size_t i = 0; i < edge_count; i++) {
+        if (i > 0 && from[i] != to[i - 1]) {
+            walk[length++] = member;
+        }
+        if (i == 0 || from[i] != to[i - 1]) {
+            walk[length++] = from[i];
+        }
+        walk[length++] = to[i];
+    }
+    return length < NRM_RING_LIMIT ? length : 0;
+}
+
+static size_t walk_fan(nrm_patch *patch, uint16_t member, nrm_range at, uint16_t walk[]) {
     const nrm_topology *topology = &patch->sharing->topology;
     uint16_t from[NRM_RING_LIMIT];
     uint16_t to[NRM_RING_LIMIT];
@@ -72,14 +89,15 @@ static size_t walk_fan(nrm_patch *patch, nrm_range at, uint16_t walk[]) {
             to[count] = here = meet(patch, topology->corners[nrm_corner_after(face, corner, step)]);
         }
     }
-    return count > 0 ? chain_edges(patch, from, to, count, walk) : 0;
+    size_t length = count > 0 ? chain_edges(patch, from, to, count, walk) : 0;
+    return length > 0 ? length : string_edges(from, to, count, member, walk);
 }
 
 static bool take_as_fan(nrm_patch *patch, uint16_t member) {
     const nrm_sharers *sharing = patch->sharing;
     uint32_t vertex = patch->members[member].vertex;
     uint16_t *ring = patch->entries + patch->entry_count;
-    size_t walked = walk_fan(patch, nrm_corners_at(&sharing->topology, vertex), ring);
+    size_t walked = walk_fan(patch, member, nrm_corners_at(&sharing->topology, vertex), ring);
     if (walked == 0) {
         return false;
     }
@@ -93,7 +111,7 @@ static bool take_as_fan(nrm_patch *patch, uint16_t member) {
         /* The area of a closed walk is the same about any point, and the way there and back
          * cancels. */
         uint16_t sharer = ring[length++] = meet(patch, vertex);
-        size_t further = patch->adds_areas ? walk_fan(patch, at, ring + length) : 0;
+        size_t further = patch->adds_areas ? walk_fan(patch, sharer, at, ring + length) : 0;
         length += further;
         ring[length++] = sharer;
         ring[length++] = member;

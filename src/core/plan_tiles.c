@@ -139,8 +139,10 @@ static bool add_tile(nrm_plan *plan, cutter *cut, bool windows) {
 }
 
 static bool cut_tiles(nrm_plan *plan, cutter *cut) {
-    /* A surface knows its normals by their places, which windows would change. */
-    bool windows = plan->options.isa == NRM_ISA_AVX512 && !plan->has_surface;
+    /* Windows save loads at the price of longer rings, which only area weights can afford. A
+     * surface knows its normals by their places, which windows would change. */
+    bool windows =
+        plan->options.isa == NRM_ISA_AVX512 && cut->patch.adds_areas && !plan->has_surface;
     size_t left = 0;
     for (size_t vertex = 0; vertex < cut->vertex_count; vertex++) {
         left += cut->roles[vertex] == NRM_FREE;

@@ -70,10 +70,16 @@ nrm_face nrm_careful_face(const nrm_job *job, const nrm_input *positions, nrm_co
         add_triangle(&shape, origin, position_of(&face, i - 1), position_of(&face, i), factor);
     }
     double length = nrm_length(shape.cross);
-    if (length > 0x1p-500 && has_area(job, &shape, length, coordinate * factor)) {
+    if (length <= 0x1p-500) {
+        return face;
+    }
+    bool sound = has_area(job, &shape, length, coordinate * factor);
+    if (sound || nrm_keeps_slivers(job->options, job->product)) {
         face.normal = nrm_divide(shape.cross, length);
         face.area = 0.5 * length / factor / factor;
-        face.bulk = 2 + 0.5 * (DBL_EPSILON / epsilon_of(job)) * (shape.size / length);
+        /* All that a kept sliver adds counts as noise, so it gives no vertex a direction. */
+        face.bulk = sound ? 2 + 0.5 * (DBL_EPSILON / epsilon_of(job)) * (shape.size / length)
+                          : 2 / (NRM_NOISE_EPSILONS * epsilon_of(job));
     }
     return face;
 }
@@ -143,6 +149,11 @@ void nrm_careful_add(const nrm_job *job, nrm_face *face, size_t corner, nrm_sum 
         sum->bulk = NAN;
     } else if (face->bulk > 0) {
         double weight = corner_weight(job, face, corner);
+        if (job->product == NRM_PRODUCT_AREAS) {
+            sum->vector = nrm_add(sum->vector, (nrm_vector){weight, weight, weight});
+            sum->bulk += weight;
+            return;
+        }
         /* The addition rounds too, which tells in a sum of thousands. */
         double rounding = nrm_largest_component(sum->vector) * (DBL_EPSILON / epsilon_of(job));
         sum->vector = nrm_add(sum->vector, nrm_scale(face->normal, weight));
@@ -174,7 +185,21 @@ static nrm_vector facing_front(const nrm_job *job, nrm_vector vector) {
     return job->options->clockwise ? nrm_scale(vector, -1) : vector;
 }
 
+static size_t write_sum(const nrm_job *job, const nrm_sum *sum, size_t index) {
+    const nrm_output *view = &job->normals;
+    double limit = view->format == NRM_FORMAT_F32 ? FLT_MAX : DBL_MAX;
+    bool fits = nrm_is_finite(sum->vector) && nrm_largest_component(sum->vector) <= limit &&
+                islessequal(sum->bulk, limit);
+    nrm_write_numbers(view, index, fits ? facing_front(job, sum->vector) : (nrm_vector){0});
+    nrm_write_number(view->z, index * view->stride + nrm_format_size(view->format), view->format,
+                     fits ? sum->bulk : INFINITY);
+    return !fits;
+}
+
 size_t nrm_careful_finish(const nrm_job *job, const nrm_sum *sum, size_t index) {
+    if (job->product == NRM_PRODUCT_SUMS) {
+        return write_sum(job, sum, index);
+    }
     if (sum->bulk == 0 || !is_defined(job, sum)) {
         return write_fallback(job, index);
     }

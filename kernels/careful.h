@@ -28,7 +28,8 @@ nrm_face nrm_careful_face(const nrm_job *job, const nrm_input *positions, nrm_co
 /* Adds what one corner of `face` gives to its vertex. */
 void nrm_careful_add(const nrm_job *job, nrm_face *face, size_t corner, nrm_sum *sum);
 
-/* Writes the normal that `sum` stands for, and returns 1 if that is the fallback. */
+/* Writes the normal that `sum` stands for, and returns 1 if that is the fallback. A job of sums
+ * gets the sum itself, and 1 if it is not finite. */
 size_t nrm_careful_finish(const nrm_job *job, const nrm_sum *sum, size_t index);
 
 /* Writes a face's results, and returns 1 if its normal is the fallback. */

@@ -14,6 +14,13 @@ typedef struct nrm_span {
 
 #define NRM_SPANS 3
 
+/* What a job writes to `normals`. */
+typedef enum nrm_product {
+    NRM_PRODUCT_NORMALS,
+    NRM_PRODUCT_SUMS, /* points in its precision, side by side: see <normalis/solver.h> */
+    NRM_PRODUCT_AREAS /* unnormalised sums with a nodal area in every component; not from a plan */
+} nrm_product;
+
 typedef struct nrm_job {
     nrm_input positions;
     nrm_output normals;
@@ -21,6 +28,7 @@ typedef struct nrm_job {
     const nrm_options *options;
     nrm_format precision;     /* that the call computes in */
     const nrm_span *upcoming; /* optional: NRM_SPANS for a plan to prefetch as it works */
+    nrm_product product;
 } nrm_job;
 
 /* Larger faces take the careful path. */
@@ -37,6 +45,13 @@ typedef struct nrm_job {
 /* The factor that turns the cross product of a face of `corners` corners into an area weight. */
 static inline double nrm_area_factor(const nrm_options *options, size_t corners) {
     return options->unnormalized ? 0.5 / (double)corners : 0.5;
+}
+
+/* Whether a face without area adds the little that it has. Loads must balance over a closed
+ * surface, to which even a flat sliver belongs. */
+static inline bool nrm_keeps_slivers(const nrm_options *options, nrm_product product) {
+    return product != NRM_PRODUCT_NORMALS && options->unnormalized &&
+           options->weight == NRM_WEIGHT_AREA;
 }
 
 #endif

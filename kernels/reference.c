@@ -81,13 +81,15 @@ typedef struct call {
     const nrm_options *options;
     double epsilon;     /* of the precision that the caller asked for */
     double sliver_sine; /* below this, a face is tested against its coordinates' rounding */
+    bool keeps_slivers;
 } call;
 
 static call describe_call(const nrm_mesh *mesh, nrm_input positions, nrm_output normals,
                           const nrm_options *options) {
     bool wide = positions.format == NRM_FORMAT_F64 || normals.format == NRM_FORMAT_F64;
-    return (call){mesh, positions, options, wide ? DBL_EPSILON : FLT_EPSILON,
-                  wide ? 0x1p-20 : 0x1p-10};
+    return (call){
+        mesh, positions, options, wide ? DBL_EPSILON : FLT_EPSILON, wide ? 0x1p-20 : 0x1p-10,
+        false};
 }
 
 typedef struct face {
@@ -199,18 +201,20 @@ static inline shape measure_shape(face face) {
     fan fan = measure_fan(face, bounds.scale);
     double twice_area = length(fan.cross);
     double epsilon = face.call->epsilon;
-    if (twice_area <= 8 * epsilon * fan.size || twice_area < DBL_MIN) {
+    if (twice_area < DBL_MIN) {
         return (shape){.kind = FACE_WITHOUT_AREA};
     }
-    if (twice_area <= face.call->sliver_sine * fan.size &&
-        twice_area / fan.longest_edge / bounds.scale <= 2 * epsilon * bounds.coordinate) {
+    bool flat = twice_area <= 8 * epsilon * fan.size ||
+                (twice_area <= face.call->sliver_sine * fan.size &&
+                 twice_area / fan.longest_edge / bounds.scale <= 2 * epsilon * bounds.coordinate);
+    if (flat && !face.call->keeps_slivers) {
         return (shape){.kind = FACE_WITHOUT_AREA};
     }
     double inverse = 1 / twice_area;
     double area = twice_area / 2;
     return (shape){FACE_WITH_AREA, multiply(fan.cross, inverse),
                    bounds.scale == 1 ? area : area / bounds.scale / bounds.scale,
-                   larger(8 * epsilon, 4 * DBL_EPSILON * fan.size * inverse)};
+                   flat ? 2 : larger(8 * epsilon, 4 * DBL_EPSILON * fan.size * inverse)};
 }
 
 static double front_sign(const nrm_options *options) {
@@ -261,6 +265,10 @@ static inline void add_to_corners(const nrm_reference_block *block, face face, c
         if (!sum) {
             continue;
         }
+        sum->used = true;
+        if (shape->kind == FACE_WITHOUT_AREA) {
+            continue;
+        }
         sum->vector[0] += term.x;
         sum->vector[1] += term.y;
         sum->vector[2] += term.z;
@@ -295,10 +303,11 @@ static void add_by_corner(const nrm_reference_block *block, face face, const sha
 static void add_face(const nrm_reference_block *block, face face) {
     const nrm_options *options = face.call->options;
     shape shape = measure_shape(face);
-    if (shape.kind == FACE_WITHOUT_AREA) {
-        return;
+    if (block->product == NRM_PRODUCT_AREAS) {
+        shape.normal = (vector){1, 1, 1};
+        shape.noise = 0;
     }
-    if (shape.kind == FACE_NOT_FINITE) {
+    if (shape.kind != FACE_WITH_AREA) {
         shape.noise = NAN;
         add_to_corners(block, face, &shape, 0, face.corner_count, 1);
     } else if (options->weight == NRM_WEIGHT_AREA) {
@@ -327,12 +336,54 @@ static bool store_sum(const nrm_reference_sum *sum, nrm_output normals, size_t v
     return true;
 }
 
+/* Writes a sum and its bulk, and returns whether they are finite. */
+static bool store_unfinished(const call *call, const nrm_reference_sum *sum, nrm_output sums,
+                             size_t vertex) {
+    vector total = {sum->vector[0], sum->vector[1], sum->vector[2]};
+    double bulk = sum->noise / (NRM_NOISE_EPSILONS * call->epsilon);
+    bool wide = sums.format == NRM_FORMAT_F64;
+    /* No component is greater than the bulk. */
+    bool finite = islessequal(bulk, wide ? DBL_MAX : FLT_MAX);
+    store_vector(sums, vertex, finite ? multiply(total, front_sign(call->options)) : (vector){0});
+    store_number(sums.z, vertex * sums.stride + (wide ? sizeof(double) : sizeof(float)),
+                 sums.format, finite ? bulk : INFINITY);
+    return finite;
+}
+
+/* Returns 1 for the fallback. */
+static size_t store_normal(const nrm_reference_sum *sum, nrm_output normals, size_t vertex,
+                           const nrm_options *options) {
+    if (store_sum(sum, normals, vertex, options)) {
+        return 0;
+    }
+    store_fallback(normals, vertex, options);
+    return 1;
+}
+
+size_t nrm_reference_finish(const void *sums, nrm_format format, size_t count, nrm_output normals,
+                            const nrm_options *options) {
+    bool wide = format == NRM_FORMAT_F64;
+    size_t size = wide ? sizeof(double) : sizeof(float);
+    size_t undefined = 0;
+    for (size_t vertex = 0; vertex < count; vertex++) {
+        nrm_reference_sum sum;
+        for (size_t axis = 0; axis < 3; axis++) {
+            sum.vector[axis] = load_number(sums, (4 * vertex + axis) * size, format);
+        }
+        sum.noise = load_number(sums, (4 * vertex + 3) * size, format) * NRM_NOISE_EPSILONS *
+                    (wide ? DBL_EPSILON : FLT_EPSILON);
+        undefined += store_normal(&sum, normals, vertex, options);
+    }
+    return undefined;
+}
+
 size_t nrm_reference_vertex_normals(const nrm_mesh *mesh, const nrm_reference_block *block,
                                     nrm_input positions, nrm_output normals,
                                     const nrm_options *options) {
     call call = describe_call(mesh, positions, normals, options);
+    call.keeps_slivers = nrm_keeps_slivers(options, block->product);
     for (size_t slot = 0; slot < block->vertex_count; slot++) {
-        block->sums[slot] = (nrm_reference_sum){{0, 0, 0}, 0};
+        block->sums[slot] = (nrm_reference_sum){0};
     }
     size_t face_count = block->faces ? block->face_count : mesh->face_count;
     for (size_t i = 0; i < face_count; i++) {
@@ -341,16 +392,17 @@ size_t nrm_reference_vertex_normals(const nrm_mesh *mesh, const nrm_reference_bl
     size_t undefined = 0;
     for (size_t slot = 0; slot < block->vertex_count; slot++) {
         size_t vertex = block->first_vertex + slot;
-        if (mesh->normal_groups && mesh->normal_groups[vertex] != vertex) {
+        const nrm_reference_sum *sum = &block->sums[slot];
+        if ((mesh->normal_groups && mesh->normal_groups[vertex] != vertex) ||
+            (options->skip_unused && !sum->used)) {
             continue;
         }
         bool alone = block->writes_from_zero || !block->next_sharers;
         for (vertex = block->writes_from_zero ? slot : vertex; vertex != UINT32_MAX;
              vertex = alone ? UINT32_MAX : block->next_sharers[vertex]) {
-            if (!store_sum(&block->sums[slot], normals, vertex, options)) {
-                store_fallback(normals, vertex, options);
-                undefined++;
-            }
+            undefined += block->product == NRM_PRODUCT_SUMS
+                             ? !store_unfinished(&call, sum, normals, vertex)
+                             : store_normal(sum, normals, vertex, options);
         }
     }
     return undefined;

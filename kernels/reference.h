@@ -2,7 +2,7 @@
 #ifndef NORMALIS_KERNELS_REFERENCE_H
 #define NORMALIS_KERNELS_REFERENCE_H
 
-#include <normalis/normalis.h>
+#include "kernels/job.h" /* only for what a job asks, and the unit of a bulk */
 
 /* Every function here takes a mesh whose indices and offsets are already checked, and options
  * that are not NULL. Each returns how many results got the fallback. */
@@ -11,6 +11,7 @@
 typedef struct nrm_reference_sum {
     double vector[3];
     double noise; /* a bound on the rounding error of `vector`; NaN beside a non-finite position */
+    bool used;
 } nrm_reference_sum;
 
 /* A range of vertices, and the faces that add to it. */
@@ -24,12 +25,17 @@ typedef struct nrm_reference_block {
      * group's first vertex writes the normals of them all. */
     const uint32_t *next_sharers;
     bool writes_from_zero; /* it writes one normal for each sum, numbered as the sums are */
+    nrm_product product;
 } nrm_reference_block;
 
 /* Writes the normals of the block's vertices, and no others. */
 size_t nrm_reference_vertex_normals(const nrm_mesh *mesh, const nrm_reference_block *block,
                                     nrm_input positions, nrm_output normals,
                                     const nrm_options *options);
+
+/* Writes the normals of `count` sums, as <normalis/solver.h> lays them out. */
+size_t nrm_reference_finish(const void *sums, nrm_format format, size_t count, nrm_output normals,
+                            const nrm_options *options);
 
 size_t nrm_reference_face_normals(const nrm_mesh *mesh, nrm_input positions, nrm_face_output faces,
                                   const nrm_options *options);

@@ -25,20 +25,28 @@ void KERNEL(prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer, nrm_ra
 }
 
 static __attribute__((noinline)) void add_triangle_areas(const nrm_job *job, const chunk *all) {
-    add_chunk(job, known_chunk(all, 3, false), true);
+    add_chunk(job, known_chunk(all, 3, false), true, false);
 }
 
 static __attribute__((noinline)) void add_triangles(const nrm_job *job, const chunk *all) {
-    add_chunk(job, known_chunk(all, 3, all->exact), job->options->weight == NRM_WEIGHT_AREA);
+    add_chunk(job, known_chunk(all, 3, all->exact), job->options->weight == NRM_WEIGHT_AREA, false);
 }
 
 static __attribute__((noinline)) void add_quad_areas(const nrm_job *job, const chunk *all) {
-    add_chunk(job, known_chunk(all, 4, false), true);
+    add_chunk(job, known_chunk(all, 4, false), true, false);
 }
 
 static __attribute__((noinline)) void add_any_faces(const nrm_job *job, const chunk *all) {
     add_chunk(job, known_chunk(all, all->faces.face_size, all->exact),
-              job->options->weight == NRM_WEIGHT_AREA);
+              job->options->weight == NRM_WEIGHT_AREA, false);
+}
+
+static __attribute__((noinline)) void add_nodal_areas(const nrm_job *job, const chunk *all) {
+    if (all->faces.face_size == 3 && !all->exact) {
+        add_chunk(job, known_chunk(all, 3, false), true, true);
+    } else {
+        add_chunk(job, known_chunk(all, all->faces.face_size, all->exact), true, true);
+    }
 }
 
 void KERNEL(accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer *buffer) {
@@ -53,7 +61,9 @@ void KERNEL(accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer
     chunker cut;
     for (start_chunks(&cut, job, run, buffer); next_chunk(&cut);) {
         bool plain = job->options->weight == NRM_WEIGHT_AREA && !cut.now.exact;
-        if (size == 3) {
+        if (job->product == NRM_PRODUCT_AREAS) {
+            add_nodal_areas(job, &cut.now);
+        } else if (size == 3) {
             (plain ? add_triangle_areas : add_triangles)(job, &cut.now);
         } else {
             (plain && size == 4 ? add_quad_areas : add_any_faces)(job, &cut.now);

@@ -131,4 +131,14 @@ INLINE unsigned compute_terms(const nrm_options *options, bool by_area, const wi
     return doubtful;
 }
 
+/* The same for nodal areas: a term has the corner's share in every component. */
+INLINE unsigned compute_areas(const wide3 corners[], size_t size, real area_factor, terms *result) {
+    facet face = facet_of(corners, size);
+    wide square = dot(face.cross, face.cross);
+    mask sound = is_sound(square, face.bulk * splat(SLIVER));
+    wide share = square_root(choose(sound, square, splat(0))) * splat(area_factor);
+    stage_points(&result->points, (wide3){share, share, share}, share);
+    return lanes_of(sound) ^ ALL_LANES;
+}
+
 #endif

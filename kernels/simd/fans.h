@@ -55,9 +55,17 @@ INLINE wide3 neighbours(const rings *fan, size_t row) {
     return gather_corner(&entries, 0);
 }
 
-/* Two triangles at once, as in facet_of. The bulk holds the greatest component of any factor. */
-INLINE void add_ring_step(facet *sum, wide3 spoke, wide3 across) {
+/* Two triangles at once, as in facet_of. The bulk holds the greatest component of any factor,
+ * which is enough to find a doubtful sum. A sum that others will be added to needs its `true_bulk`,
+ * and the steps of padding, which have a factor of zero, must add nothing to that. */
+INLINE void add_ring_step(facet *sum, wide3 spoke, wide3 across, bool true_bulk) {
     sum->cross = add(sum->cross, cross(spoke, across));
+    if (true_bulk) {
+        wide squares[2] = {dot(spoke, spoke), dot(across, across)};
+        sum->bulk += choose(less(splat(0), minimum(squares[0], squares[1])),
+                            squares[0] + squares[1], splat(0));
+        return;
+    }
     wide x = greater_magnitude(spoke.x, across.x);
     wide y = greater_magnitude(spoke.y, across.y);
     wide z = greater_magnitude(spoke.z, across.z);
@@ -65,7 +73,7 @@ INLINE void add_ring_step(facet *sum, wide3 spoke, wide3 across) {
 }
 
 /* Twice the sum of the area vectors of the faces inside each ring. */
-INLINE facet sum_areas(const rings *fan) {
+INLINE facet sum_areas(const rings *fan, bool true_bulk) {
     facet sum = {0};
     wide3 first = neighbours(fan, 0);
     wide3 previous = first;
@@ -73,12 +81,14 @@ INLINE facet sum_areas(const rings *fan) {
     for (; row + 1 < fan->length; row += 2) {
         wide3 spoke = sub(neighbours(fan, row), fan->centre);
         wide3 next = neighbours(fan, row + 1);
-        add_ring_step(&sum, spoke, sub(next, previous));
+        add_ring_step(&sum, spoke, sub(next, previous), true_bulk);
         previous = next;
     }
     wide3 last = row < fan->length ? neighbours(fan, row) : previous;
-    add_ring_step(&sum, sub(last, fan->centre), sub(first, previous));
-    sum.bulk *= sum.bulk;
+    add_ring_step(&sum, sub(last, fan->centre), sub(first, previous), true_bulk);
+    if (!true_bulk) {
+        sum.bulk *= sum.bulk;
+    }
     return sum;
 }
 

@@ -189,7 +189,22 @@ INLINE wide3 normalize_sums(const writer *output, wide3 sum, wide bulk, unsigned
     return normalize(output, sum, bulk * splat(NRM_NOISE_EPSILONS * EPSILON), 1, doubtful);
 }
 
-INLINE size_t finish_carefully(const nrm_job *job, const real *sum, size_t vertex) {
+/* As write_lanes, for a job of sums. Returns the lanes that are not finite. */
+INLINE unsigned write_sums(const writer *output, wide3 sum, wide bulk, const uint32_t *listed,
+                           size_t first, size_t count) {
+    staging staged;
+    stage_points(&staged, scale(sum, splat(output->sign)), bulk);
+    UNROLL for (size_t lane = 0; lane < count; lane++) {
+        size_t index = listed ? listed[lane] : first + lane;
+        store_point((char *)output->view.x + index * sizeof(point),
+                    load_point(staged_point(&staged, lane)));
+    }
+    wide total = absolute(sum.x) + absolute(sum.y) + absolute(sum.z) + bulk;
+    return ~lanes_of(less(total, splat(INFINITY))) & first_lanes(count);
+}
+
+INLINE size_t finish_carefully(const nrm_job *job, const void *source, size_t vertex) {
+    point sum = load_point(source);
     return nrm_careful_finish(job, &(nrm_sum){{sum[0], sum[1], sum[2]}, sum[3]}, vertex);
 }
 

@@ -32,10 +32,10 @@ INLINE wide3 xyz_of(const point points[LANES]) {
 }
 
 /* LANES points in a row, with their fourth reals if wanted. */
-INLINE wide3 load_points(const real *first, wide *fourth) {
+INLINE wide3 load_points(const void *first, wide *fourth) {
     point points[LANES];
     UNROLL for (size_t lane = 0; lane < LANES; lane++) {
-        points[lane] = load_point(first + NRM_POINT_REALS * lane);
+        points[lane] = load_point((const char *)first + lane * sizeof(point));
     }
     wide components[4];
     points_to_lanes(points, components);

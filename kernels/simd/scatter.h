@@ -51,7 +51,7 @@ INLINE void add_doubtful(const nrm_job *job, const chunk *all, const uint16_t do
 
 /* Each step gathers the next faces between computing these and adding them, so that the additions
  * do not wait for the arithmetic. Doubtful faces come last, in one order at any width. */
-INLINE void add_chunk(const nrm_job *job, chunk all, bool by_area) {
+INLINE void add_chunk(const nrm_job *job, chunk all, bool by_area, bool areas_alone) {
     size_t size = all.faces.face_size;
     real area_factor = (real)nrm_area_factor(job->options, size);
     block targets = all.faces;
@@ -62,7 +62,9 @@ INLINE void add_chunk(const nrm_job *job, chunk all, bool by_area) {
     for (size_t first = 0; first < all.count; first += LANES) {
         terms added;
         any |= doubtful[first / LANES] =
-            (uint16_t)compute_terms(job->options, by_area, corners, size, area_factor, &added);
+            (uint16_t)(areas_alone ? compute_areas(corners, size, area_factor, &added)
+                                   : compute_terms(job->options, by_area, corners, size,
+                                                   area_factor, &added));
         if (first + LANES < all.count) {
             gather_from(&all, first + LANES, corners);
         }

@@ -12,7 +12,7 @@ INLINE void add_batch(const nrm_job *job, const real *points, real *sums, const 
                      .targets = indices,
                      .count = count - first < NRM_CHUNK ? count - first : NRM_CHUNK,
                      .sums = (uintptr_t)sums};
-        add_chunk(job, all, by_area);
+        add_chunk(job, all, by_area, false);
     }
 }
 
@@ -63,8 +63,11 @@ static size_t finish_summed(const nrm_job *job, const nrm_tile *tile, const real
         unsigned doubtful;
         wide bulk;
         wide3 sum = load_tile_points(sums, first, &bulk);
-        wide3 normals = normalize_sums(&output, sum, bulk, &doubtful);
-        write_owned(&output, tile, first, normals);
+        if (job->product == NRM_PRODUCT_SUMS) {
+            doubtful = write_sums(&output, sum, bulk, tile->targets + first, 0, LANES);
+        } else {
+            write_owned(&output, tile, first, normalize_sums(&output, sum, bulk, &doubtful));
+        }
         while (doubtful) {
             size_t place = first + take_lane(&doubtful);
             const real *doubted = sums + nrm_point_offset(place);

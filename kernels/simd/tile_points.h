@@ -96,6 +96,14 @@ INLINE void write_copies(const writer *output, const nrm_tile *tile) {
     }
 }
 
+/* The same for a job of sums. */
+static inline void copy_sums(char *sums, const nrm_tile *tile) {
+    for (size_t i = 0; i < tile->copy_count; i++) {
+        store_point(sums + tile->copies[i].target * sizeof(point),
+                    load_point(sums + tile->targets[tile->copies[i].place] * sizeof(point)));
+    }
+}
+
 /* Padding repeats the point before it. */
 static inline bool is_padding(const nrm_tile *tile, size_t place) {
     return place > 0 && tile->targets[place] == tile->targets[place - 1];

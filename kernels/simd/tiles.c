@@ -42,8 +42,26 @@ typedef struct pipeline {
     unsigned any_doubtful;
 } pipeline;
 
+/* A job of sums has nothing to normalise, and writes them at once. */
+INLINE void advance_sums(const turn *now, pipeline *held, size_t place, double factor,
+                         uint16_t doubtful[STEPS]) {
+    if (place - LANES < now->tile.fan_groups * NRM_GROUP) {
+        facet sum = held->sum;
+        unsigned lanes =
+            lanes_of(is_sound(dot(sum.cross, sum.cross), sum.bulk * splat(SLIVER))) ^ ALL_LANES;
+        write_sums(&now->output, scale(sum.cross, splat(factor)), sum.bulk * splat(factor),
+                   now->tile.targets + place - LANES, 0, LANES);
+        doubtful[place / LANES - 1] = (uint16_t)lanes;
+        held->any_doubtful |= lanes;
+    }
+}
+
 INLINE void advance(const turn *now, pipeline *held, size_t place, double raw_factor,
-                    uint16_t doubtful[STEPS]) {
+                    uint16_t doubtful[STEPS], bool keeps_sums) {
+    if (keeps_sums) {
+        advance_sums(now, held, place, raw_factor, doubtful);
+        return;
+    }
     size_t count = now->tile.fan_groups * NRM_GROUP;
     if (place - 2 * LANES < count) {
         write_owned(&now->output, &now->tile, place - 2 * LANES, held->normals);
@@ -60,9 +78,12 @@ INLINE void advance(const turn *now, pipeline *held, size_t place, double raw_fa
 /* The fan vertices of a tile, while the next tile's positions are read. Each step reads, writes,
  * normalises and sums a different vector of vertices, so that none of the four waits for another.
  * Returns whether any lane is doubtful. */
-INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, bool windowed) {
+INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, bool windowed,
+                     bool keeps_sums) {
     bool by_area = weight == NRM_WEIGHT_AREA;
-    double raw_factor = by_area ? 0.5 / now.tile.face_size : 1;
+    double share = keeps_sums ? nrm_area_factor(now.job->options, now.tile.face_size)
+                              : 0.5 / now.tile.face_size;
+    double raw_factor = by_area ? share : 1;
     const uint16_t *program = now.tile.rings;
     size_t count = now.tile.fan_groups * NRM_GROUP;
     size_t end = count + 2 * LANES > now.next.count ? count + 2 * LANES : now.next.count;
@@ -75,13 +96,13 @@ INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, bool
             read_lanes(now.job, &now.next, place);
         }
         if (place >= count) {
-            advance(&now, &held, place, raw_factor, doubtful);
+            advance(&now, &held, place, raw_factor, doubtful, keeps_sums);
             continue;
         }
         nrm_group group = now.tile.groups[place / NRM_GROUP];
         rings fan = rings_at(now.points, program, group, place, windowed);
-        advance(&now, &held, place, raw_factor, doubtful);
-        held.sum = by_area ? sum_areas(&fan) : sum_corners(&fan, weight);
+        advance(&now, &held, place, raw_factor, doubtful, keeps_sums);
+        held.sum = by_area ? sum_areas(&fan, keeps_sums) : sum_corners(&fan, weight);
         program += (place + LANES) % NRM_GROUP ? 0 : nrm_program_length(group, windowed);
     }
     return held.any_doubtful != 0;
@@ -90,19 +111,21 @@ INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, bool
 /* Each loop is a function of its own, so that each has all the registers. */
 typedef bool fan_loop(const turn *now, uint16_t doubtful[STEPS]);
 
-#define FAN_LOOP(name, weight, windowed)                                                           \
+#define FAN_LOOP(name, weight, windowed, keeps_sums)                                               \
     static __attribute__((noinline)) bool name(const turn *now, uint16_t doubtful[STEPS]) {        \
-        return run_fans(*now, doubtful, weight, windowed);                                         \
+        return run_fans(*now, doubtful, weight, windowed, keeps_sums);                             \
     }
 
-FAN_LOOP(fans_by_area, NRM_WEIGHT_AREA, HAS_WINDOWS)
-FAN_LOOP(fans_by_count, NRM_WEIGHT_UNIFORM, false)
-FAN_LOOP(fans_by_max, NRM_WEIGHT_MAX, false)
+FAN_LOOP(fans_by_area, NRM_WEIGHT_AREA, HAS_WINDOWS, false)
+FAN_LOOP(fans_by_count, NRM_WEIGHT_UNIFORM, false, false)
+FAN_LOOP(fans_by_max, NRM_WEIGHT_MAX, false, false)
 FAN_LOOP(fans_by_angle,
          now->job->options->weight == NRM_WEIGHT_ANGLE ? NRM_WEIGHT_ANGLE : NRM_WEIGHT_AREA_ANGLE,
-         false)
+         false, false)
+FAN_LOOP(sums_by_area, NRM_WEIGHT_AREA, HAS_WINDOWS, true)
+FAN_LOOP(any_sums, now->job->options->weight, false, true)
 #if HAS_WINDOWS
-FAN_LOOP(fans_without_windows, NRM_WEIGHT_AREA, false)
+FAN_LOOP(fans_without_windows, NRM_WEIGHT_AREA, false, false)
 #endif
 
 /* The commonest call, with its layouts as constants. */
@@ -113,18 +136,22 @@ static bool packed_fans_by_area(const turn *given, uint16_t doubtful[STEPS]) {
     now.next.view.stride = now.output.view.stride = 3 * sizeof(real);
     now.output.unnormalized = false;
     now.output.sign = 1;
-    return run_fans(now, doubtful, NRM_WEIGHT_AREA, HAS_WINDOWS);
+    return run_fans(now, doubtful, NRM_WEIGHT_AREA, HAS_WINDOWS, false);
 }
 
 static fan_loop *loop_for(const turn *now) {
+    nrm_weight weight = now->job->options->weight;
+    if (now->job->product == NRM_PRODUCT_SUMS) {
+        return weight == NRM_WEIGHT_AREA && (!HAS_WINDOWS || now->tile.windowed) ? sums_by_area
+                                                                                 : any_sums;
+    }
 #if HAS_WINDOWS
-    if (!now->tile.windowed && now->job->options->weight == NRM_WEIGHT_AREA) {
+    if (!now->tile.windowed && weight == NRM_WEIGHT_AREA) {
         return fans_without_windows;
     }
 #endif
     static fan_loop *const loops[] = {fans_by_area, fans_by_count, fans_by_angle, fans_by_angle,
                                       fans_by_max};
-    nrm_weight weight = now->job->options->weight;
     bool packed = now->next.layout == LAYOUT_ADJACENT && now->output.layout == LAYOUT_PACKED &&
                   now->next.view.stride == now->output.view.stride && !now->output.unnormalized &&
                   now->output.sign > 0;
@@ -156,7 +183,9 @@ size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count) {
         if (loop_for(&now)(&now, doubtful)) {
             undefined += redo_fans(job, &now.tile, now.points, doubtful);
         }
-        if (now.tile.copy_count > 0) {
+        if (job->product == NRM_PRODUCT_SUMS) {
+            copy_sums(job->normals.x, &now.tile);
+        } else if (now.tile.copy_count > 0) {
             write_copies(&now.output, &now.tile);
         }
     }

@@ -6,8 +6,9 @@
 
 #define CHUNK ((size_t)128)
 
-static inline const real *sums_at(const nrm_buffer *buffer, size_t vertex) {
-    return (const real *)(buffer->sums + vertex * sizeof(point));
+/* The caller's own sums can be a buffer, so they have no alignment. */
+static inline const char *sums_at(const nrm_buffer *buffer, size_t vertex) {
+    return (const char *)(buffer->sums + vertex * sizeof(point));
 }
 
 static inline nrm_range overlap(nrm_range a, nrm_range b) {
@@ -15,7 +16,7 @@ static inline nrm_range overlap(nrm_range a, nrm_range b) {
 }
 
 /* The sums of a chunk of vertices, padded to whole vectors: in place if one buffer has them all. */
-static inline const real *chunk_sums(const nrm_buffer *buffers, size_t buffer_count,
+static inline const void *chunk_sums(const nrm_buffer *buffers, size_t buffer_count,
                                      nrm_range chunk, real *restrict scratch) {
     size_t count = chunk.end - chunk.begin;
     size_t contributions = 0;
@@ -29,13 +30,16 @@ static inline const real *chunk_sums(const nrm_buffer *buffers, size_t buffer_co
         return sums_at(whole, chunk.begin);
     }
     memset(scratch, 0, (count + LANES - 1) / LANES * LANES * sizeof(point));
+    if (whole && contributions == 1) { /* adding it to zero would lose the sign of a zero */
+        return memcpy(scratch, sums_at(whole, chunk.begin), count * sizeof(point));
+    }
     for (const nrm_buffer *buffer = buffers; buffer < buffers + buffer_count; buffer++) {
         nrm_range shared = overlap(buffer->vertices, chunk);
         if (shared.begin < shared.end) {
-            const real *sums = sums_at(buffer, shared.begin);
+            const char *sums = sums_at(buffer, shared.begin);
             real *total = scratch + NRM_POINT_REALS * (shared.begin - chunk.begin);
             for (size_t i = 0; i < NRM_POINT_REALS * (shared.end - shared.begin); i++) {
-                total[i] += sums[i];
+                total[i] += load_real(sums, i * sizeof(real));
             }
         }
     }
@@ -43,7 +47,7 @@ static inline const real *chunk_sums(const nrm_buffer *buffers, size_t buffer_co
 }
 
 /* The same where vertices share sums, each being kept at the first vertex of its group. */
-static inline const real *group_sums(const nrm_buffer *buffers, size_t buffer_count,
+static inline const void *group_sums(const nrm_buffer *buffers, size_t buffer_count,
                                      const uint32_t *groups, nrm_range chunk,
                                      real *restrict scratch) {
     memset(scratch, 0, CHUNK * sizeof(point));

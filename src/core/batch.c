@@ -41,6 +41,10 @@ static nrm_status run_item(const nrm_batch_item *item, const nrm_options *option
         *report = (nrm_report){.cause = "tangents in a batch need a plan"};
         return NRM_ERROR_ARGUMENT;
     }
+    if (!item->plan && options->skip_unused) {
+        *report = (nrm_report){.cause = "skip_unused in a batch needs a plan"};
+        return NRM_ERROR_ARGUMENT;
+    }
     if (!item->plan) {
         return nrm_normals(item->mesh, frame->positions, frame->normals, options, report);
     }

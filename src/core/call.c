@@ -102,7 +102,11 @@ nrm_status nrm_call_bind(nrm_call *call, nrm_input positions, size_t position_co
         return nrm_fail(call, NRM_ERROR_ARGUMENT, fault);
     }
     nrm_format precision = results.format == NRM_FORMAT_F64 ? NRM_FORMAT_F64 : positions.format;
-    call->job = (nrm_job){positions, results, position_count, &call->options, precision, NULL};
+    call->job = (nrm_job){.positions = positions,
+                          .normals = results,
+                          .position_count = position_count,
+                          .options = &call->options,
+                          .precision = precision};
     call->kernels = nrm_kernels_for(call->options.isa, precision);
     return NRM_OK;
 }

@@ -62,11 +62,24 @@ nrm_status nrm_workspace_create(const nrm_allocator *allocator, nrm_workspace **
 }
 
 void nrm_workspace_destroy(nrm_workspace *workspace) {
-    if (workspace) {
+    for (nrm_workspace *next; workspace; workspace = next) {
         nrm_allocator allocator = workspace->allocator;
+        next = workspace->next;
         nrm_release(&allocator, workspace->memory);
         nrm_release(&allocator, workspace);
     }
+}
+
+void nrm_workspace_empty(nrm_workspace *workspace) {
+    nrm_release(&workspace->allocator, workspace->memory);
+    nrm_workspace_destroy(workspace->next);
+}
+
+nrm_workspace *nrm_workspace_next(nrm_workspace *workspace) {
+    if (!workspace->next) {
+        (void)nrm_workspace_create(&workspace->allocator, &workspace->next);
+    }
+    return workspace->next;
 }
 
 void *nrm_workspace_reserve(nrm_workspace *workspace, size_t size) {

@@ -20,9 +20,16 @@ struct nrm_workspace {
     nrm_allocator allocator;
     void *memory;
     size_t size;
+    nrm_workspace *next; /* for a later step, whose need is not known until this one is used */
 };
 
 /* `size` bytes on a cache line's boundary, or NULL. What the workspace held is lost. */
 void *nrm_workspace_reserve(nrm_workspace *workspace, size_t size);
+
+/* The workspace's `next`, made if need be, or NULL. */
+nrm_workspace *nrm_workspace_next(nrm_workspace *workspace);
+
+/* Releases all that a workspace on the stack holds. */
+void nrm_workspace_empty(nrm_workspace *workspace);
 
 #endif

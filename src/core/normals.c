@@ -6,6 +6,7 @@
 #include "src/core/memory.h"
 #include "src/core/mesh.h"
 #include "src/core/sharing.h"
+#include "src/core/sparse.h"
 
 /* Buffers this small stay on the stack, where they cost no call to the allocator. */
 #define SMALL_BUFFER ((size_t)16384)
@@ -51,14 +52,32 @@ static nrm_status reference_normals(const nrm_call *call, const nrm_mesh *mesh,
     if (!sums) {
         return nrm_fail(call, NRM_ERROR_MEMORY, NULL);
     }
-    nrm_reference_block block = {
-        .vertex_count = count, .face_count = mesh->face_count, .sums = sums};
+    nrm_reference_block block = {.vertex_count = count,
+                                 .face_count = mesh->face_count,
+                                 .sums = sums,
+                                 .product = call->job.product};
     if (mesh->normal_groups) {
         block.next_sharers = nrm_link_sharers(mesh, (uint32_t *)(sums + count));
     }
     call->report->undefined = nrm_reference_vertex_normals(mesh, &block, call->job.positions,
                                                            call->job.normals, &call->options);
     return NRM_OK;
+}
+
+static nrm_status all_normals(const nrm_call *call, const nrm_mesh *mesh,
+                              nrm_workspace *workspace) {
+    return call->options.isa == NRM_ISA_REFERENCE ? reference_normals(call, mesh, workspace)
+                                                  : vector_normals(call, mesh, workspace);
+}
+
+nrm_status nrm_run_once(const nrm_call *call, const nrm_mesh *mesh) {
+    nrm_workspace temporary = {.allocator = nrm_allocator_or_default(call->options.allocator)};
+    nrm_workspace *workspace = call->options.workspace ? call->options.workspace : &temporary;
+    nrm_status status = call->options.skip_unused
+                            ? nrm_run_sparse(call, mesh, workspace, all_normals)
+                            : all_normals(call, mesh, workspace);
+    nrm_workspace_empty(&temporary);
+    return status;
 }
 
 nrm_status nrm_normals(const nrm_mesh *mesh, nrm_input positions, nrm_output normals,
@@ -70,10 +89,5 @@ nrm_status nrm_normals(const nrm_mesh *mesh, nrm_input positions, nrm_output nor
                                 mesh->vertex_count)) != NRM_OK) {
         return status;
     }
-    nrm_workspace temporary = {.allocator = nrm_allocator_or_default(call.options.allocator)};
-    nrm_workspace *workspace = call.options.workspace ? call.options.workspace : &temporary;
-    status = call.options.isa == NRM_ISA_REFERENCE ? reference_normals(&call, mesh, workspace)
-                                                   : vector_normals(&call, mesh, workspace);
-    nrm_release(&temporary.allocator, temporary.memory);
-    return status;
+    return nrm_run_once(&call, mesh);
 }

@@ -97,6 +97,15 @@ size_t nrm_run_reference_block(const nrm_plan *plan, const nrm_job *job, size_t 
 /* How many threads an update of so many corners is worth. */
 size_t nrm_update_threads(const nrm_options *options, size_t corner_count);
 
+/* Runs every unit, on as many threads as they are worth, and completes the report. */
+void nrm_run_plan(const nrm_plan *plan, const nrm_call *call, const nrm_frame *frame);
+
+/* Whether no unit writes a leader's group. */
+static inline bool nrm_is_skipped(const nrm_plan *plan, const nrm_sharers *sharing,
+                                  uint32_t leader) {
+    return plan->options.skip_unused && nrm_group_valence(sharing, leader) == 0;
+}
+
 static inline bool nrm_lists_units(const nrm_plan *plan) {
     return plan->has_surface || plan->options.partial_updates;
 }

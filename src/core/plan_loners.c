@@ -107,7 +107,8 @@ static void record_group(recorder *state, uint32_t leader) {
 static size_t measure_loners(recorder *state) {
     size_t count = 0;
     for (uint32_t vertex = 0; vertex < state->plan->vertex_count; vertex++) {
-        if (nrm_leader_of(state->sharing, vertex) != vertex) {
+        if (nrm_leader_of(state->sharing, vertex) != vertex ||
+            nrm_is_skipped(state->plan, state->sharing, vertex)) {
             state->roles[vertex] = NRM_PLACED;
             continue;
         }

@@ -42,7 +42,9 @@ static bool add_units(nrm_plan *plan, const nrm_sharers *sharing, size_t block_c
         size_t count = 0;
         for (size_t vertex = first; count < BLOCK && vertex < plan->vertex_count; vertex++) {
             bool is_first = !groups || groups[vertex] == vertex;
-            leaders[count++] = is_first ? nrm_leader_of(sharing, vertex) : NRM_NONE;
+            uint32_t leader = nrm_leader_of(sharing, vertex);
+            leaders[count++] =
+                is_first && !nrm_is_skipped(plan, sharing, leader) ? leader : NRM_NONE;
         }
         done = nrm_plan_unit(plan, sharing, leaders, count);
     }
@@ -95,6 +97,9 @@ bool nrm_plan_reference(nrm_plan *plan, const nrm_mesh *mesh, const nrm_sharers 
 size_t nrm_run_reference_block(const nrm_plan *plan, const nrm_job *job, size_t block) {
     const nrm_reference_plan *reference = &plan->reference;
     const size_t *starts = reference->block_starts + block;
+    if (plan->options.skip_unused && starts[0] == starts[1]) {
+        return 0;
+    }
     size_t left = plan->vertex_count - block * BLOCK;
     nrm_reference_sum sums[BLOCK];
     nrm_reference_block described = {.first_vertex = block * BLOCK,
@@ -103,7 +108,8 @@ size_t nrm_run_reference_block(const nrm_plan *plan, const nrm_job *job, size_t 
                                      .face_count = starts[1] - starts[0],
                                      .sums = sums,
                                      .next_sharers = reference->next_sharers,
-                                     .writes_from_zero = plan->has_surface};
+                                     .writes_from_zero = plan->has_surface,
+                                     .product = job->product};
     return nrm_reference_vertex_normals(&reference->mesh, &described, job->positions, job->normals,
                                         job->options);
 }

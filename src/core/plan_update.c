@@ -106,16 +106,19 @@ static size_t update_share(const void *context, size_t part) {
     return undefined;
 }
 
+void nrm_run_plan(const nrm_plan *plan, const nrm_call *call, const nrm_frame *frame) {
+    update work = {plan, call, frame, nrm_update_threads(&call->options, plan->corner_count)};
+    call->report->threads = (int)work.threads;
+    call->report->undefined = nrm_parallel(&call->options, work.threads, update_share, &work);
+}
+
 nrm_status nrm_plan_update(const nrm_plan *plan, const nrm_frame *frame, nrm_report *report) {
     nrm_call call;
     nrm_status status = nrm_begin_update(&call, plan, frame, report);
-    if (status != NRM_OK) {
-        return status;
+    if (status == NRM_OK) {
+        nrm_run_plan(plan, &call, frame);
     }
-    update work = {plan, &call, frame, nrm_update_threads(&call.options, plan->corner_count)};
-    call.report->threads = (int)work.threads;
-    call.report->undefined = nrm_parallel(&call.options, work.threads, update_share, &work);
-    return NRM_OK;
+    return status;
 }
 
 nrm_status nrm_plan_normals(const nrm_plan *plan, nrm_input positions, nrm_output normals,

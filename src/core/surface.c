@@ -57,6 +57,7 @@ static bool compute_normals(nrm_rest *rest) {
         done = start_groups(plan, &plan->units[unit]);
     }
     if (done) {
+        memset(memory, 0, plan->vertex_count * nrm_element_size(format)); /* for skipped vertices */
         nrm_frame frame = {.positions = rest->mesh->rest,
                            .normals = nrm_output_strided(memory, 0, format)};
         nrm_call call;

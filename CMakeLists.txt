@@ -15,6 +15,7 @@ cmake_dependent_option(NORMALIS_TESTS "Build the tests" ON "NOT NORMALIS_CORE_ON
 cmake_dependent_option(NORMALIS_BENCHMARKS "Build the benchmarks" ON "NOT NORMALIS_CORE_ONLY" OFF)
 option(NORMALIS_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(NORMALIS_OPENMP "Share work between threads, with OpenMP" ON)
+option(NORMALIS_MPI "Build normalis::mpi, for a mesh that is divided between ranks" OFF)
 option(NORMALIS_WERROR "Treat warnings as errors" OFF)
 option(NORMALIS_EMULATE_AVX512 "Build the AVX-512 kernels to run on any x86-64, for testing" OFF)
 set(NORMALIS_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared"
@@ -30,6 +31,9 @@ include(cmake/dependencies.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(src/core)
+if(NORMALIS_MPI)
+  add_subdirectory(src/mpi)
+endif()
 if(NOT NORMALIS_CORE_ONLY)
   add_subdirectory(src/io)
   add_subdirectory(src/cli)

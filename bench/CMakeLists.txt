@@ -52,3 +52,9 @@ target_link_libraries(normalis_bench PRIVATE bench_parts benchmark::benchmark)
 
 normalis_target_defaults(bench_parts)
 normalis_target_defaults(normalis_bench)
+
+if(NORMALIS_MPI)
+  add_executable(normalis_bench_ranks ranks.c)
+  normalis_target_defaults(normalis_bench_ranks)
+  target_link_libraries(normalis_bench_ranks PRIVATE normalis::mpi m)
+endif()

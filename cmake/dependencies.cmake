@@ -15,6 +15,11 @@ if(NORMALIS_OPENMP)
                    ", or pass -DNORMALIS_OPENMP=OFF")
 endif()
 
+if(NORMALIS_MPI)
+  find_package(MPI COMPONENTS C)
+  normalis_require("${MPI_C_FOUND}" MPI libopenmpi-dev ", or pass -DNORMALIS_MPI=OFF")
+endif()
+
 if(NORMALIS_TESTS)
   find_package(PkgConfig)
   normalis_require("${PKG_CONFIG_FOUND}" pkg-config pkg-config ", or pass -DNORMALIS_TESTS=OFF")

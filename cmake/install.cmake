@@ -26,8 +26,14 @@ if(TARGET normalis_cli)
 endif()
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/normalis)
-install(EXPORT normalis FILE normalisConfig.cmake NAMESPACE normalis::
+install(EXPORT normalis FILE normalisTargets.cmake NAMESPACE normalis::
         DESTINATION ${package_directory})
+install(FILES cmake/normalisConfig.cmake DESTINATION ${package_directory})
+if(NORMALIS_MPI)
+  install(TARGETS normalis_mpi EXPORT normalisMpi)
+  install(FILES include/normalis/mpi.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/normalis)
+  install(EXPORT normalisMpi NAMESPACE normalis:: DESTINATION ${package_directory})
+endif()
 write_basic_package_version_file(normalisConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/normalisConfigVersion.cmake DESTINATION ${package_directory})
 

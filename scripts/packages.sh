@@ -5,7 +5,7 @@
 command_packages=(gcc libc6-dev cmake ninja-build pkg-config libsimde-dev libjansson-dev)
 # shellcheck disable=SC2034
 build_packages=("${command_packages[@]}" g++ git python3 locales
-    libcriterion-dev libbenchmark-dev libcgal-demo)
+    libcriterion-dev libbenchmark-dev libcgal-demo libopenmpi-dev openmpi-bin)
 
 # install_packages NAME...: installs those that are missing. It writes only to standard error.
 install_packages() {

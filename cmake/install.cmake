@@ -17,9 +17,8 @@ target_link_libraries(normalis INTERFACE "$<INSTALL_INTERFACE:${runtime_flags}>"
 
 install(TARGETS normalis normalis_shared EXPORT normalis
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES include/normalis/normalis.h include/normalis/split.h include/normalis/surface.h
-              include/normalis/solver.h include/normalis/transform.h
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/normalis)
+install(DIRECTORY include/normalis DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}
+        PATTERN io.h EXCLUDE PATTERN mpi.h EXCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/normalis)
 if(TARGET normalis_cli)
   install(TARGETS normalis_cli)

@@ -10,7 +10,7 @@ static double epsilon_of(const nrm_job *job) {
     return job->precision == NRM_FORMAT_F32 ? FLT_EPSILON : DBL_EPSILON;
 }
 
-static nrm_vector position_of(const nrm_face *face, size_t corner) {
+static inline nrm_vector position_of(const nrm_face *face, size_t corner) {
     return nrm_read_vector(face->positions, nrm_corner_vertex(&face->corners, corner));
 }
 
@@ -21,7 +21,8 @@ typedef struct outline {
 } outline;
 
 /* Multiplies the two shortest edges, which loses the fewest digits. */
-static void add_triangle(outline *shape, nrm_vector a, nrm_vector b, nrm_vector c, double factor) {
+static inline void add_triangle(outline *shape, nrm_vector a, nrm_vector b, nrm_vector c,
+                                double factor) {
     nrm_vector edges[3] = {nrm_scale(nrm_sub(b, a), factor), nrm_scale(nrm_sub(c, b), factor),
                            nrm_scale(nrm_sub(a, c), factor)};
     double squares[3];
@@ -49,37 +50,59 @@ static bool has_area(const nrm_job *job, const outline *shape, double length, do
            length > 2 * epsilon * coordinate * shape->longest_edge;
 }
 
-nrm_face nrm_careful_face(const nrm_job *job, const nrm_input *positions, nrm_corners corners) {
-    nrm_face face = {.positions = positions, .corners = corners};
-    nrm_vector origin = position_of(&face, 0);
+static inline nrm_vector corner_at(const nrm_face *face, const nrm_vector *known, size_t corner) {
+    return known ? known[corner] : position_of(face, corner);
+}
+
+/* `known` holds the corners' positions, if they have been read. */
+static inline __attribute__((always_inline)) void
+measure_face(const nrm_job *job, nrm_face *face, size_t count, const nrm_vector *known) {
+    nrm_vector origin = corner_at(face, known, 0);
     double coordinate = 0;
     double extent = 0;
-    for (size_t i = 0; i < corners.count; i++) {
-        nrm_vector position = position_of(&face, i);
+    for (size_t i = 0; i < count; i++) {
+        nrm_vector position = corner_at(face, known, i);
         nrm_vector spoke = nrm_sub(position, origin);
         if (!nrm_is_finite(spoke)) {
-            face.bulk = NAN;
-            return face;
+            face->bulk = NAN;
+            return;
         }
         coordinate = nrm_larger(coordinate, nrm_largest_component(position));
         extent = nrm_larger(extent, nrm_largest_component(spoke));
     }
     double factor = nrm_rescaling(extent);
     outline shape = {0};
-    for (size_t i = 2; i < corners.count; i++) {
-        add_triangle(&shape, origin, position_of(&face, i - 1), position_of(&face, i), factor);
+    for (size_t i = 2; i < count; i++) {
+        add_triangle(&shape, origin, corner_at(face, known, i - 1), corner_at(face, known, i),
+                     factor);
     }
     double length = nrm_length(shape.cross);
     if (length <= 0x1p-500) {
-        return face;
+        return;
     }
     bool sound = has_area(job, &shape, length, coordinate * factor);
     if (sound || nrm_keeps_slivers(job->options, job->product)) {
-        face.normal = nrm_divide(shape.cross, length);
-        face.area = 0.5 * length / factor / factor;
+        face->normal = nrm_divide(shape.cross, length);
+        face->area = 0.5 * length / factor / factor;
         /* All that a kept sliver adds counts as noise, so it gives no vertex a direction. */
-        face.bulk = sound ? 2 + 0.5 * (DBL_EPSILON / epsilon_of(job)) * (shape.size / length)
+        face->bulk = sound ? 2 + 0.5 * (DBL_EPSILON / epsilon_of(job)) * (shape.size / length)
                           : 2 / (NRM_NOISE_EPSILONS * epsilon_of(job));
+    }
+}
+
+nrm_face nrm_careful_face(const nrm_job *job, const nrm_input *positions, nrm_corners corners) {
+    nrm_face face = {.positions = positions, .corners = corners};
+    if (corners.count != 3) {
+        measure_face(job, &face, corners.count, NULL);
+        return face;
+    }
+    nrm_vector known[3] = {position_of(&face, 0), position_of(&face, 1), position_of(&face, 2)};
+    if (nrm_equal(known[0], known[1]) || nrm_equal(known[1], known[2]) ||
+        nrm_equal(known[2], known[0])) {
+        face.bulk =
+            nrm_is_finite(known[0]) && nrm_is_finite(known[1]) && nrm_is_finite(known[2]) ? 0 : NAN;
+    } else {
+        measure_face(job, &face, 3, known);
     }
     return face;
 }

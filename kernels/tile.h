@@ -19,8 +19,8 @@
 #define NRM_GROUP ((size_t)16)
 #define NRM_TILE_POINTS ((size_t)1536)
 
-/* A vertex with more faces is a loner. */
-#define NRM_VALENCE_LIMIT 32
+/* A vertex whose faces have more corners than this in all is a loner. */
+#define NRM_TILED_CORNERS ((size_t)768)
 #define NRM_RING_LIMIT 34
 
 /* A window is a group's own points and at most this many more. */
@@ -78,6 +78,9 @@ typedef struct nrm_tile {
      * length repeats its last entry, and one of even length goes on with its first entry and its
      * own vertex, in turn, and never shares a group of odd length. */
     const uint16_t *rings;
+    /* Where rings hold polygons, for the careful path: for each row, the lanes whose face goes on
+     * through its entry. Otherwise NULL. */
+    const uint16_t *throughs;
     /* For each batch of faces of one size: that size, their count, and their corners' points,
      * padded to whole groups of faces. A last batch of size 2 lists pairs of points that share a
      * normal: the second's sum is added to the first's. */

@@ -158,7 +158,7 @@ NRM_API nrm_mesh nrm_polygons(const uint32_t *indices, const uint32_t *face_offs
 
 typedef enum nrm_isa {
     NRM_ISA_AUTO = 0,  /* the environment's NORMALIS_ISA if set, else the fastest this CPU has */
-    NRM_ISA_REFERENCE, /* plain scalar C on one thread, which shares no code with the kernels */
+    NRM_ISA_REFERENCE, /* plain scalar C on one thread, whose geometry is written separately */
     NRM_ISA_SSE2,
     NRM_ISA_AVX2,
     NRM_ISA_AVX512,

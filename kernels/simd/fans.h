@@ -109,10 +109,12 @@ INLINE facet sum_corners(const rings *fan, nrm_weight weight) {
     wide3 from = first;
     wide3 next = sub(from, fan->centre);
     wide next_square = dot(next, next);
+    wide next_reach = reach(next); /* which, unlike a square, is never zero by underflow */
     for (size_t row = 0; row < fan->length; row++) {
         wide3 to = row + 1 < fan->length ? neighbours(fan, row + 1) : first;
         wide3 previous = sub(to, fan->centre);
         wide previous_square = dot(previous, previous);
+        wide previous_reach = reach(previous);
         facet face = {cross(next, previous), next_square + previous_square};
         wide square = dot(face.cross, face.cross);
         mask sound = is_sound(square, face.bulk * splat(SLIVER));
@@ -123,11 +125,12 @@ INLINE facet sum_corners(const rings *fan, nrm_weight weight) {
         if (needs_angle(weight)) {
             triangles[row].cosine = dot(next, previous);
         }
-        wide shortest = minimum(minimum(next_square, previous_square), reach(sub(to, from)));
+        wide shortest = minimum(minimum(next_reach, previous_reach), reach(sub(to, from)));
         doubt += choose(sound, splat(0), shortest);
         from = to;
         next = previous;
         next_square = previous_square;
+        next_reach = previous_reach;
     }
     facet sum = {0};
     for (size_t row = 0; row < fan->length; row++) {
@@ -153,17 +156,29 @@ static inline uint16_t ring_point(const rings *fan, size_t place, size_t row) {
                              : fan->program[entry - NRM_GROUP];
 }
 
-/* `points` views the tile's points by their offsets. */
-static inline nrm_sum sum_carefully(const nrm_job *job, const nrm_input *points, const rings *fan,
-                                    size_t place) {
+/* Face by face. `points` views the tile's points by their offsets, and `throughs` are the group's.
+ */
+static inline nrm_sum sum_carefully(const nrm_job *job, const nrm_tile *tile,
+                                    const nrm_input *points, const rings *fan,
+                                    const uint16_t *throughs, size_t place) {
     nrm_sum sum = {0};
-    uint16_t indices[3] = {(uint16_t)nrm_point_offset(place), 0, ring_point(fan, place, 0)};
+    uint16_t indices[NRM_RING_LIMIT + 2];
+    indices[0] = (uint16_t)nrm_point_offset(place);
+    indices[1] = ring_point(fan, place, 0);
+    size_t count = 2;
     for (size_t row = 1; row <= fan->length; row++) {
-        indices[1] = indices[2];
-        indices[2] = ring_point(fan, place, row < fan->length ? row : 0);
-        nrm_face face = nrm_careful_face(
-            job, points, (nrm_corners){.indices = indices, .count = 3, .type = NRM_INDEX_U16});
+        uint16_t last = indices[count++] = ring_point(fan, place, row < fan->length ? row : 0);
+        if (throughs && row < fan->length && throughs[row] >> place % NRM_GROUP & 1) {
+            continue;
+        }
+        nrm_corners corners = {.indices = indices, .count = count, .type = NRM_INDEX_U16};
+        nrm_face face = nrm_careful_face(job, points, corners);
+        if (job->options->unnormalized) { /* its share is not that of the corners walked */
+            face.area *= (double)count / tile->face_size;
+        }
         nrm_careful_add(job, &face, 0, &sum);
+        indices[1] = last;
+        count = 2;
     }
     return sum;
 }

@@ -26,7 +26,7 @@ INLINE reader reader_for(const nrm_job *job, const nrm_tile *tile, real *points)
     if (is_soa(input.view.stride, input.view.format)) {
         input.layout = LAYOUT_SOA;
     } else if (nrm_positions_are_points(job)) {
-        input.layout = LAYOUT_ADJACENT;
+        input.layout = input.view.stride == 3 * sizeof(real) ? LAYOUT_PACKED : LAYOUT_ADJACENT;
     }
     return input;
 }
@@ -56,7 +56,12 @@ INLINE void read_lanes(const nrm_job *job, const reader *input, size_t place) {
     nrm_input view = input->view;
     point points[LANES];
     nrm_group group = input->groups[place / NRM_GROUP];
-    if (input->layout == LAYOUT_ADJACENT && __builtin_expect(!group.has_last, 1)) {
+    if (input->layout == LAYOUT_ADJACENT) { /* another thread may be writing what follows z */
+        UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+            points[lane] = load_xyz((const char *)view.x + vertices[lane] * view.stride);
+        }
+        store_tile_points(first, points);
+    } else if (input->layout == LAYOUT_PACKED && __builtin_expect(!group.has_last, 1)) {
         UNROLL for (size_t lane = 0; lane < LANES; lane++) {
             points[lane] = load_point((const char *)view.x + vertices[lane] * view.stride);
         }

@@ -10,17 +10,20 @@ static size_t redo_fans(const nrm_job *job, const nrm_tile *tile, const real *po
                         const uint16_t doubtful[STEPS]) {
     nrm_input view = view_of(points);
     const uint16_t *program = tile->rings;
+    const uint16_t *throughs = tile->throughs;
     size_t undefined = 0;
     for (size_t first = 0; first < tile->fan_groups * NRM_GROUP; first += LANES) {
         nrm_group group = tile->groups[first / NRM_GROUP];
         for (unsigned lanes = doubtful[first / LANES]; lanes;) {
             size_t place = first + take_lane(&lanes);
             rings fan = rings_at(points, program, group, first, tile->windowed);
-            nrm_sum sum = sum_carefully(job, &view, &fan, place);
-            sum.vector = nrm_scale(sum.vector, 3.0 / tile->face_size);
+            nrm_sum sum = sum_carefully(job, tile, &view, &fan, throughs, place);
             undefined += finish_owned(job, tile, &sum, place);
         }
-        program += (first + LANES) % NRM_GROUP ? 0 : nrm_program_length(group, tile->windowed);
+        if ((first + LANES) % NRM_GROUP == 0) {
+            program += nrm_program_length(group, tile->windowed);
+            throughs = throughs ? throughs + group.ring_length : NULL;
+        }
     }
     return undefined;
 }
@@ -131,7 +134,7 @@ FAN_LOOP(fans_without_windows, NRM_WEIGHT_AREA, false, false)
 /* The commonest call, with its layouts as constants. */
 static bool packed_fans_by_area(const turn *given, uint16_t doubtful[STEPS]) {
     turn now = *given;
-    now.next.layout = LAYOUT_ADJACENT;
+    now.next.layout = LAYOUT_PACKED;
     now.output.layout = LAYOUT_PACKED;
     now.next.view.stride = now.output.view.stride = 3 * sizeof(real);
     now.output.unnormalized = false;
@@ -152,9 +155,8 @@ static fan_loop *loop_for(const turn *now) {
 #endif
     static fan_loop *const loops[] = {fans_by_area, fans_by_count, fans_by_angle, fans_by_angle,
                                       fans_by_max};
-    bool packed = now->next.layout == LAYOUT_ADJACENT && now->output.layout == LAYOUT_PACKED &&
-                  now->next.view.stride == now->output.view.stride && !now->output.unnormalized &&
-                  now->output.sign > 0;
+    bool packed = now->next.layout == LAYOUT_PACKED && now->output.layout == LAYOUT_PACKED &&
+                  !now->output.unnormalized && now->output.sign > 0;
     return weight == NRM_WEIGHT_AREA && packed ? packed_fans_by_area : loops[weight];
 }
 

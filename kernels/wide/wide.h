@@ -79,6 +79,25 @@ INLINE void store_point(void *target, point value) {
     memcpy(target, &value, sizeof value);
 }
 
+/* Loads x, y and z alone. */
+INLINE point load_xyz(const void *source) {
+#if NRM_KERNEL_WIDTH == 512 && defined(SIMDE_X86_AVX512VL_NATIVE)
+    return PER_PRECISION(_mm_maskz_loadu_ps, _mm256_maskz_loadu_pd)(7, source);
+#else
+    real z;
+    memcpy(&z, (const char *)source + 2 * sizeof z, sizeof z);
+#if NRM_KERNEL_PRECISION == 32
+    double xy;
+    memcpy(&xy, source, sizeof xy);
+    return simde_mm_movelh_ps((simde__m128)simde_mm_set_sd(xy), simde_mm_set_ss(z));
+#else
+    real xy[2];
+    memcpy(xy, source, sizeof xy);
+    return (point){xy[0], xy[1], z, 0};
+#endif
+#endif
+}
+
 /* Stores x, y and z alone. */
 INLINE void store_xyz(void *target, point value) {
 #if NRM_KERNEL_WIDTH == 512 && defined(SIMDE_X86_AVX512VL_NATIVE) /* SIMDe has no masked store */

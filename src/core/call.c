@@ -37,7 +37,8 @@ nrm_status nrm_call_begin(nrm_call *call, const nrm_options *options, nrm_report
     if (isa == NRM_ISA_AUTO) {
         return nrm_fail(call, NRM_ERROR_ISA,
                         call->options.isa == NRM_ISA_AUTO
-                            ? "NORMALIS_ISA names no instruction set that this CPU has"
+                            ? "NORMALIS_ISA must be reference, or one of sse2, avx2, avx512 and "
+                              "neon that this CPU has"
                             : NULL);
     }
     call->options.isa = call->report->isa = isa;

@@ -1,6 +1,13 @@
 /* Takes vertices into a patch: as rings where their faces make fans, else as lists of faces. */
 #include "src/core/patch.h"
 
+/* Set in a walk's entry if the face that reached it goes on through it. */
+#define THROUGH 0x8000U
+
+static uint16_t unmarked(unsigned entry) {
+    return (uint16_t)(entry & ~THROUGH);
+}
+
 static inline uint16_t meet(nrm_patch *patch, uint32_t vertex) {
     size_t member = patch->member_of[vertex];
     if (member >= patch->member_count || patch->members[member].vertex != vertex) {
@@ -23,16 +30,16 @@ static size_t chain_edges(nrm_patch *patch, const uint16_t from[], const uint16_
     /* The ends of an open fan are the only members that do not cancel here. */
     unsigned ends = 0;
     for (size_t i = 0; i < edge_count; i++) {
-        patch->follower[to[i]] = UINT16_MAX;
-        ends ^= from[i] ^ to[i];
+        patch->follower[unmarked(to[i])] = UINT16_MAX;
+        ends ^= from[i] ^ unmarked(to[i]);
     }
     for (size_t i = 0; i < edge_count; i++) {
         patch->follower[from[i]] = to[i];
     }
     uint16_t start = from[0];
     for (size_t i = 0; ends && i < edge_count; i++) {
-        if (patch->follower[to[i]] == UINT16_MAX) {
-            start = (uint16_t)(ends ^ to[i]);
+        if (patch->follower[unmarked(to[i])] == UINT16_MAX) {
+            start = unmarked(ends ^ to[i]);
         }
     }
     bool starts_an_edge = !ends;
@@ -49,7 +56,7 @@ static size_t chain_edges(nrm_patch *patch, const uint16_t from[], const uint16_
             return 0;
         }
         patch->follower[here] = UINT16_MAX; /* so that no edge is walked twice */
-        here = walk[step] = next;
+        here = unmarked(walk[step] = next);
     }
     return edge_count + 1;
 }
@@ -60,10 +67,15 @@ static size_t string_edges(const uint16_t from[], const uint16_t to[], size_t ed
                            uint16_t member, uint16_t walk[]) {
     size_t length = 0;
     for (size_t i = 0; i < edge_count; i++) {
-        if (i > 0 && from[i] != to[i - 1]) {
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            if (from[earlier] == unmarked(to[i]) && from[i] == unmarked(to[earlier])) {
+                return 0; /* faces back to back, whose ring would need care every frame */
+            }
+        }
+        if (i > 0 && from[i] != unmarked(to[i - 1])) {
             walk[length++] = member;
         }
-        if (i == 0 || from[i] != to[i - 1]) {
+        if (i == 0 || from[i] != unmarked(to[i - 1])) {
             walk[length++] = from[i];
         }
         walk[length++] = to[i];
@@ -86,7 +98,8 @@ static size_t walk_fan(nrm_patch *patch, uint16_t member, nrm_range at, uint16_t
         uint16_t here = meet(patch, topology->corners[nrm_corner_after(face, corner, 1)]);
         for (size_t step = 2; step < size; step++, count++) {
             from[count] = here;
-            to[count] = here = meet(patch, topology->corners[nrm_corner_after(face, corner, step)]);
+            here = meet(patch, topology->corners[nrm_corner_after(face, corner, step)]);
+            to[count] = (uint16_t)(step + 1 < size ? here | THROUGH : here);
         }
     }
     size_t length = count > 0 ? chain_edges(patch, from, to, count, walk) : 0;
@@ -122,6 +135,13 @@ static bool take_as_fan(nrm_patch *patch, uint16_t member) {
     if (length == walked + 1 && ring[0] == ring[walked - 1]) {
         length -= 2; /* a ring closes by itself */
     }
+    uint64_t throughs = 0;
+    for (size_t i = 0; patch->sharing->topology.face_size != 3 && i < length; i++) {
+        throughs |= (uint64_t)(ring[i] >= THROUGH) << i;
+        ring[i] = unmarked(ring[i]);
+    }
+    patch->throughs[member] = throughs;
+    patch->has_polygon_rings |= throughs != 0;
     patch->members[member].ring = (uint16_t)patch->entry_count;
     patch->members[member].kind = (uint8_t)length;
     patch->entry_count += length;
@@ -172,9 +192,7 @@ static void take_as_summed(nrm_patch *patch, uint16_t member) {
 }
 
 bool nrm_take_member(nrm_patch *patch, size_t member) {
-    const nrm_topology *topology = &patch->sharing->topology;
-    size_t face_size = topology->face_starts ? NRM_WIDE_FACE_LIMIT : topology->face_size;
-    size_t corners = nrm_group_valence(patch->sharing, patch->members[member].vertex) * face_size;
+    size_t corners = nrm_group_corners(patch->sharing, patch->members[member].vertex);
     if (patch->member_count + corners >= NRM_PATCH_MEMBERS ||
         patch->entry_count + 3 * corners >= NRM_PATCH_ENTRIES) {
         return false;

@@ -33,6 +33,8 @@ typedef struct nrm_patch {
     nrm_member members[NRM_PATCH_MEMBERS];
     /* Rings, as members; and faces, as their size and then their members. */
     uint16_t entries[NRM_PATCH_ENTRIES];
+    bool has_polygon_rings;
+    uint64_t throughs[NRM_PATCH_MEMBERS]; /* a bit for each entry of a ring, as in nrm_tile */
     size_t face_count;
     uint16_t faces[NRM_PATCH_ENTRIES / 3]; /* places in `entries` */
 } nrm_patch;

@@ -79,6 +79,29 @@ static void write_rings(encoder *state, uint16_t *program) {
     }
 }
 
+static uint16_t *keep_throughs(nrm_plan *plan, const encoder *state) {
+    const nrm_arrangement *points = state->points;
+    size_t count = 0;
+    for (size_t group = 0; group < points->fan_groups; group++) {
+        count += points->groups[group].ring_length;
+    }
+    uint16_t *throughs = nrm_plan_keep(plan, count, sizeof *throughs);
+    uint16_t *rows = throughs ? memset(throughs, 0, count * sizeof *throughs) : NULL;
+    for (size_t group = 0; rows && group < points->fan_groups; group++) {
+        size_t length = points->groups[group].ring_length;
+        for (size_t lane = 0; lane < NRM_GROUP; lane++) {
+            uint16_t member = points->member_at[group * NRM_GROUP + lane];
+            size_t own = state->patch->members[member].kind;
+            for (size_t row = 0; row < length; row++) {
+                size_t entry = row >= own && own % 2 ? own - 1 : row; /* a repeat is as the last */
+                rows[row] |= (uint16_t)((state->patch->throughs[member] >> entry & 1) << lane);
+            }
+        }
+        rows += length;
+    }
+    return throughs;
+}
+
 /* Returns the number of batches. A padding face has all its corners at the first point. */
 static uint16_t write_faces(const encoder *state, uint16_t *program) {
     size_t next[NRM_WIDE_FACE_LIMIT + 1] = {0};
@@ -174,7 +197,8 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
                   copy_count * sizeof(nrm_copy) + (ring_entries + face_entries) * sizeof(uint16_t) +
                   group_count * sizeof(nrm_group);
     uint32_t *landmarks = nrm_plan_keep(plan, 1, size);
-    if (!landmarks) {
+    const uint16_t *throughs = patch->has_polygon_rings ? keep_throughs(plan, &state) : NULL;
+    if (!landmarks || (patch->has_polygon_rings && !throughs)) {
         return false;
     }
     uint32_t *positions = landmarks + points->landmark_count;
@@ -197,6 +221,7 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
                        .targets = has_targets ? targets : positions,
                        .copies = copies,
                        .rings = rings,
+                       .throughs = throughs,
                        .faces = faces,
                        .groups = groups,
                        .size = (uint32_t)size,

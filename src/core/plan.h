@@ -103,7 +103,7 @@ void nrm_run_plan(const nrm_plan *plan, const nrm_call *call, const nrm_frame *f
 /* Whether no unit writes a leader's group. */
 static inline bool nrm_is_skipped(const nrm_plan *plan, const nrm_sharers *sharing,
                                   uint32_t leader) {
-    return plan->options.skip_unused && nrm_group_valence(sharing, leader) == 0;
+    return plan->options.skip_unused && nrm_group_corners(sharing, leader) == 0;
 }
 
 static inline bool nrm_lists_units(const nrm_plan *plan) {

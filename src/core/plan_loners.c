@@ -112,8 +112,8 @@ static size_t measure_loners(recorder *state) {
             state->roles[vertex] = NRM_PLACED;
             continue;
         }
-        size_t valence = nrm_group_valence(state->sharing, vertex);
-        if (state->roles[vertex] == NRM_LONER || valence == 0 || valence > NRM_VALENCE_LIMIT) {
+        size_t corners = nrm_group_corners(state->sharing, vertex);
+        if (state->roles[vertex] == NRM_LONER || corners == 0 || corners > NRM_TILED_CORNERS) {
             state->roles[vertex] = NRM_LONER;
             record_group(state, vertex);
             count++;
@@ -146,7 +146,7 @@ static bool keep_loners(recorder *state) {
     }
     state->records = loners->records;
     state->length = loners->starts[0] = 0;
-    /* Face by face first, so that each large face is measured once or twice a frame. */
+    /* Face by face first, so that a large face stays in the kernel's cache while it is needed. */
     const nrm_topology *topology = &state->sharing->topology;
     for (size_t face = 0; state->large_numbers && face < topology->face_count; face++) {
         nrm_range corners = nrm_face_corners(topology, face);

@@ -66,6 +66,7 @@ static void extend_frontier(cutter *cut) {
 static size_t grow_patch(cutter *cut, size_t wanted) {
     nrm_patch *patch = &cut->patch;
     patch->member_count = patch->entry_count = patch->face_count = 0;
+    patch->has_polygon_rings = false;
     size_t owned = 0;
     for (size_t member = 0; owned < wanted; member++) {
         if (member == patch->member_count) {

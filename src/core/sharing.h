@@ -34,13 +34,19 @@ static inline uint32_t nrm_next_sharer(const nrm_sharers *sharing, size_t vertex
     return sharing->next ? sharing->next[vertex] : NRM_NONE;
 }
 
-/* The corners at a leader and at all its group. */
-static inline size_t nrm_group_valence(const nrm_sharers *sharing, uint32_t leader) {
-    size_t valence = 0;
+/* The number of corners of the faces at a leader and at all its group. */
+static inline size_t nrm_group_corners(const nrm_sharers *sharing, uint32_t leader) {
+    const nrm_topology *topology = &sharing->topology;
+    size_t corners = 0;
     for (uint32_t vertex = leader; vertex != NRM_NONE; vertex = nrm_next_sharer(sharing, vertex)) {
-        valence += nrm_range_size(nrm_corners_at(&sharing->topology, vertex));
+        nrm_range at = nrm_corners_at(topology, vertex);
+        corners += nrm_range_size(at) * topology->face_size;
+        for (size_t i = at.begin; topology->face_starts && i < at.end; i++) {
+            corners += nrm_range_size(
+                nrm_face_corners(topology, nrm_face_of(topology, topology->vertex_corners[i])));
+        }
     }
-    return valence;
+    return corners;
 }
 
 #endif

@@ -104,7 +104,7 @@ bool nrm_require_text(reader *in, const char *from) {
     const char *zero = from + strlen(from);
     return zero == end ||
            nrm_fail_at(in, zero,
-                       "a NUL byte: the file is binary, damaged, or UTF-16 without a "
+                       "a NUL byte: the file is binary, compressed, damaged, or UTF-16 without a "
                        "byte-order mark");
 }
 

@@ -247,3 +247,36 @@ Test(degenerate, a_face_without_area_still_carries_a_non_finite_position) {
     outcome_destroy(&outcome);
     expect_right(mesh, EVERY_KERNEL);
 }
+
+Test(degenerate, a_polygon_along_a_line_has_no_normal_though_two_of_its_corners_are_close) {
+    test_mesh mesh = {0};
+    uint64_t seed = 8;
+    for (int face = 0; face < 300; face++) {
+        double along = random_between(&seed, 0.2, 0.8);
+        double close = along + random_between(&seed, 1e-5, 1e-4);
+        point line[4] = {{{0, 0, 0}}, {{along, 0, 0}}, {{close, 0, 0}}, {{1, 0, 0}}};
+        for (size_t i = 0; i < COUNT_OF(line); i++) {
+            line[i] = point_rotate(line[i], (uint64_t)face + 1);
+        }
+        mesh_add_lone_face(&mesh, line, COUNT_OF(line));
+    }
+    scenario planned = marked_scenario();
+    planned.path = PATH_PLAN;
+    outcome result = run(&mesh, &planned);
+    cr_assert_eq(result.report.undefined, mesh.vertex_count);
+    outcome_destroy(&result);
+    mesh_destroy(&mesh);
+}
+
+Test(degenerate, an_edge_whose_square_underflows_is_not_taken_for_padding) {
+    test_mesh mesh = {0};
+    mesh_add_lone_face(&mesh, (point[]){{{0, 0, 0}}, {{1, 0, 0}}, {{0, 1, 0}}}, 3);
+    MESH_ADD_FACE(&mesh, 0, 2, mesh_add_vertex(&mesh, 0, 0, 1e-24));
+    scenario planned = marked_scenario();
+    planned.path = PATH_PLAN;
+    planned.options.weight = NRM_WEIGHT_UNIFORM;
+    outcome result = run(&mesh, &planned);
+    expect_sum(&result, 0, (point){{1, 0, 1}}, &planned);
+    outcome_destroy(&result);
+    mesh_destroy(&mesh);
+}

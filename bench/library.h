@@ -1,6 +1,7 @@
 // The calls that are timed, taken from the linked library or from another build of it.
 #pragma once
 
+#include <normalis/derivatives.h>
 #include <normalis/normalis.h>
 #include <normalis/split.h>
 #include <normalis/tangents.h>
@@ -12,6 +13,10 @@
 #define NORMALIS_TIMED_CALLS(X)                                                                    \
     X(normals)                                                                                     \
     X(face_normals)                                                                                \
+    X(normals_jvp)                                                                                 \
+    X(normals_vjp)                                                                                 \
+    X(face_normals_jvp)                                                                            \
+    X(face_normals_vjp)                                                                            \
     X(convert)                                                                                     \
     X(transform_normals)                                                                           \
     X(transform_tangents)                                                                          \

@@ -2,6 +2,7 @@
 #include "rows.h"
 
 #include "creases.h"
+#include "derivatives.h"
 #include "formats.h"
 #include "frames.h"
 #include "peers/peers.h"
@@ -38,6 +39,11 @@ Row passes(const char *name, Entrant *ours, double one_thread, double two_thread
 
 Row cost(const char *name, Entrant *ours, Entrant *yardstick, unsigned sets, double ceiling) {
     return {name, {ours, yardstick}, {}, {{{ceiling}, {ceiling}}}, sets, Figure::cost};
+}
+
+Row derivative(const char *name, Entrant *ours, Job job) {
+    Entrant *forward = job.element == Element::face ? face_normals : one_shot;
+    return {name, {ours, forward}, job, {{{.each = 4}, {.each = 4}}}, bench_set, Figure::cost};
 }
 
 Row small(const char *name, Entrant *ours) {
@@ -110,6 +116,23 @@ const std::vector<Row> &rows() {
         cost("batch.plans", batch_of_plans, plan_update, million_triangles, 1.3),
         cost("batch.poses", batch_of_poses, plan_update, million_triangles, 1.3),
         cost("batch.meshes", batch_of_meshes, one_shot, million_triangles, 1.3),
+
+        derivative("jvp.area", jacobian_vector, {}),
+        derivative("vjp.area", vector_jacobian, {}),
+        derivative("jvp.uniform", jacobian_vector, {.weight = NRM_WEIGHT_UNIFORM}),
+        derivative("vjp.uniform", vector_jacobian, {.weight = NRM_WEIGHT_UNIFORM}),
+        derivative("jvp.angle", jacobian_vector, {.weight = NRM_WEIGHT_ANGLE}),
+        derivative("vjp.angle", vector_jacobian, {.weight = NRM_WEIGHT_ANGLE}),
+        derivative("jvp.f64", jacobian_vector, {.format = NRM_FORMAT_F64}),
+        derivative("vjp.f64", vector_jacobian, {.format = NRM_FORMAT_F64}),
+        derivative("jvp.soa", jacobian_vector, {.input = soa, .output = soa}),
+        derivative("vjp.soa", vector_jacobian, {.input = soa, .output = soa}),
+        derivative("jvp.quads", jacobian_vector, {.shape = Shape::quads}),
+        derivative("vjp.quads", vector_jacobian, {.shape = Shape::quads}),
+        derivative("jvp.polygons", jacobian_vector, {.shape = Shape::polygons}),
+        derivative("vjp.polygons", vector_jacobian, {.shape = Shape::polygons}),
+        derivative("jvp.faces", jacobian_vector, {.element = Element::face}),
+        derivative("vjp.faces", vector_jacobian, {.element = Element::face}),
 
         small("small.plan", plan_update),
         small("small.once", one_shot_allocating),

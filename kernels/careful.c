@@ -138,8 +138,7 @@ static double measure_edges(const nrm_job *job, const nrm_face *face, nrm_vector
     return reflex ? 2 * NRM_PI - angle : angle;
 }
 
-/* Corners in a row at one position share one measure equally. */
-static double corner_measure(const nrm_job *job, nrm_face *face, size_t corner) {
+double nrm_careful_measure(const nrm_job *job, nrm_face *face, size_t corner) {
     size_t count = face->corners.count;
     size_t into_row = corner - face->row_start + (corner < face->row_start ? count : 0);
     if (into_row >= face->row_length) {
@@ -161,9 +160,9 @@ static double corner_weight(const nrm_job *job, nrm_face *face, size_t corner) {
     case NRM_WEIGHT_UNIFORM:
         return 1;
     case NRM_WEIGHT_AREA_ANGLE:
-        return face->area * corner_measure(job, face, corner);
+        return face->area * nrm_careful_measure(job, face, corner);
     default:
-        return corner_measure(job, face, corner);
+        return nrm_careful_measure(job, face, corner);
     }
 }
 
@@ -184,8 +183,7 @@ void nrm_careful_add(const nrm_job *job, nrm_face *face, size_t corner, nrm_sum 
     }
 }
 
-/* Whether a sum has a direction, in a range where underflow and overflow have not bent it. */
-static bool is_defined(const nrm_job *job, const nrm_sum *sum) {
+bool nrm_careful_is_defined(const nrm_job *job, const nrm_sum *sum) {
     if (!nrm_is_finite(sum->vector) || !isfinite(sum->bulk)) {
         return false;
     }
@@ -223,7 +221,7 @@ size_t nrm_careful_finish(const nrm_job *job, const nrm_sum *sum, size_t index) 
     if (job->product == NRM_PRODUCT_SUMS) {
         return write_sum(job, sum, index);
     }
-    if (sum->bulk == 0 || !is_defined(job, sum)) {
+    if (sum->bulk == 0 || !nrm_careful_is_defined(job, sum)) {
         return write_fallback(job, index);
     }
     nrm_vector normal = sum->vector;

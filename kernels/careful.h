@@ -25,8 +25,15 @@ typedef struct nrm_face {
 
 nrm_face nrm_careful_face(const nrm_job *job, const nrm_input *positions, nrm_corners corners);
 
+/* A corner's angle, or Max's weight, on a face with area. Corners in a row at one position share
+ * one measure equally; the face's row is then this corner's. */
+double nrm_careful_measure(const nrm_job *job, nrm_face *face, size_t corner);
+
 /* Adds what one corner of `face` gives to its vertex. */
 void nrm_careful_add(const nrm_job *job, nrm_face *face, size_t corner, nrm_sum *sum);
+
+/* Whether a sum has a direction, in a range where underflow and overflow have not bent it. */
+bool nrm_careful_is_defined(const nrm_job *job, const nrm_sum *sum);
 
 /* Writes the normal that `sum` stands for, and returns 1 if that is the fallback. A job of sums
  * gets the sum itself, and 1 if it is not finite. */

@@ -3,6 +3,7 @@
 #ifndef NORMALIS_KERNELS_KERNELS_H
 #define NORMALIS_KERNELS_KERNELS_H
 
+#include "kernels/derivation.h"
 #include "kernels/job.h"
 #include "kernels/mapping.h"
 #include "kernels/tile.h"
@@ -22,6 +23,10 @@ typedef struct nrm_run {
      * follow it in the same array. */
     bool looks_ahead;
 } nrm_run;
+
+static inline size_t nrm_face_number(const nrm_run *run, size_t place) {
+    return run->faces ? run->faces[place] : run->first_face + place;
+}
 
 typedef struct nrm_range {
     size_t begin, end;
@@ -47,6 +52,20 @@ typedef struct nrm_buffer {
     uintptr_t points; /* a copy of the positions at those vertices, if has_points */
     bool has_points;
 } nrm_buffer;
+
+typedef struct nrm_totals {
+    const nrm_buffer *buffers;
+    size_t count;
+} nrm_totals;
+
+/* The last step of a derivative: a vector for each element, taken through the normalising of the
+ * element's sum if there are `sums`. */
+typedef struct nrm_ending {
+    nrm_totals sums;
+    nrm_totals totals; /* the vectors, */
+    nrm_input vectors; /* or else these */
+    const uint32_t *groups;
+} nrm_ending;
 
 /* Faces are taken so many at a time. */
 #define NRM_CHUNK ((size_t)256)
@@ -74,6 +93,10 @@ typedef struct nrm_kernels {
     /* Gives each element in the range its entry of a table of points: a tangent and its sign. */
     void (*spread_tangents)(const void *table, const uint32_t *entries,
                             const nrm_tangent_output *output, nrm_range range);
+
+    /* The positions, and a motion, must be loadable as points. */
+    size_t (*derive)(const nrm_derivation *work, const nrm_run *run, const nrm_buffer *buffer);
+    size_t (*end_derivative)(const nrm_job *job, const nrm_ending *ending, nrm_range range);
 } nrm_kernels;
 
 extern const nrm_kernels nrm_kernels_sse2_32, nrm_kernels_sse2_64;

@@ -11,7 +11,8 @@
  * after an error nothing has been written.
  *
  * The options apply as in the forward call, except `fallback`: an undefined normal has a zero
- * derivative, and is counted in the report. */
+ * derivative, and is counted in the report. Max's weight and `skip_unused` are refused where they
+ * would matter. */
 #ifndef NORMALIS_DERIVATIVES_H
 #define NORMALIS_DERIVATIVES_H
 

@@ -3,14 +3,10 @@
 #include "kernels/simd/faces.h"
 #include "kernels/simd/names.h"
 
-static size_t face_number(const nrm_run *run, size_t place) {
-    return run->faces ? run->faces[place] : run->first_face + place;
-}
-
 static size_t careful_face(const nrm_job *job, const nrm_run *run, const nrm_face_output *output,
                            size_t place) {
     nrm_corners corners = nrm_some_corners(run->corners, place * run->face_size, run->face_size);
-    return nrm_careful_face_normal(job, corners, output, face_number(run, place));
+    return nrm_careful_face_normal(job, corners, output, nrm_face_number(run, place));
 }
 
 INLINE void write_numbers(const nrm_job *job, const nrm_run *run, size_t place, size_t count,
@@ -21,7 +17,7 @@ INLINE void write_numbers(const nrm_job *job, const nrm_run *run, size_t place, 
         return;
     }
     _Pragma("GCC unroll 1") for (size_t lane = 0; lane < count; lane++) {
-        size_t offset = face_number(run, place + lane) * nrm_format_size(format);
+        size_t offset = nrm_face_number(run, place + lane) * nrm_format_size(format);
         nrm_write_number(target, offset, format, values[lane]);
     }
 }

@@ -11,4 +11,6 @@ const nrm_kernels KERNEL(kernels) = {
     .tiles = KERNEL(tiles),
     .surface = KERNEL(surface),
     .spread_tangents = KERNEL(spread_tangents),
+    .derive = KERNEL(derive),
+    .end_derivative = KERNEL(end_derivative),
 };

@@ -1,0 +1,277 @@
+/* Shape derivatives: the pass over the faces, and the pass that finishes its sums. */
+#include "kernels/simd/names.h"
+#include "kernels/simd/scatter.h"
+#include "kernels/simd/slopes.h"
+#include "kernels/simd/totals.h"
+
+static __attribute__((noinline)) void read_singly(const nrm_input *view, const uint32_t *listed,
+                                                  size_t first, size_t count, wide3 *result) {
+    point points[LANES] = {0};
+    for (size_t lane = 0; lane < count; lane++) {
+        points[lane] = read_point(view, listed ? listed[lane] : first + lane);
+    }
+    *result = xyz_of(points);
+}
+
+/* The elements from `first` on, or those listed, of which `left` remain. Other lanes are zero. */
+INLINE wide3 read_lanes(const nrm_input *view, const uint32_t *listed, size_t first, size_t left) {
+    layout layout = layout_of(*view);
+    size_t offset = first * view->stride;
+    if (!listed && left >= LANES && layout == LAYOUT_SOA) {
+        return (wide3){load((const char *)view->x + offset), load((const char *)view->y + offset),
+                       load((const char *)view->z + offset)};
+    }
+    if (!listed && left > LANES && layout <= LAYOUT_ADJACENT) {
+        point points[LANES];
+        UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+            points[lane] = load_point((const char *)view->x + offset + lane * view->stride);
+        }
+        return xyz_of(points);
+    }
+    wide3 result;
+    read_singly(view, listed, first, left < LANES ? left : LANES, &result);
+    return result;
+}
+
+typedef struct pass {
+    const nrm_derivation *work;
+    const nrm_run *run;
+    chunker cut;
+} pass;
+
+/* Adds a vector to the sum at each corner: its own, or the first if that is `shared`. */
+INLINE void add_vectors(const chunk *all, size_t first, mask sound, const wide3 vectors[],
+                        bool shared) {
+    block targets = all->faces;
+    targets.indices = corners_from(all, all->targets, first);
+    staging staged[NRM_WIDE_FACE_LIMIT];
+    size_t count = shared ? 1 : targets.face_size;
+    EACH_CORNER for (size_t corner = 0; corner < count; corner++) {
+        stage_points(&staged[corner], only_where(sound, vectors[corner]), splat(0));
+    }
+    __asm__("" : "+m"(staged)); /* reloading a lane is cheaper than extracting it */
+    UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+        EACH_CORNER for (size_t corner = 0; corner < targets.face_size; corner++) {
+            add_to_sum(&targets, all->sums, corner_index(&targets, lane, corner),
+                       load_point(staged_point(&staged[shared ? 0 : corner], lane)));
+        }
+    }
+}
+
+/* The same faces, over the motion or the gradients of the sums. */
+INLINE chunk over_vectors(const nrm_derivation *work, chunk all, nrm_derivative_kind kind) {
+    all.positions = &work->vectors;
+    all.faces.points = (uintptr_t)work->vectors.x;
+    all.faces.stride = kind == NRM_VERTEX_VJP ? sizeof(point) : work->vectors.stride;
+    all.faces.indices = kind == NRM_VERTEX_VJP ? all.targets : all.faces.indices;
+    all.sums = 0;
+    return all;
+}
+
+INLINE void write_faces(const pass *now, const writer *output, size_t place, wide3 change) {
+    const nrm_run *run = now->run;
+    size_t left = run->face_count - place;
+    change = scale(change, splat(output->sign));
+    if (!run->faces && left >= LANES) {
+        write_consecutive(output, change, run->first_face + place);
+    } else {
+        write_singly(output->original, change.x, change.y, change.z,
+                     run->faces ? run->faces + place : NULL, run->first_face + place,
+                     left < LANES ? left : LANES);
+    }
+}
+
+static __attribute__((noinline)) size_t
+derive_carefully(const nrm_derivation *work, const nrm_run *run, size_t place, uintptr_t sums) {
+    size_t size = run->face_size;
+    nrm_output view = nrm_points_at(sums, REAL_FORMAT);
+    return nrm_derive_carefully(work, nrm_some_corners(run->corners, place * size, size),
+                                nrm_some_corners(run->sums, place * size, size),
+                                nrm_face_number(run, place), &view);
+}
+
+/* Padding is masked, because a face without area still has a derivative. */
+INLINE mask real_lanes(size_t count) {
+    static const real numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return less(load(numbers), splat((double)count));
+}
+
+INLINE size_t derive_chunk(const pass *now, chunk all, nrm_derivative_kind kind,
+                           nrm_weight weight) {
+    const nrm_derivation *work = now->work;
+    const nrm_run *run = now->run;
+    chunk vectors = over_vectors(work, all, kind);
+    writer output = writer_for(&work->job);
+    wide area_factor = splat(nrm_derived_area_factor(work, all.faces.face_size));
+    mask present = real_lanes(all.count);
+    size_t undefined = 0;
+    for (size_t first = 0; first < all.count; first += LANES) {
+        size_t place = now->cut.first + first;
+        wide3 corners[NRM_WIDE_FACE_LIMIT];
+        wide3 given[NRM_WIDE_FACE_LIMIT];
+        wide3 results[NRM_WIDE_FACE_LIMIT];
+        wide factors[NRM_WIDE_FACE_LIMIT];
+        slopes face = {.weight = weight,
+                       .size = all.faces.face_size,
+                       .corners = corners,
+                       .factor = area_factor,
+                       .factors = factors};
+        gather_from(&all, first, corners);
+        measure_slopes(&face, nrm_is_of_faces(kind));
+        if (kind == NRM_FACE_VJP) {
+            given[0] = read_lanes(&work->vectors, run->faces ? run->faces + place : NULL,
+                                  run->first_face + place, run->face_count - place);
+            face.sound = both(face.sound, fits(given[0], REAL_FORMAT));
+            pull_term(&face, given[0], results);
+        } else {
+            gather_from(&vectors, first, given);
+            if (kind == NRM_VERTEX_VJP) {
+                pull_sums(&face, given, results);
+            } else {
+                results[0] = through_term(&face, cross_change(&face, given));
+            }
+        }
+        if (kind == NRM_FACE_JVP) {
+            face.sound = both(face.sound, fits(results[0], output.view.format));
+            write_faces(now, &output, place, results[0]);
+        } else if (kind == NRM_VERTEX_JVP && !needs_angle(weight)) {
+            add_vectors(&all, first, both(face.sound, present), results, true);
+        } else {
+            if (kind == NRM_VERTEX_JVP) {
+                push_angles(&face, given, results[0], results);
+            }
+            add_vectors(&all, first, both(face.sound, present), results, false);
+        }
+        for (unsigned lanes = lanes_of(without(present, face.sound)); lanes;) {
+            undefined += derive_carefully(work, run, place + take_lane(&lanes), all.sums);
+        }
+    }
+    return undefined;
+}
+
+/* A loop that knows its faces' size, its product and perhaps its weight. */
+#define LOOP(name, size, kind, weight)                                                             \
+    static __attribute__((noinline)) size_t name(const pass *now, nrm_weight any_weight) {         \
+        (void)any_weight;                                                                          \
+        return derive_chunk(now, known_chunk(&now->cut.now, size, false), kind, weight);           \
+    }
+
+LOOP(push_triangle_areas, 3, NRM_VERTEX_JVP, NRM_WEIGHT_AREA)
+LOOP(pull_triangle_areas, 3, NRM_VERTEX_VJP, NRM_WEIGHT_AREA)
+LOOP(push_quad_areas, 4, NRM_VERTEX_JVP, NRM_WEIGHT_AREA)
+LOOP(pull_quad_areas, 4, NRM_VERTEX_VJP, NRM_WEIGHT_AREA)
+LOOP(push_triangles, 3, NRM_VERTEX_JVP, any_weight)
+LOOP(pull_triangles, 3, NRM_VERTEX_VJP, any_weight)
+LOOP(push_triangle_normals, 3, NRM_FACE_JVP, NRM_WEIGHT_UNIFORM)
+LOOP(pull_triangle_normals, 3, NRM_FACE_VJP, NRM_WEIGHT_UNIFORM)
+
+static __attribute__((noinline)) size_t derive_any(const pass *now, nrm_weight weight) {
+    const chunk *all = &now->cut.now;
+    return derive_chunk(now, known_chunk(all, all->faces.face_size, all->exact), now->work->kind,
+                        weight);
+}
+
+typedef size_t loop(const pass *now, nrm_weight weight);
+
+static loop *loop_for(nrm_derivative_kind kind, nrm_weight weight, size_t size) {
+    bool by_area = weight == NRM_WEIGHT_AREA;
+    if (size == 4 && by_area && !nrm_is_of_faces(kind)) {
+        return kind == NRM_VERTEX_JVP ? push_quad_areas : pull_quad_areas;
+    }
+    if (size != 3 || (by_area && nrm_is_of_faces(kind))) {
+        return derive_any;
+    }
+    switch (kind) {
+    case NRM_VERTEX_JVP:
+        return by_area ? push_triangle_areas : push_triangles;
+    case NRM_VERTEX_VJP:
+        return by_area ? pull_triangle_areas : pull_triangles;
+    case NRM_FACE_JVP:
+        return push_triangle_normals;
+    default:
+        return pull_triangle_normals;
+    }
+}
+
+size_t KERNEL(derive)(const nrm_derivation *work, const nrm_run *run, const nrm_buffer *buffer) {
+    size_t undefined = 0;
+    if (run->face_size > NRM_WIDE_FACE_LIMIT) {
+        for (size_t place = 0; place < run->face_count; place++) {
+            undefined += derive_carefully(work, run, place, buffer->sums);
+        }
+        return undefined;
+    }
+    pass now;
+    now.work = work;
+    now.run = run;
+    nrm_weight weight = nrm_derived_weight(work);
+    loop *usual = loop_for(work->kind, weight, run->face_size);
+    start_chunks(&now.cut, &work->job, run, NULL);
+    for (now.cut.now.sums = buffer->sums; next_chunk(&now.cut);) {
+        undefined += (now.cut.now.exact ? derive_any : usual)(&now, weight);
+    }
+    return undefined;
+}
+
+static const real *totals_of(const nrm_totals *totals, const uint32_t *groups, nrm_range chunk,
+                             real *scratch) {
+    if (!totals->buffers) {
+        return NULL;
+    }
+    return groups ? group_sums(totals->buffers, totals->count, groups, chunk, scratch)
+                  : chunk_sums(totals->buffers, totals->count, chunk, scratch);
+}
+
+/* Also clears from `sound` the lanes whose sums are doubtful. */
+INLINE wide3 through_normalizing(const writer *output, const real *sums, wide3 vector,
+                                 mask *sound) {
+    wide bulk;
+    wide3 sum = load_points(sums, &bulk);
+    wide square = dot(sum, sum);
+    *sound = both(*sound, is_sound(square, bulk * splat(NRM_NOISE_EPSILONS * EPSILON)));
+    if (output->unnormalized) {
+        return vector;
+    }
+    wide inverse = choose(*sound, splat(1) / safe_length(square, *sound), splat(0));
+    return scale(across_unit(scale(sum, inverse), vector), inverse);
+}
+
+static __attribute__((noinline)) size_t end_carefully(const nrm_job *job, const real *sum,
+                                                      nrm_vector vector, size_t index) {
+    return nrm_finish_derivative_carefully(
+        job, sum ? &(nrm_sum){{sum[0], sum[1], sum[2]}, sum[3]} : NULL, vector, index);
+}
+
+size_t KERNEL(end_derivative)(const nrm_job *job, const nrm_ending *ending, nrm_range range) {
+    _Alignas(64) real scratch[2][CHUNK * NRM_POINT_REALS];
+    writer output = writer_for(job);
+    size_t undefined = 0;
+    for (size_t begin = range.begin; begin < range.end; begin += CHUNK) {
+        nrm_range chunk = overlap(range, (nrm_range){begin, begin + CHUNK});
+        const real *sums = totals_of(&ending->sums, ending->groups, chunk, scratch[0]);
+        const real *totals = totals_of(&ending->totals, ending->groups, chunk, scratch[1]);
+        for (size_t first = begin; first < chunk.end; first += LANES) {
+            size_t offset = NRM_POINT_REALS * (first - begin);
+            size_t left = range.end - first;
+            wide3 given = totals ? load_points(totals + offset, NULL)
+                                 : read_lanes(&ending->vectors, NULL, first, left);
+            mask sound = real_lanes(LANES);
+            wide3 result =
+                sums ? through_normalizing(&output, sums + offset, given, &sound) : given;
+            unsigned doubtful = ~lanes_of(both(sound, fits(result, output.view.format)));
+            result = scale(result, splat(output.sign));
+            if (left >= LANES) {
+                write_consecutive(&output, result, first);
+            } else {
+                write_singly(output.original, result.x, result.y, result.z, NULL, first, left);
+            }
+            for (doubtful &= first_lanes(left); doubtful;) {
+                size_t lane = take_lane(&doubtful);
+                undefined += end_carefully(
+                    job, sums ? sums + offset + NRM_POINT_REALS * lane : NULL,
+                    (nrm_vector){given.x[lane], given.y[lane], given.z[lane]}, first + lane);
+            }
+        }
+    }
+    return undefined;
+}

@@ -281,11 +281,11 @@ NRM_API nrm_status nrm_plan_create(const nrm_mesh *mesh, const nrm_options *opti
 NRM_API nrm_status nrm_plan_normals(const nrm_plan *plan, nrm_input positions, nrm_output normals,
                                     nrm_report *report);
 
-/* All that one update of a plan can be asked for. Zero what is not wanted. */
+/* All that one update of a plan can be asked for. */
 typedef struct nrm_frame {
     nrm_input positions;
     nrm_output normals;
-    nrm_tangent_output tangents; /* for a plan made with UVs */
+    nrm_tangent_output tangents; /* optional, for a plan made with UVs */
 } nrm_frame;
 
 /* As nrm_plan_normals, with the rest of the frame. */

@@ -46,8 +46,9 @@ check_installed_files() {
         fail "The shared library is not versioned"
     prefix/bin/normalis --help >/dev/null
 
-    # The shared library exports what the header declares, and nothing else.
-    diff <(sed -n 's/^NRM_API.*\b\(nrm_[a-z0-9_]*\)(.*/\1/p' prefix/include/normalis/normalis.h | sort) \
+    # The shared library exports what the headers declare, and nothing else.
+    diff <(grep -rh '^NRM_API' --exclude=mpi.h prefix/include/normalis |
+        sed 's/^[^(]*\b\(nrm_[a-z0-9_]*\)(.*/\1/' | sort) \
         <(nm -D --defined-only --format=just-symbols "$libdir/libnormalis.so" | sort)
     # Hidden symbols of a static library still clash with a user's. No C name starts with a dot.
     nm -g --defined-only --format=just-symbols "$libdir/libnormalis.a" >symbols

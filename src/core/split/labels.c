@@ -43,7 +43,7 @@ nrm_status nrm_check_stored_normals(const nrm_welded *welded, const nrm_stored_n
         return NRM_OK;
     }
     const nrm_call *call = &welded->call;
-    const char *fault = nrm_view_fault(
+    const char *fault = nrm_direction_fault(
         stored->values, stored->indices ? stored->count : welded->plain.vertex_count);
     if (fault) {
         return nrm_fail(call, NRM_ERROR_ARGUMENT, fault);

@@ -28,7 +28,7 @@ foreach(target yardsticks_f32 yardsticks_f64)
 endforeach()
 
 add_library(bench_parts STATIC
-  charts.cpp creases.cpp derivatives.cpp formats.cpp tangents.cpp frames.cpp
+  charts.cpp creases.cpp derivatives.cpp formats.cpp tangents.cpp frames.cpp solver.cpp
   cases.cpp catalogue.cpp contest.cpp entrants.cpp folder.cpp library.cpp mesh.cpp rows.cpp
   stage.cpp ${meshes})
 target_compile_features(bench_parts PUBLIC cxx_std_20)

@@ -3,6 +3,7 @@
 
 #include <normalis/derivatives.h>
 #include <normalis/normalis.h>
+#include <normalis/solver.h>
 #include <normalis/split.h>
 #include <normalis/tangents.h>
 #include <normalis/transform.h>
@@ -17,6 +18,10 @@
     X(normals_vjp)                                                                                 \
     X(face_normals_jvp)                                                                            \
     X(face_normals_vjp)                                                                            \
+    X(accumulate)                                                                                  \
+    X(plan_accumulate)                                                                             \
+    X(finish)                                                                                      \
+    X(nodal_areas)                                                                                 \
     X(convert)                                                                                     \
     X(transform_normals)                                                                           \
     X(transform_tangents)                                                                          \

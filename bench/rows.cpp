@@ -6,6 +6,7 @@
 #include "formats.h"
 #include "frames.h"
 #include "peers/peers.h"
+#include "solver.h"
 #include "tangents.h"
 
 namespace bench {
@@ -133,6 +134,13 @@ const std::vector<Row> &rows() {
         derivative("vjp.polygons", vector_jacobian, {.shape = Shape::polygons}),
         derivative("jvp.faces", jacobian_vector, {.element = Element::face}),
         derivative("vjp.faces", vector_jacobian, {.element = Element::face}),
+        cost("sums.plan", plan_sums, plan_update, bench_set, 0),
+        cost("sums.once", one_shot_sums, one_shot, bench_set, 0),
+        cost("sums.plan_finish", plan_in_two_steps, plan_update, bench_set, 0),
+        cost("sums.once_finish", one_shot_in_two_steps, one_shot, bench_set, 0),
+        cost("sums.areas", nodal_areas, one_shot, bench_set, 0),
+        cost("volume.plan", plan_in_volume, plan_update, bench_set, 0),
+        cost("volume.once", one_shot_in_volume, one_shot, bench_set, 0),
 
         small("small.plan", plan_update),
         small("small.once", one_shot_allocating),

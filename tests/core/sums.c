@@ -1,6 +1,7 @@
 /* Accumulating and finishing as separate calls, nodal area vectors, and nodal areas. */
 #include "seams.h"
 
+#include <fenv.h>
 #include <float.h>
 #include <math.h>
 #include <normalis/solver.h>
@@ -394,6 +395,31 @@ Test(sums, finishing_a_list_gives_the_same_bits_and_writes_nothing_else) {
     }
     free(order);
     mesh_destroy(&mesh);
+}
+
+Test(sums, finite_input_raises_no_exception) {
+    for (int power = -9; power <= 8; power += 17) {
+        test_mesh mesh = shape_tangle(60, 100);
+        mesh_absorb(&mesh, shape_two_sided(5, CELLS_MIXED));
+        mesh_absorb(&mesh, shape_terrain(8, CELLS_MIXED));
+        mesh_scale(&mesh, pow(10, power));
+        point *results = filled(mesh.vertex_count, sizeof *results);
+        for (sweep ways = {.axes = VARY_WEIGHT | VARY_NORMALIZING}; next_way(&ways);) {
+            test_call call = call_prepare(&mesh, &ways.now);
+            feclearexcept(FE_ALL_EXCEPT);
+            nrm_sums sums = accumulated(&mesh, &ways.now);
+            REQUIRE(!nrm_finish(sums, mesh.vertex_count, NULL, call.output.normals, &call.options,
+                                NULL) &&
+                        !nrm_nodal_areas(&call.mesh, call.positions, results, sums.format,
+                                         &call.options, NULL) &&
+                        !fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW),
+                    "%s: an exception at 1e%d", describe(&ways.now).text, power);
+            free(sums.values);
+            call_destroy(&call);
+        }
+        free(results);
+        mesh_destroy(&mesh);
+    }
 }
 
 Test(sums, need_no_padding_or_alignment) {

@@ -1,7 +1,7 @@
 /* What a shape derivative asks of the kernels, and its careful path.
  *
- * A face's cross product c changes by the sum over its corners of motion[i] x (p[i + 1] - p[i -
- * 1]). A corner's angle changes as its two edges swing about its axis: an edge e swings by the dot
+ * A face's cross product changes by the sum of motion[i] x (p[i + 1] - p[i - 1]) over its corners.
+ * A corner's angle changes as its two edges swing about its axis: an edge e swings by the dot
  * product of its own change with its lever, axis x e / |e|^2. The rest is the chain rule, and each
  * vector-Jacobian product takes the same steps backwards. */
 #ifndef NORMALIS_KERNELS_DERIVATION_H

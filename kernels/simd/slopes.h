@@ -8,14 +8,14 @@
 
 /* Lanes that are not `sound` hold numbers that mean nothing, but that raise no exception. */
 typedef struct slopes {
-    nrm_weight weight;
-    size_t size;
-    const wide3 *corners;
-    mask sound;
     wide3 normal;
     wide3 angled; /* what the corners' angles multiply */
-    wide factor;  /* on the cross product, where all corners have the same */
-    wide *factors;
+    wide factor;  /* on the cross product, for all the corners */
+    mask sound;
+    wide *factors; /* and for each, under an angle weight */
+    const wide3 *corners;
+    size_t size;
+    nrm_weight weight;
 } slopes;
 
 INLINE size_t before(const slopes *face, size_t corner) {
@@ -44,9 +44,10 @@ INLINE wide3 across_unit(wide3 unit, wide3 vector) {
     return sub(vector, scale(unit, dot(unit, vector)));
 }
 
-/* Whether a vector is finite, and well inside the range of `format`. */
+/* Whether a vector is finite, and well inside the range of `format`, which is no wider than a real.
+ */
 INLINE mask fits(wide3 vector, nrm_format format) {
-    double limit = REAL_FORMAT == NRM_FORMAT_F64 && format == NRM_FORMAT_F64 ? 0x1p1000 : 0x1p120;
+    double limit = format == NRM_FORMAT_F32 ? 0x1p120 : 0x1p1000;
     return less(absolute(vector.x) + absolute(vector.y) + absolute(vector.z), splat(limit));
 }
 

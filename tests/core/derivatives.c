@@ -22,6 +22,7 @@ typedef struct problem {
     point *motion, *gradient;
     const seamed *cut; /* optional: the connectivity, with maps, over the mesh's positions */
     double size;       /* of the edges and the motion */
+    bool by_source;    /* the cut has position indices as well as normal groups */
 } problem;
 
 static point *random_vectors(size_t count, uint64_t seed) {
@@ -36,8 +37,12 @@ static problem pose(test_mesh mesh) {
     for (size_t i = 0; i < 3 * mesh.vertex_count; i++) {
         mesh.points[i / 3].xyz[i % 3] = (float)mesh.points[i / 3].xyz[i % 3];
     }
-    return (problem){mesh, random_vectors(mesh.vertex_count, 1),
-                     random_vectors(mesh.vertex_count + mesh.corner_count, 2), NULL, 1};
+    return (problem){mesh,
+                     random_vectors(mesh.vertex_count, 1),
+                     random_vectors(mesh.vertex_count + mesh.corner_count, 2),
+                     NULL,
+                     1,
+                     true};
 }
 
 static void problem_destroy(problem *posed) {
@@ -63,7 +68,7 @@ static outcome multiply(const problem *posed, const scenario *how, bool backward
     test_call given =
         views_of(backwards ? posed->gradient : posed->motion, counts[backwards], *how);
     test_call results = views_of(posed->gradient, counts[!backwards], *how);
-    nrm_mesh mesh = posed->cut ? seamed_connectivity(posed->cut, true) : call.mesh;
+    nrm_mesh mesh = posed->cut ? seamed_connectivity(posed->cut, posed->by_source) : call.mesh;
     feclearexcept(FE_ALL_EXCEPT);
     results.status = products[2 * (how->path == PATH_FACES) + backwards](
         &mesh, call.positions, given.positions, results.output.normals, &how->options,
@@ -85,8 +90,8 @@ static point *normals_after(const problem *posed, const scenario *how, double st
         moved[i / 3].xyz[i % 3] =
             posed->mesh.points[i / 3].xyz[i % 3] + step * posed->motion[i / 3].xyz[i % 3];
     }
-    nrm_mesh mesh =
-        posed->cut ? seamed_connectivity(posed->cut, true) : mesh_connectivity(&posed->mesh);
+    nrm_mesh mesh = posed->cut ? seamed_connectivity(posed->cut, posed->by_source)
+                               : mesh_connectivity(&posed->mesh);
     point *normals = filled(normal_count(posed, how), sizeof *normals);
     nrm_input in = nrm_input_f64((double *)moved);
     nrm_face_output out = {.normals = nrm_output_f64((double *)normals)};
@@ -209,6 +214,10 @@ Test(derivatives, on_threads) {
         outcome gradient = multiply(&posed, &how, true);
         cr_assert_eq(gradient.report.threads > 1, THREADED);
         outcome_destroy(&gradient);
+        seamed cut = cut_seams(&posed.mesh, CUT_ISLANDS);
+        posed.cut = &cut;
+        expect_derivatives(&posed, how, VARY_PATH, 1e-6);
+        seamed_destroy(&cut);
         problem_destroy(&posed);
     }
 }
@@ -221,6 +230,11 @@ Test(derivatives, through_both_maps) {
         seamed cut = cut_seams(&posed.mesh, cutting);
         posed.cut = &cut;
         expect_derivatives(&posed, marked_scenario(), EVERY_DERIVATIVE, 1e-6);
+        problem grouped = pose(mesh_copy(&cut.mesh));
+        grouped.cut = &cut;
+        grouped.by_source = false;
+        expect_derivatives(&grouped, marked_scenario(), EVERY_KERNEL, 1e-6);
+        problem_destroy(&grouped);
         seamed_destroy(&cut);
         problem_destroy(&posed);
     }

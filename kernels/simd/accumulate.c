@@ -49,7 +49,8 @@ static __attribute__((noinline)) void add_nodal_areas(const nrm_job *job, const 
     }
 }
 
-void KERNEL(accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer *buffer) {
+__attribute__((nonnull)) void KERNEL(accumulate)(const nrm_job *job, const nrm_run *run,
+                                                 const nrm_buffer *buffer) {
     size_t size = run->face_size;
     if (size > NRM_WIDE_FACE_LIMIT) {
         for (size_t face = 0; face < run->face_count; face++) {

@@ -52,8 +52,10 @@ static nrm_sums exchanged(const test_mesh *mesh, const scenario *way, size_t ran
     nrm_format format = way->input_format;
     nrm_sums total = {calloc(4 * mesh->vertex_count, real_size(format)), format};
     for (size_t rank = 0; rank < ranks; rank++) {
-        test_mesh part = mesh_copy(mesh);
-        part.face_count = part.corner_count = 0;
+        test_mesh part = {0};
+        for (const point *at = mesh->points; at < mesh->points + mesh->vertex_count; at++) {
+            mesh_add_vertex(&part, at->xyz[0], at->xyz[1], at->xyz[2]);
+        }
         uint64_t seed = ranks;
         for (size_t face = 0; face < mesh->face_count; face++) {
             if ((size_t)random_between(&seed, 0, (double)ranks) == rank) {

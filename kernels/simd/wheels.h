@@ -14,12 +14,12 @@ typedef struct wide2 {
 
 /* LANES wheels, and the planes in which their spokes are measured. */
 typedef struct lane_wheels {
+    wide3 hub, x, y, normal;
     const nrm_input *positions;
     const uint32_t *points;
     const double *factors;
     size_t length;
     bool as_points; /* whether a position may be loaded with the real after it */
-    wide3 hub, x, y, normal;
     unsigned doubtful;
 } lane_wheels;
 

@@ -92,8 +92,9 @@ static void adopt(mapped *shape, const nrm_mesh *cut, const uint32_t *sources) {
         mesh_add_face(&mesh, (const uint32_t *)cut->indices + offsets[face],
                       offsets[face + 1] - offsets[face]);
     }
-    mesh_destroy(&shape->mesh);
+    test_mesh old = shape->mesh;
     shape->mesh = mesh;
+    mesh_destroy(&old);
     copy_from_sources(&shape->normals, sources, count);
     copy_from_sources(&shape->uvs, sources, count);
     free(shape->groups);

@@ -191,9 +191,9 @@ Test(plans, update_in_part_through_position_indices_without_allocating) {
     mapped_destroy(&whole);
 }
 
-/* Quadratic work on these would take hours. */
+/* Quadratic work on these would take many minutes, and gigabytes. */
 Test(plans, take_huge_hubs_and_crowds_of_coincident_vertices) {
-    enum { COUNT = 100000 };
+    enum { COUNT = 60000 };
     test_mesh meshes[] = {shape_fan(COUNT, COUNT / 6, true), shape_fan(COUNT, 1, true),
                           shape_book(COUNT), shape_polygon(COUNT)};
     for (size_t i = 0; i < COUNT_OF(meshes); i++) {

@@ -107,7 +107,8 @@ static point group_sum(const rules *state, int group) {
         point b = flattened(step_of(state, shape->mesh.points, corner, 2), normal);
         point tangent = point_combination(step_of(state, shape->uvs, corner, 2).xyz[1], a,
                                           -step_of(state, shape->uvs, corner, 1).xyz[1], b);
-        double weight = angle_apart(a, b) * state->orientations[corner / 3];
+        int orientation = state->orientations[corner / 3];
+        double weight = angle_apart(a, b) * orientation;
         sum = point_combination(1, sum, weight / point_length(tangent), tangent);
     }
     return sum;
@@ -134,7 +135,8 @@ static void expect_frames(const rules *state, const frames *found, double bound)
         if (group != NONE) {
             point sum = group_sum(state, group);
             double error = angle_apart(tangent, sum) * fmin(1, point_length(sum));
-            REQUIRE(found->signs[corner] == state->orientations[group / 3], "corner %d", corner);
+            int orientation = state->orientations[group / 3];
+            REQUIRE(found->signs[corner] == orientation, "corner %d", corner);
             REQUIRE(error < bound, "corner %d is %g out", corner, error);
         }
     }

@@ -88,7 +88,7 @@ static bool take_spares(solving *task, nrm_arena *arena) {
 static void borrow_donors(const nrm_fans *fans, nrm_range face) {
     const nrm_chart *chart = &fans->chart;
     size_t size = nrm_range_size(face);
-    for (size_t step = 0; step < 4 * size; step++) {
+    for (size_t step = 0; size > 3 && step < 4 * size; step++) {
         /* Twice round each way, to get to the end of any row of them. */
         size_t from = step < 2 * size ? step % size : size - 1 - step % size;
         size_t to = nrm_corner_after(face, face.begin + from, step < 2 * size ? 1 : size - 1);

@@ -8,6 +8,14 @@ static size_t group_count(const nrm_unit *unit) {
     return (unit->count + NRM_GROUP - 1) / NRM_GROUP;
 }
 
+/* A large mesh's wheels come from memory. Their points follow their factors. */
+static inline __attribute__((always_inline)) void prefetch_wheels(const nrm_wheels *wheels) {
+    const char *end = (const char *)(wheels->points + wheels->length * NRM_GROUP);
+    for (const char *line = (const char *)wheels->factors; line < end; line += NRM_CACHE_LINE) {
+        __builtin_prefetch(line);
+    }
+}
+
 size_t nrm_run_surface(const nrm_call *call, const nrm_frame *frame, const nrm_unit *unit,
                        const void *normals) {
     nrm_format precision = call->job.precision;
@@ -19,6 +27,12 @@ size_t nrm_run_surface(const nrm_call *call, const nrm_frame *frame, const nrm_u
     const nrm_surface_group *groups = unit->surface;
     size_t undefined = 0;
     for (size_t group = 0; group < group_count(unit); group++) {
+        if (group + 1 < group_count(unit) && groups[group].turns.length > 0) {
+            prefetch_wheels(&groups[group + 1].turns);
+        }
+        if (group + 1 < group_count(unit) && frame->tangents.directions.x) {
+            prefetch_wheels(&groups[group + 1].tangents);
+        }
         nrm_undefined_lanes lanes = kernel(&work, &groups[group]);
         if (lanes.normals || lanes.tangents) {
             undefined +=

@@ -82,6 +82,9 @@ static void copy_from_sources(point **points, const uint32_t *sources, size_t co
 /* Gives the shape the vertices of `cut`. */
 static void adopt(mapped *shape, const nrm_mesh *cut, const uint32_t *sources) {
     size_t count = cut->vertex_count;
+    if (!shape->mesh.points || !shape->mesh.offsets) {
+        abort();
+    }
     test_mesh mesh = {0};
     for (size_t vertex = 0; vertex < count; vertex++) {
         const double *xyz = shape->mesh.points[sources[vertex]].xyz;

@@ -178,6 +178,21 @@ static nrm_buffer begin_fold(const derivative *state, size_t count) {
     return (nrm_buffer){.vertices = {0, count}, .sums = state->folded};
 }
 
+/* Other threads have just written some of the adjoints that a share will gather. They come from
+ * those threads' caches much faster in a row than one by one. */
+static size_t fetch_adjoints(const void *context, size_t part) {
+    const derivative *state = context;
+    nrm_range used = state->sums.buffers[part].vertices;
+    size_t size = point_size(state);
+    if (nrm_range_size(used) <= NRM_CACHED_VERTICES) {
+        for (size_t offset = used.begin * size; offset < used.end * size;
+             offset += NRM_CACHE_LINE) {
+            (void)*(const volatile char *)(state->adjoints + offset);
+        }
+    }
+    return 0;
+}
+
 /* Puts the gradients of the sums in place of those of the normals. */
 static void find_adjoints(derivative *state) {
     const nrm_mesh *mesh = state->mesh;
@@ -196,6 +211,9 @@ static void find_adjoints(derivative *state) {
         ending.totals = (nrm_totals){&folded, 1};
     }
     end(state, &job, ending, mesh->vertex_count);
+    if (state->threads > 1) {
+        nrm_parallel(&state->call.options, state->sums.buffer_count, fetch_adjoints, state);
+    }
     state->work.vectors = nrm_as_input(job.normals);
 }
 

@@ -86,7 +86,7 @@ measure_face(const nrm_job *job, nrm_face *face, size_t count, const nrm_vector 
         face->area = 0.5 * length / factor / factor;
         /* All that a kept sliver adds counts as noise, so it gives no vertex a direction. */
         face->bulk = sound ? 2 + 0.5 * (DBL_EPSILON / epsilon_of(job)) * (shape.size / length)
-                          : 2 / (NRM_NOISE_EPSILONS * epsilon_of(job));
+                           : 2 / (NRM_NOISE_EPSILONS * epsilon_of(job));
     }
 }
 

@@ -1,5 +1,4 @@
 /* Memory through the caller's allocator, and workspaces. */
-#define _DEFAULT_SOURCE /* for madvise */
 #include "src/core/memory.h"
 
 #include <stdlib.h>

@@ -34,3 +34,15 @@ if(NORMALIS_BENCHMARKS)
   normalis_require("${benchmark_FOUND}" "Google Benchmark" libbenchmark-dev
                    ", or pass -DNORMALIS_BENCHMARKS=OFF")
 endif()
+
+if(NORMALIS_FORTRAN)
+  include(CheckLanguage)
+  check_language(Fortran)
+  set(fortran_compiler "${CMAKE_Fortran_COMPILER}")
+  if(NOT fortran_compiler)
+    unset(CMAKE_Fortran_COMPILER CACHE) # so that the next run looks again
+  endif()
+  normalis_require("${fortran_compiler}" "A Fortran compiler" gfortran
+                   ", or pass -DNORMALIS_FORTRAN=OFF")
+  enable_language(Fortran)
+endif()

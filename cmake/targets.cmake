@@ -24,3 +24,9 @@ function(normalis_add_objects target)
     C_VISIBILITY_PRESET hidden
     UNITY_BUILD OFF)
 endfunction()
+
+# Compiler flags for Fortran differ between makers, so only gfortran gets any.
+function(normalis_fortran_defaults target)
+  target_compile_options(${target} PRIVATE
+    "$<$<Fortran_COMPILER_ID:GNU>:-std=f2018;-Wall;-Wextra;$<$<BOOL:${NORMALIS_WERROR}>:-Werror>>")
+endfunction()

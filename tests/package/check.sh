@@ -109,6 +109,7 @@ check_missing_dependencies() {
     expect_missing libomp-dev -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON
     PKG_CONFIG_LIBDIR=$work PKG_CONFIG_PATH='' expect_missing libcriterion-dev -DNORMALIS_OPENMP=OFF
     expect_missing libbenchmark-dev -DCMAKE_DISABLE_FIND_PACKAGE_benchmark=ON
+    FC=absent expect_missing gfortran
     grep -qx CMAKE_BUILD_TYPE:STRING=Release out/CMakeCache.txt || fail "Not optimised by default"
 }
 

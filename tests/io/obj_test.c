@@ -156,6 +156,7 @@ Test(obj, names_the_line_and_the_cause) {
         expect_refusal("bad.obj", rows[i][1]);
     }
     write_bytes("bad.obj", TRIANGLE "\0f 3 2 1\n", sizeof TRIANGLE + 8);
-    expect_refusal("bad.obj", "line 5: a NUL byte: the file is binary, damaged, or UTF-16 without "
-                              "a byte-order mark");
+    expect_refusal("bad.obj",
+                   "line 5: a NUL byte: the file is binary, compressed, damaged, or UTF-16 without "
+                   "a byte-order mark");
 }

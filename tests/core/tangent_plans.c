@@ -45,6 +45,47 @@ Test(plans, give_the_one_shot_tangents_at_rest_and_in_motion) {
     }
 }
 
+/* Normals that differ only in length keep two triangles apart. */
+Test(plans, group_corners_by_the_authored_normals_as_given) {
+    test_mesh mesh = {0};
+    mesh_add_lone_face(&mesh, (point[]){{{0, 0}}, {{1, 0}}, {{1, 1}}}, 3);
+    mesh_add_lone_face(&mesh, (point[]){{{0, 0}}, {{1, 1}}, {{0, 1}}}, 3);
+    mapped shape = mapped_from(mesh, MAP_WARPED);
+    memcpy(shape.uvs, shape.mesh.points, 6 * sizeof(point));
+    shape.uvs[1].xyz[1] = 0.5;
+    for (size_t vertex = 3; vertex < 6; vertex++) {
+        shape.normals[vertex].xyz[2] = 2;
+    }
+    nrm_plan *plan = plan_of(&shape, true, NRM_FORMAT_F32, (nrm_options){0});
+    frames planned = update_frames(plan, &shape.mesh, NRM_FORMAT_F32, true);
+    frames once = tangents_once(&shape, NRM_FORMAT_F32, (nrm_options){0});
+    cr_assert(angle_apart(once.tangents[0], once.tangents[3]) > 0.1);
+    for (size_t corner = 0; corner < 6; corner++) {
+        cr_assert(angle_apart(planned.tangents[corner], once.tangents[corner]) < 1e-6);
+    }
+    frames_destroy(&once);
+    frames_destroy(&planned);
+    nrm_plan_destroy(plan);
+    mapped_destroy(&shape);
+}
+
+Test(plans, project_a_tangent_that_is_copied_across_a_collapsed_edge) {
+    test_mesh mesh = {0};
+    mesh_add_lone_face(&mesh, (point[]){{{0, 0}}, {{1, 0}}, {{1, 1}}, {{1, 1}}}, 4);
+    mapped quad = mapped_from(mesh, MAP_WARPED);
+    memcpy(quad.uvs, (point[]){{{0, 0}}, {{1, 0}}, {{1, 1}}, {{0, 2}}}, 4 * sizeof(point));
+    quad.normals[3] = (point){{0.6, 0, 0.8}};
+    nrm_plan *plan = plan_of(&quad, true, NRM_FORMAT_F64, (nrm_options){0});
+    frames planned = update_frames(plan, &quad.mesh, NRM_FORMAT_F64, true);
+    frames once = tangents_once(&quad, NRM_FORMAT_F64, (nrm_options){0});
+    cr_assert(angle_apart(once.tangents[3], (point){{1, 0, 0}}) < 1e-14);
+    cr_assert(angle_apart(planned.tangents[3], (point){{0.8, 0, -0.6}}) < 1e-14);
+    frames_destroy(&once);
+    frames_destroy(&planned);
+    nrm_plan_destroy(plan);
+    mapped_destroy(&quad);
+}
+
 Test(plans, keep_the_diagonals_of_the_rest_pose) {
     test_mesh mesh = {0};
     mesh_add_lone_face(&mesh, (point[]){{{0, 0}}, {{1, 0}}, {{1, 1, 0.5}}, {{0, 1}}}, 4);

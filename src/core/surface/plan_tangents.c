@@ -109,18 +109,19 @@ static void find_anchors(const nrm_rest *rest, double merits[]) {
     }
 }
 
-/* The normals that the plan gives at rest. Their x is NULL for want of memory. */
+/* The normals at rest. Authored ones keep their length and precision, so that corners group as they
+ * did for nrm_split_tangents. Their x is NULL for want of memory. */
 static nrm_input given_normals(nrm_rest *rest) {
     size_t count = rest->mesh->vertex_count;
-    nrm_format format = rest->computed.format;
+    const nrm_input *authored = &rest->mesh->authored_normals;
+    bool is_wide = rest->authored && authored->format == NRM_FORMAT_F64;
+    nrm_format format = is_wide ? NRM_FORMAT_F64 : rest->computed.format;
     void *memory = nrm_take(&rest->welded.arena, count, nrm_element_size(format));
     nrm_output normals = nrm_output_strided(memory, 0, format);
     const double *fallback = rest->plan->options.fallback;
     for (size_t vertex = 0; memory && vertex < count; vertex++) {
-        nrm_vector normal = rest->authored ? rest->authored[vertex] : (nrm_vector){0};
-        if (nrm_largest_component(normal) == 0) {
-            normal = nrm_read_vector(&rest->computed, vertex);
-        }
+        bool is_authored = rest->authored && nrm_largest_component(rest->authored[vertex]) > 0;
+        nrm_vector normal = nrm_read_vector(is_authored ? authored : &rest->computed, vertex);
         if (nrm_largest_component(normal) == 0) {
             normal = (nrm_vector){fallback[0], fallback[1], fallback[2]};
         }

@@ -104,8 +104,6 @@ extern const nrm_kernels nrm_kernels_avx2_32, nrm_kernels_avx2_64;
 extern const nrm_kernels nrm_kernels_avx512_32, nrm_kernels_avx512_64;
 extern const nrm_kernels nrm_kernels_neon_32, nrm_kernels_neon_64;
 
-size_t nrm_loner_normals(const nrm_job *job, const nrm_loners *loners, nrm_range range);
-
 /* Whether kernels can load the job's positions as points where they lie. */
 static inline bool nrm_positions_are_points(const nrm_job *job) {
     const nrm_input *view = &job->positions;

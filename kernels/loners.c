@@ -1,25 +1,12 @@
 /* Normals of the vertices that no tile of a plan owns. */
-#include "kernels/careful.h"
-#include "kernels/kernels.h"
+#include "kernels/loners.h"
 
-/* Large faces lately measured, so that one of n corners costs n steps and not n squared. A face
- * stays longer the more it cost (Young's GreedyDual). */
-#define CACHE_SIZE 64
-
-typedef struct face_cache {
-    size_t count;
-    uint64_t clock;
-    uint32_t numbers[CACHE_SIZE];
-    uint64_t expiries[CACHE_SIZE];
-    nrm_face faces[CACHE_SIZE];
-} face_cache;
-
-static size_t free_entry(face_cache *cache) {
-    if (cache->count < CACHE_SIZE) {
+static size_t free_entry(nrm_face_cache *cache) {
+    if (cache->count < NRM_CACHED_FACES) {
         return cache->count++;
     }
     size_t soonest = 0;
-    for (size_t entry = 1; entry < CACHE_SIZE; entry++) {
+    for (size_t entry = 1; entry < NRM_CACHED_FACES; entry++) {
         soonest = cache->expiries[entry] < cache->expiries[soonest] ? entry : soonest;
     }
     cache->clock = cache->expiries[soonest];
@@ -27,7 +14,7 @@ static size_t free_entry(face_cache *cache) {
 }
 
 static nrm_face *large_face(const nrm_job *job, const nrm_loners *loners, uint32_t number,
-                            face_cache *cache) {
+                            nrm_face_cache *cache) {
     const uint32_t *start = loners->large_starts + number;
     nrm_corners corners = {.indices = loners->large_corners + start[0],
                            .count = start[1] - start[0]};
@@ -61,7 +48,7 @@ static const uint32_t *add_small_faces(const nrm_job *job, const uint32_t *recor
 }
 
 static size_t write_loner(const nrm_job *job, const nrm_loners *loners, size_t loner,
-                          face_cache *cache) {
+                          nrm_face_cache *cache) {
     nrm_sum sum = {0};
     size_t undefined = 0;
     const uint32_t *record = loners->records + loners->starts[loner];
@@ -79,12 +66,11 @@ static size_t write_loner(const nrm_job *job, const nrm_loners *loners, size_t l
     return undefined + nrm_careful_finish(job, &sum, loners->vertices[loner]);
 }
 
-size_t nrm_loner_normals(const nrm_job *job, const nrm_loners *loners, nrm_range range) {
-    face_cache cache;
-    cache.count = cache.clock = 0;
+size_t nrm_run_loners(const nrm_job *job, const nrm_loners *loners, nrm_range range,
+                      nrm_face_cache *cache) {
     size_t undefined = 0;
     for (size_t loner = range.begin; loner < range.end; loner++) {
-        undefined += write_loner(job, loners, loner, &cache);
+        undefined += write_loner(job, loners, loner, cache);
     }
     return undefined;
 }

@@ -1,4 +1,5 @@
 /* A plan's work each frame. */
+#include "kernels/loners.h"
 #include "src/core/parallel.h"
 #include "src/core/surface.h"
 
@@ -10,7 +11,7 @@ size_t nrm_update_threads(const nrm_options *options, size_t corner_count) {
 }
 
 static size_t unit_normals(const nrm_plan *plan, const nrm_call *call, const nrm_job *job,
-                           nrm_range units) {
+                           nrm_range units, nrm_face_cache *cache) {
     size_t undefined = 0;
     if (call->options.isa == NRM_ISA_REFERENCE) {
         for (size_t block = units.begin; block < units.end; block++) {
@@ -27,13 +28,14 @@ static size_t unit_normals(const nrm_plan *plan, const nrm_call *call, const nrm
         size_t end = (units.end - tiles) * NRM_UNIT_VERTICES;
         nrm_range loners = {(units.begin > tiles ? units.begin - tiles : 0) * NRM_UNIT_VERTICES,
                             end < plan->loners.count ? end : plan->loners.count};
-        undefined += nrm_loner_normals(job, &plan->loners, loners);
+        undefined += nrm_run_loners(job, &plan->loners, loners, cache);
     }
     return undefined;
 }
 
 static __attribute__((noinline)) size_t run_surfaces(const nrm_plan *plan, const nrm_call *call,
-                                                     const nrm_frame *frame, nrm_range units) {
+                                                     const nrm_frame *frame, nrm_range units,
+                                                     nrm_face_cache *cache) {
     _Alignas(64) double normals[(NRM_UNIT_VERTICES + 2 * NRM_GROUP) * NRM_POINT_REALS];
     nrm_options plain = {.weight = call->options.weight, .clockwise = call->options.clockwise};
     nrm_job job = call->job;
@@ -43,7 +45,7 @@ static __attribute__((noinline)) size_t run_surfaces(const nrm_plan *plan, const
                                                   : nrm_output_strided_f32(normals, stride);
     size_t undefined = 0;
     for (size_t unit = units.begin; unit < units.end; unit++) {
-        unit_normals(plan, call, &job, (nrm_range){unit, unit + 1});
+        unit_normals(plan, call, &job, (nrm_range){unit, unit + 1}, cache);
         undefined += nrm_run_surface(call, frame, &plan->units[unit], normals);
     }
     return undefined;
@@ -51,8 +53,10 @@ static __attribute__((noinline)) size_t run_surfaces(const nrm_plan *plan, const
 
 size_t nrm_run_units(const nrm_plan *plan, const nrm_call *call, const nrm_frame *frame,
                      nrm_range units) {
-    return plan->has_surface ? run_surfaces(plan, call, frame, units)
-                             : unit_normals(plan, call, &call->job, units);
+    nrm_face_cache cache;
+    cache.count = cache.clock = 0;
+    return plan->has_surface ? run_surfaces(plan, call, frame, units, &cache)
+                             : unit_normals(plan, call, &call->job, units, &cache);
 }
 
 static const char *tangents_fault(const nrm_plan *plan, const nrm_frame *frame) {

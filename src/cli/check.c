@@ -14,6 +14,7 @@ enum {
     UNORIENTABLE,
     OPPOSED,
     DIRECTIONLESS,
+    UNFIT,
     SEAM,
     HARD_SEAM,
     UNUSED,
@@ -30,6 +31,7 @@ static const struct kind {
     [UNORIENTABLE] = {"unorientable_faces", "Faces that cannot be oriented", true, true},
     [OPPOSED] = {"opposed_normals", "Stored normals facing away", true, false},
     [DIRECTIONLESS] = {"directionless_normals", "Stored normals zero or not finite", true, false},
+    [UNFIT] = {"unfit_normals", "Stored normals that do not fit the surface", true, false},
     [SEAM] = {"seam_vertices", "Vertices on seams", false, false},
     [HARD_SEAM] = {"hard_seam_vertices", "Vertices on seams that shade hard", false, false},
     [UNUSED] = {"unused_vertices", "Unused vertices", false, false},
@@ -79,6 +81,9 @@ static nrm_status survey_normals(const settings *chosen, survey *found, nrm_repo
     for (size_t vertex = 0; status == NRM_OK && vertex < mesh->vertex_count; vertex++) {
         if (states[vertex] != DEFINED) {
             note(found, states[vertex] == NO_FACE ? UNUSED : UNDEFINED, vertex);
+        }
+        if (shaded.unfit && shaded.unfit[vertex]) {
+            note(found, UNFIT, vertex);
         }
     }
     free(states);

@@ -178,14 +178,22 @@ nrm_status shade(const settings *chosen, const nrm_model *model, shading *result
     }
     warn("%s: the stored normals are zero or do not fit the surface, so they are ignored",
          chosen->input);
+    bool *unfit = calloc(model->mesh.vertex_count, sizeof *unfit);
+    if (!unfit) {
+        return NRM_ERROR_MEMORY;
+    }
+    (void)is_worthless(&model->mesh, &model->normals, &result->normals, unfit);
     nrm_model bare = *model;
     bare.normals = (nrm_attribute){0};
     release_shading(result);
-    return attempt(chosen, &bare, result, report);
+    status = attempt(chosen, &bare, result, report);
+    result->unfit = unfit;
+    return status;
 }
 
 void release_shading(shading *result) {
     free(result->values);
     free(result->indices);
+    free(result->unfit);
     nrm_split_destroy(result->split);
 }

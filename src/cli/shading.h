@@ -11,6 +11,7 @@ typedef struct shading {
     const char *edge_source; /* what implied the hard edges that were kept, or NULL */
     size_t joined;           /* normals that are shared with an earlier vertex, across a seam */
     bool hard_seams;         /* stored normals keep vertices at one position apart */
+    bool *unfit; /* if the stored normals were ignored: for each vertex, whether it is why */
 
     double *values;
     uint32_t *indices;

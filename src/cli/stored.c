@@ -22,8 +22,8 @@ static bool within(const double *a, const double *b, double distance) {
 }
 
 /* The sign does not count: a normal that points inward still tells where the edges are. */
-static bool is_worthless(const nrm_mesh *mesh, const nrm_attribute *stored,
-                         const nrm_attribute *computed) {
+bool is_worthless(const nrm_mesh *mesh, const nrm_attribute *stored, const nrm_attribute *computed,
+                  bool *unfit) {
     size_t compared = 0;
     size_t unrelated = 0;
     for (size_t corner = 0; corner < nrm_first_corner(mesh, mesh->face_count); corner++) {
@@ -32,8 +32,12 @@ static bool is_worthless(const nrm_mesh *mesh, const nrm_attribute *stored,
         if (index != NRM_NO_INDEX && dot(fresh, fresh) != 0) {
             const double *old = stored->values + 3 * index;
             const double along = dot(old, fresh);
+            const bool fits = along * along > unrelated_cosine * unrelated_cosine * dot(old, old);
             compared++;
-            unrelated += !(along * along > unrelated_cosine * unrelated_cosine * dot(old, old));
+            unrelated += !fits;
+            if (unfit && !fits) {
+                unfit[((const uint32_t *)mesh->indices)[corner]] = true;
+            }
         }
     }
     return unrelated > compared / 4;
@@ -82,7 +86,7 @@ nrm_status judge_stored(const nrm_mesh *mesh, const nrm_attribute *stored,
     if (is_current(mesh, stored, computed, groups, sums)) {
         *result = STORED_CURRENT;
     } else {
-        *result = is_worthless(mesh, stored, computed) ? STORED_WORTHLESS : STORED_PLAUSIBLE;
+        *result = is_worthless(mesh, stored, computed, NULL) ? STORED_WORTHLESS : STORED_PLAUSIBLE;
     }
     free(sums);
     return NRM_OK;

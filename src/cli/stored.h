@@ -15,6 +15,11 @@ typedef enum verdict {
 nrm_status judge_stored(const nrm_mesh *mesh, const nrm_attribute *stored,
                         const nrm_attribute *computed, const uint32_t *groups, verdict *result);
 
+/* Marks in `unfit`, unless it is NULL, each vertex with a stored normal that counts against them.
+ */
+bool is_worthless(const nrm_mesh *mesh, const nrm_attribute *stored, const nrm_attribute *computed,
+                  bool *unfit);
+
 /* Parts for a weld, in which each vertex without a stored direction is alone: the core takes two
  * missing normals to agree. For the caller to free; NULL without memory. */
 uint32_t *isolate_directionless(const nrm_model *model);

@@ -15,7 +15,7 @@ static void expect_findings(const char *arguments, int status, const char *expec
     cr_expect(json_is_true(json_object_get(report, "ok")) == (status == 0));
     json_t *all = json_object_get(report, "faults");
     json_object_update(all, json_object_get(report, "harmless"));
-    cr_expect(json_object_size(all) == 9);
+    cr_expect(json_object_size(all) == 10);
     json_t *found = json_object();
     const char *key;
     json_t *finding;
@@ -75,6 +75,13 @@ Test(check, finds_bad_normals_and_surfaces_without_an_outside) {
     shell("normalis normals in.obj -o in.ply --flip");
     expect_findings("in.ply", 3, "{'misoriented_faces':[0,1,2,3,4,5]}");
     expect_part(shell("normalis check in.ply").out, "1 closed, 1 inside out");
+}
+
+Test(check, stored_normals_that_are_ignored_are_a_fault) {
+    write_text("in.obj", TRIANGLE_VERTICES "vn 1 0 0.1\nvn 0 0 1\nf 1//1 2//1 3//2\n");
+    expect_findings("in.obj", 3, "{'unfit_normals':[1,2]}");
+    shell("normalis normals in.obj -o out.obj");
+    expect_findings("out.obj", 0, "{}");
 }
 
 Test(check, sees_across_parts_and_gaps_on_request) {

@@ -267,6 +267,13 @@ Test(shading, a_second_run_changes_nothing) {
     }
 }
 
+Test(shading, a_second_run_reverses_no_face_without_area) {
+    const char *options = "--crease 40 --weld --orient";
+    normals(CASE("zero_area_faces_and_unused_vertex.obj"), "once.ply", options);
+    expect_part(normals("once.ply", "twice.ply", options).out, " 0 faces reversed");
+    expect_same_bytes("once.ply", "twice.ply");
+}
+
 Test(shading, an_obj_s_smoothing_statements_follow_its_normals) {
     static const char *const rows[][2] = {{"", "s 12\ns off\n"},
                                           {"--smooth", "s 1\n"},

@@ -27,6 +27,14 @@ static void join_faces(nrm_components *components, const nrm_entry pair[2]) {
     components->inconsistent_edges += disagree;
 }
 
+/* A face without area takes a neighbour's vertices when hard edges are split. That it has them is
+ * thus no evidence that either is wound the wrong way. */
+static bool belong_together(const nrm_welded *welded, const nrm_entry pair[2]) {
+    return nrm_spoke_arrives(pair[0]) != nrm_spoke_arrives(pair[1]) ||
+           (nrm_has_area(welded, nrm_spoke_face(&welded->topology, pair[0])) &&
+            nrm_has_area(welded, nrm_spoke_face(&welded->topology, pair[1])));
+}
+
 /* Of more than two faces on a welded edge, joins any two that have its vertices to themselves, and
  * then the last two with area. Solids that touch thus stay apart, and each stays whole. */
 static void join_crowded_edge(nrm_components *components, nrm_entry spokes[], size_t count) {
@@ -43,7 +51,7 @@ static void join_crowded_edge(nrm_components *components, nrm_entry spokes[], si
     size_t left = 0;
     for (size_t begin = 0, end; begin < count; begin = end) {
         end = nrm_run_end(spokes, begin, count);
-        if (end - begin == 2) {
+        if (end - begin == 2 && belong_together(welded, spokes + begin)) {
             join_faces(components, spokes + begin);
             continue;
         }

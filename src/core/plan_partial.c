@@ -3,6 +3,10 @@
 #include "src/core/parallel.h"
 #include "src/core/plan.h"
 
+/* Stands for every unit after the tiles. It reads the corners of a face that spans many units, for
+ * which a list of them at each corner would be quadratic. */
+#define ALL_LONERS (NRM_NONE - 1)
+
 typedef struct indexer {
     const nrm_topology *topology;
     const nrm_sharers *sharing;
@@ -12,11 +16,12 @@ typedef struct indexer {
 } indexer;
 
 static void index_face(const indexer *index, size_t position_count, uint32_t face, uint32_t unit) {
+    nrm_range corners = nrm_face_corners(index->topology, face);
+    unit = nrm_range_size(corners) > NRM_UNIT_VERTICES ? ALL_LONERS : unit;
     if (index->last_unit_at[position_count + face] == unit) {
         return;
     }
     index->last_unit_at[position_count + face] = unit;
-    nrm_range corners = nrm_face_corners(index->topology, face);
     for (size_t corner = corners.begin; corner < corners.end; corner++) {
         uint32_t position = nrm_position_of(index->sharing, index->topology->corners[corner]);
         if (index->last_unit_at[position] != unit) {
@@ -86,10 +91,12 @@ static void find_affected(page *work, const uint32_t *moved, size_t moved_count)
     size_t size = left < PAGE ? left : PAGE;
     bool marks[PAGE];
     memset(marks, 0, size);
+    bool all_loners = false;
     for (size_t i = 0; i < moved_count; i++) {
         const size_t *starts = plan->reader_starts + moved[i];
         for (size_t reader = starts[0]; reader < starts[1]; reader++) {
             size_t unit = plan->readers[reader] - work->first_unit;
+            all_loners |= plan->readers[reader] == ALL_LONERS;
             if (unit < size) {
                 marks[unit] = true;
             }
@@ -98,7 +105,7 @@ static void find_affected(page *work, const uint32_t *moved, size_t moved_count)
     work->count = 0;
     for (size_t unit = 0; unit < size; unit++) {
         work->units[work->count] = (uint16_t)unit;
-        work->count += marks[unit];
+        work->count += marks[unit] || (all_loners && work->first_unit + unit >= plan->tile_count);
     }
 }
 

@@ -3,8 +3,8 @@
 #include "src/core/parallel.h"
 #include "src/core/surface.h"
 
-/* Corners that make a thread worth starting. */
-#define GRAIN ((size_t)6144)
+/* Corners that make a thread worth starting, even on a core that shares no cache with this one. */
+#define GRAIN ((size_t)12288)
 
 size_t nrm_update_threads(const nrm_options *options, size_t corner_count) {
     return nrm_thread_count(options, corner_count, GRAIN);

@@ -405,3 +405,9 @@ def test_a_forked_child_uses_threads():
     child.join(120)
     assert child.exitcode == 0
     compute()
+
+
+def test_masked_faces_are_refused():
+    faces = np.ma.masked_equal([[0, 1, 2, 3], [0, 1, 2, 0]], 3)
+    with pytest.raises(ValueError, match="masked"):
+        normalis.vertex_normals(np.eye(4, 3), faces)

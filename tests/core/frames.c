@@ -229,3 +229,16 @@ Test(frames, a_scheduler_runs_the_work_in_place_of_openmp) {
     free(xyz);
     mesh_destroy(&terrain);
 }
+
+Test(frames, the_index_of_a_huge_polygon_is_linear) {
+    test_mesh polygon = shape_polygon(60000);
+    nrm_mesh mesh = mesh_connectivity(&polygon);
+    nrm_plan *plan = plan_for(&mesh, (nrm_options){.partial_updates = true});
+    float *xyz = narrowed(&polygon);
+    cr_assert_lt(nrm_plan_size(plan), 64 * mesh.vertex_count);
+    cr_assert_eq(expect_partial_update(plan, mesh.vertex_count, xyz, (uint32_t[]){7}, 1),
+                 mesh.vertex_count);
+    free(xyz);
+    nrm_plan_destroy(plan);
+    mesh_destroy(&polygon);
+}

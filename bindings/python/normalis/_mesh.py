@@ -73,6 +73,8 @@ def _is_ragged(faces: Any) -> bool:
 def _connectivity(faces: Any) -> tuple[Integers, Integers | None]:
     if isinstance(faces, Polygons):
         return _polygons(faces)
+    if type(faces) is not np.ndarray and np.ma.is_masked(faces):
+        raise ValueError("faces has masked entries: give faces of mixed sizes as Polygons")
     if _is_ragged(faces):
         corners = [corner for face in faces for corner in face]
         return _polygons(Polygons(corners, np.cumsum([0, *map(len, faces)])))

@@ -21,7 +21,7 @@ def accumulate(
 ) -> Reals:
     """The (n, 4) sums that `finish` takes. Those of disjoint sets of faces add up to the whole's.
 
-    Give both calls the same `normalize`.
+    Nodal area vectors need `normalize=False` in both calls.
     """
     positions = vectors("vertices", vertices)
     mesh = Mesh(faces, len(positions))

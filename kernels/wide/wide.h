@@ -28,7 +28,11 @@ typedef double real;
 #define LANES ((size_t)NRM_KERNEL_WIDTH / NRM_KERNEL_PRECISION)
 #define ALL_LANES ((1U << LANES) - 1)
 #define INLINE static inline __attribute__((always_inline))
+#ifdef NRM_KERNEL_ROLLED
+#define UNROLL
+#else
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 
 #if NRM_KERNEL_WIDTH == 128
 #include <simde/x86/sse2.h>

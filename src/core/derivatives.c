@@ -57,7 +57,7 @@ static uintptr_t take_points(const derivative *state, uintptr_t *next, size_t co
 static size_t copy_share(const void *context, size_t part) {
     const derivative *state = context;
     nrm_range range = nrm_share(state->call.job.position_count, NRM_GROUP, state->threads, part);
-    for (size_t view = 0; view < 2; view++) {
+    for (size_t view = 0; view < 2 && range.begin < range.end; view++) {
         if (needs_copy(state, view)) {
             nrm_job job = job_reading(state, view);
             nrm_buffer copy = {range, state->copies[view], state->copies[view], true};

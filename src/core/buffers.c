@@ -10,6 +10,9 @@
 /* Faces that make a thread worth starting. */
 #define GRAIN ((size_t)4096)
 
+/* Sums for so many vertices make a block that malloc keeps from one call to the next. */
+#define REUSED_VERTICES ((size_t)1 << 19)
+
 /* Copying so few positions costs less than taking care not to read past the last. */
 #define FEW_VERTICES ((size_t)256)
 
@@ -112,10 +115,12 @@ nrm_status nrm_size_buffers(nrm_buffers *work, const nrm_call *call, const nrm_m
     work->add = NULL;
     size_t affordable = 4 * mesh->face_count + mesh->vertex_count;
     nrm_range touched[NRM_THREAD_LIMIT];
-    if (nrm_has_plain_indices(mesh) && !mesh->face_offsets &&
-        work->threads * mesh->vertex_count <= 4 * mesh->face_count) {
-        /* Room for every vertex saves a pass over the indices, and what is not used is not touched.
-         */
+    /* Room for every vertex saves a pass over the indices, and what is not used is not touched. But
+     * malloc maps a large block afresh on each call, which costs far more than that pass. */
+    size_t room = work->threads * mesh->vertex_count;
+    bool is_reused = call->options.workspace || work->threads == 1 || room <= REUSED_VERTICES;
+    if (nrm_has_plain_indices(mesh) && !mesh->face_offsets && room <= 4 * mesh->face_count &&
+        is_reused) {
         for (size_t part = 0; part < work->threads; part++) {
             touched[part] = (nrm_range){0, mesh->vertex_count};
         }

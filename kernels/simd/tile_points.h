@@ -20,15 +20,12 @@ typedef struct reader {
 } reader;
 
 INLINE reader reader_for(const nrm_job *job, const nrm_tile *tile, real *points) {
-    reader input = {
-        job->positions, LAYOUT_OTHER, tile->positions, tile->groups, tile->point_groups * NRM_GROUP,
-        points};
-    if (is_soa(input.view.stride, input.view.format)) {
-        input.layout = LAYOUT_SOA;
-    } else if (nrm_positions_are_points(job)) {
-        input.layout = input.view.stride == 3 * sizeof(real) ? LAYOUT_PACKED : LAYOUT_ADJACENT;
-    }
-    return input;
+    return (reader){.view = job->positions,
+                    .layout = layout_of(job->positions),
+                    .vertices = tile->positions,
+                    .groups = tile->groups,
+                    .count = tile->point_groups * NRM_GROUP,
+                    .points = points};
 }
 
 INLINE void store_tile_points(real *first, const point points[LANES]) {

@@ -84,9 +84,7 @@ INLINE void advance(const turn *now, pipeline *held, size_t place, double raw_fa
 INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, bool windowed,
                      bool keeps_sums) {
     bool by_area = weight == NRM_WEIGHT_AREA;
-    double share = keeps_sums ? nrm_area_factor(now.job->options, now.tile.face_size)
-                              : 0.5 / now.tile.face_size;
-    double raw_factor = by_area ? share : 1;
+    double raw_factor = by_area ? nrm_area_factor(now.job->options, now.tile.face_size) : 1;
     const uint16_t *program = now.tile.rings;
     size_t count = now.tile.fan_groups * NRM_GROUP;
     size_t end = count + 2 * LANES > now.next.count ? count + 2 * LANES : now.next.count;

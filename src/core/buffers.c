@@ -26,7 +26,7 @@ static size_t span_buffers(nrm_buffers *work, const nrm_range touched[]) {
             span = nrm_hull(span, touched[part++]);
         }
         work->buffers[work->buffer_count++].vertices = span;
-        total += span.end - span.begin;
+        total += nrm_range_size(span);
     }
     return total;
 }

@@ -11,7 +11,7 @@ if(NORMALIS_FORTRAN)
   add_test(NAME bindings_drift COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_drift.py)
   set_tests_properties(fortran_calls fortran_example fortran_install bindings_drift PROPERTIES
     TIMEOUT 600
-    ENVIRONMENT "CC=${CMAKE_C_COMPILER};FC=${CMAKE_Fortran_COMPILER}")
+    ENVIRONMENT "CC=${CMAKE_C_COMPILER};FC=${CMAKE_Fortran_COMPILER};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
   set_tests_properties(fortran_install PROPERTIES LABELS package)
 endif()
 

@@ -6,6 +6,8 @@
 
 #include <normalis/normalis.h>
 
+#include <string.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -21,6 +23,54 @@ typedef struct nrm_attribute {
     const uint32_t *indices; /* a vector, or NRM_NO_INDEX, for each corner; NULL: one per vertex */
 } nrm_attribute;
 
+typedef enum nrm_wrap { NRM_WRAP_REPEAT = 0, NRM_WRAP_CLAMP, NRM_WRAP_MIRROR } nrm_wrap;
+
+/* An image as a file holds it, mapped by the model's `uvs`. `bytes` is NULL when there is none.
+ * Textures that were read from one image have the same `bytes`. */
+typedef struct nrm_texture {
+    const void *bytes;
+    size_t size;
+    const char *media_type; /* such as "image/png" or "image/jpeg" */
+    nrm_wrap wrap[2];       /* along u and v */
+} nrm_texture;
+
+/* As in glTF: colours are linear, and multiply their textures, which are sRGB. */
+typedef struct nrm_material {
+    const char *name;         /* or NULL */
+    double base_color[4];     /* RGBA from 0 to 1 */
+    double emissive[3];       /* RGB from 0 to 1 */
+    double emissive_strength; /* multiplies `emissive` */
+    bool double_sided;
+    bool unlit; /* the base colour is shown as it is */
+    nrm_texture base_color_texture, emissive_texture;
+    nrm_texture normal_texture; /* in tangent space, with green up */
+} nrm_material;
+
+/* White and opaque, without a name: what a new material starts from. */
+static inline nrm_material nrm_plain_material(void) {
+    nrm_material material;
+    memset(&material, 0, sizeof material);
+    for (int channel = 0; channel < 4; channel++) {
+        material.base_color[channel] = 1;
+    }
+    material.emissive_strength = 1;
+    return material;
+}
+
+typedef enum nrm_light_type { NRM_LIGHT_POINT = 0, NRM_LIGHT_SPOT, NRM_LIGHT_SUN } nrm_light_type;
+
+/* A light of KHR_lights_punctual, in the space of the model's positions. */
+typedef struct nrm_light {
+    const char *name; /* or NULL */
+    nrm_light_type type;
+    double position[3];
+    double direction[3];           /* a unit vector, in which a spot or the sun shines */
+    double color[3];               /* linear RGB from 0 to 1 */
+    double intensity;              /* in candela; the sun's is in lux */
+    double range;                  /* 0: no limit */
+    double inner_cone, outer_cone; /* of a spot, in radians from its direction */
+} nrm_light;
+
 /* What the faces from `first_face` to the next run's have in common. Names may be NULL. */
 typedef struct nrm_run {
     size_t first_face;
@@ -29,6 +79,7 @@ typedef struct nrm_run {
     const char *material;
     uint32_t smoothing_group; /* 0: none */
     bool faceted;             /* there is none because the file says so, as OBJ's "s off" does */
+    uint32_t material_number; /* which of the model's materials, from 1; 0: none */
 } nrm_run;
 
 /* The file that a model came from. It owns the arrays that nrm_model_read hands out. */
@@ -42,8 +93,13 @@ typedef struct nrm_model {
     const double *colors;    /* RGBA from 0 to 1 for each vertex, or NULL; NaN: no colour */
     nrm_attribute uvs;       /* uv, with v pointing up the image */
     nrm_attribute normals;   /* xyz */
+    nrm_attribute tangents;  /* xyz and a sign: bitangent = sign * cross(normal, tangent) */
     const nrm_run *runs;     /* in the order of their faces; those read start at face 0 */
     size_t run_count;
+    const nrm_material *materials; /* read only if the options say `with_materials` */
+    size_t material_count;
+    const nrm_light *lights;
+    size_t light_count;
     /* For each face, or NULL. Such a face is written with its first corner first and the others in
      * reverse, each with all that belongs to it. The other fields keep the order of `mesh`. */
     const bool *reversed;
@@ -66,6 +122,13 @@ static inline uint32_t nrm_vector_at(const nrm_mesh *mesh, const nrm_attribute *
     return (attribute->indices ? attribute->indices : (const uint32_t *)mesh->indices)[corner];
 }
 
+/* What the run's faces look like, or NULL if that is not known. */
+static inline const nrm_material *nrm_material_of(const nrm_model *model, const nrm_run *run) {
+    return run->material_number && run->material_number <= model->material_count
+               ? &model->materials[run->material_number - 1]
+               : NULL;
+}
+
 /* ---- Options and errors ---- */
 
 typedef enum nrm_encoding {
@@ -82,6 +145,10 @@ typedef struct nrm_io_options {
     void (*warn)(void *context, const char *message); /* one line, without its newline */
     bool (*cancelled)(void *context); /* asked now and then while writing; true abandons the file */
     void *context;
+    /* Read materials too, with the files and images that they name. One that cannot be read gets a
+     * warning. */
+    bool with_materials;
+    bool outside_paths; /* follow a path in a file even if it leads out of the file's folder */
 } nrm_io_options;
 
 typedef enum nrm_io_status {

@@ -5,3 +5,12 @@ add_test(NAME peers_open3d
   COMMAND ${NORMALIS_PEER_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/agree_with_open3d.py
           $<TARGET_FILE:normalis_cli> ${NORMALIS_SHARED_DIR}/data/meshes)
 set_tests_properties(peers_open3d PROPERTIES LABELS peers SKIP_RETURN_CODE 77 TIMEOUT 600)
+
+# A test that needs the packages of package.json requires the fixture `npm_packages`, and finds them
+# through NODE_PATH.
+configure_file(package.json package.json COPYONLY)
+configure_file(package-lock.json package-lock.json COPYONLY)
+set(node_path NODE_PATH=${CMAKE_CURRENT_BINARY_DIR}/node_modules)
+add_test(NAME peers_npm_packages COMMAND npm ci --ignore-scripts --no-audit --no-fund)
+set_tests_properties(peers_npm_packages PROPERTIES
+  LABELS peers FIXTURES_SETUP npm_packages TIMEOUT 600)

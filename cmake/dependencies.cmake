@@ -20,6 +20,13 @@ if(NORMALIS_MPI)
   normalis_require("${MPI_C_FOUND}" MPI libopenmpi-dev ", or pass -DNORMALIS_MPI=OFF")
 endif()
 
+if(NOT NORMALIS_CORE_ONLY)
+  find_package(PNG)
+  normalis_require("${PNG_FOUND}" libpng libpng-dev ", or pass -DNORMALIS_CORE_ONLY=ON")
+  find_package(JPEG)
+  normalis_require("${JPEG_FOUND}" libjpeg libjpeg-dev ", or pass -DNORMALIS_CORE_ONLY=ON")
+endif()
+
 if(NORMALIS_TESTS)
   find_package(PkgConfig)
   normalis_require("${PKG_CONFIG_FOUND}" pkg-config pkg-config ", or pass -DNORMALIS_TESTS=OFF")

@@ -3,6 +3,8 @@
 #define NORMALIS_KERNELS_VIEW_H
 
 #include <normalis/normalis.h>
+
+#include "src/support/vector.h"
 #include <string.h>
 
 #define NRM_HALF_MAX 65504.0
@@ -67,10 +69,6 @@ static inline void nrm_write_number(void *first, size_t offset, nrm_format forma
         memcpy(target, &narrow, sizeof narrow);
     }
 }
-
-typedef struct nrm_vector {
-    double x, y, z;
-} nrm_vector;
 
 /* For the packed formats. `value` is finite, and saturates; `sign` is 0 for a normal. */
 void nrm_pack_vector(const nrm_output *view, size_t index, nrm_vector value, double sign);

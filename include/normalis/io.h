@@ -144,6 +144,9 @@ typedef struct nrm_io_options {
     nrm_encoding encoding; /* for writing */
     void (*warn)(void *context, const char *message); /* one line, without its newline */
     bool (*cancelled)(void *context); /* asked now and then while writing; true abandons the file */
+    /* Told now and then how much of a stage is done, from 0 to 1; never from two threads at once.
+     */
+    void (*progress)(void *context, const char *stage, double done);
     void *context;
     /* Read materials too, with the files and images that they name. One that cannot be read gets a
      * warning. */

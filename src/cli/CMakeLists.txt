@@ -9,6 +9,7 @@ endforeach()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(normalis_cli ${sources})
 normalis_target_defaults(normalis_cli)
+target_include_directories(normalis_cli PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(normalis_cli SYSTEM PRIVATE ${NORMALIS_JANSSON_DIR})
 target_link_libraries(normalis_cli PRIVATE normalis::io ${NORMALIS_JANSSON_LIBRARY} m)
 set_target_properties(normalis_cli PROPERTIES

@@ -1,4 +1,5 @@
 /* `normalis check`: what is wrong with a mesh, as text or as JSON. */
+#include "settings.h"
 #include "shading.h"
 
 #include <jansson.h>
@@ -248,6 +249,27 @@ static int check(const settings *chosen, const nrm_model *model) {
     return has_any(&found, true) ? EXIT_FAULTS : EXIT_SUCCESS;
 }
 
-int run_check(const settings *chosen) {
-    return with_surface(chosen, true, check);
+static int run_check(const arguments *given) {
+    settings chosen;
+    if (!parse_settings(given, &chosen)) {
+        return EXIT_USAGE;
+    }
+    chosen.json = text_of(given, "json");
+    return with_surface(&chosen, true, check);
 }
+
+static const option_row options[] = {
+    {"json", 0, NULL, "Print the report as one line of JSON."},
+    {0},
+};
+
+const command check_command = {
+    .name = "check",
+    .synopsis = "IN",
+    .help = "Report degenerate faces, undefined or wrong normals, bad winding and seams.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .tables = {options, weight_options, weld_options, thread_options},
+    .examples = "normalis check part.obj --json\n",
+    .run = run_check,
+};

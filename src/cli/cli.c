@@ -1,6 +1,8 @@
 /* Messages, and the steps that more than one command takes. */
 #include "cli.h"
+#include "progress.h"
 #include "runs.h"
+#include "saving.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -34,6 +36,7 @@ void print_line(FILE *stream, const char *format, ...) {
 int complain(int status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
+    clear_progress();
     (void)fprintf(stderr, "normalis: %s%s\n", compose(format, arguments).text,
                   status == EXIT_USAGE ? " (see 'normalis --help')" : "");
     va_end(arguments);
@@ -66,8 +69,13 @@ void print_warnings(void) {
     (void)fputs(warnings, stderr);
 }
 
+nrm_io_options file_options(void) {
+    return (nrm_io_options){
+        .warn = hold_warning, .cancelled = interrupted, .progress = show_progress};
+}
+
 bool load_surface(const char *path, nrm_model *model) {
-    const nrm_io_options options = {.warn = hold_warning};
+    const nrm_io_options options = file_options();
     nrm_io_error error;
     if (nrm_model_read(path, &options, model, &error) != NRM_IO_OK) {
         complain(EXIT_FAILURE, "%s", error.message);

@@ -22,11 +22,6 @@ typedef struct settings {
     size_t part_count; /* with sharing.welding.parts, which with_surface fills in */
 } settings;
 
-/* Each returns the exit status. */
-int run_normals(const settings *chosen);
-int run_check(const settings *chosen);
-int run_demo(const settings *chosen);
-
 /* Prints one line, in which no control character survives. */
 __attribute__((format(printf, 2, 3))) void print_line(FILE *stream, const char *format, ...);
 
@@ -40,6 +35,9 @@ int complain_of_status(const char *name, nrm_status status, const nrm_report *re
 void hold_warning(void *context, const char *message);
 __attribute__((format(printf, 1, 2))) void warn(const char *format, ...);
 void print_warnings(void);
+
+/* For any call on files: it holds warnings, shows progress, and heeds interruptions. */
+nrm_io_options file_options(void);
 
 /* Reads a model that has faces, or complains. */
 bool load_surface(const char *path, nrm_model *model);

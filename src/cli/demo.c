@@ -1,5 +1,5 @@
 /* `normalis demo`: a plan's update beside the scalar path, on a mesh that moves every frame. */
-#include "cli.h"
+#include "settings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -160,15 +160,38 @@ static int animate(const settings *chosen, const char *name, const nrm_model *mo
     return EXIT_SUCCESS;
 }
 
-int run_demo(const settings *chosen) {
+static int run_demo(const arguments *given) {
     static torus shape;
+    settings chosen;
+    if (!parse_settings(given, &chosen)) {
+        return EXIT_USAGE;
+    }
+    chosen.frames = 300;
+    if (!parse_count(given, "frames", 1, 1000000, &chosen.frames)) {
+        return EXIT_USAGE;
+    }
     nrm_model model;
-    if (!chosen->input) {
+    if (!chosen.input) {
         model = make_torus(&shape);
-    } else if (!load_surface(chosen->input, &model)) {
+    } else if (!load_surface(chosen.input, &model)) {
         return EXIT_FAILURE;
     }
-    const int status = animate(chosen, chosen->input ? chosen->input : "a generated torus", &model);
+    const int status = animate(&chosen, chosen.input ? chosen.input : "a generated torus", &model);
     nrm_model_release(&model);
     return status;
 }
+
+static const option_row options[] = {
+    {"frames", 0, "N", "How many frames to run. Default: 300."},
+    {0},
+};
+
+const command demo_command = {
+    .name = "demo",
+    .synopsis = "[MESH]",
+    .help = "Deform a mesh frame by frame, and time the fast path beside the scalar one.",
+    .most_operands = 1,
+    .tables = {options, weight_options, thread_options},
+    .examples = "normalis demo bunny.obj\n",
+    .run = run_demo,
+};

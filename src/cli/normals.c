@@ -1,56 +1,16 @@
 /* `normalis normals`: read a file, compute its vertex normals, and write it again. */
 #include "reversal.h"
 #include "runs.h"
+#include "saving.h"
+#include "settings.h"
 #include "shading.h"
 
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static volatile sig_atomic_t caught_signal;
-
-static void catch_signal(int number) {
-    caught_signal = number;
-}
-
-static bool interrupted(void *context) {
-    (void)context;
-    return caught_signal != 0;
-}
-
-/* An interruption takes effect once the writer has removed its temporary file. */
 static int save(const settings *chosen, const nrm_model *model) {
-    enum { SIGNAL_COUNT = 3 };
-    static const int signals[SIGNAL_COUNT] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction previous[SIGNAL_COUNT];
-    for (size_t i = 0; i < SIGNAL_COUNT; i++) {
-        sigaction(signals[i], NULL, &previous[i]);
-        if (previous[i].sa_handler != SIG_IGN) {
-            sigaction(signals[i], &(struct sigaction){.sa_handler = catch_signal}, NULL);
-        }
-    }
-    nrm_io_options options = chosen->writing;
-    options.warn = hold_warning;
-    options.cancelled = interrupted;
     nrm_io_error error;
-    const nrm_io_status status = nrm_model_write(chosen->output, model, &options, &error);
-    for (size_t i = 0; i < SIGNAL_COUNT; i++) {
-        sigaction(signals[i], &previous[i], NULL);
-    }
-    if (caught_signal) {
-        (void)raise(caught_signal);
-    }
-    return status == NRM_IO_OK ? EXIT_SUCCESS : complain(EXIT_FAILURE, "%s", error.message);
-}
-
-/* The summary must not end up inside the mesh. */
-static FILE *summary_stream(const char *output) {
-    struct stat file;
-    struct stat standard;
-    const bool same = stat(output, &file) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
-                      file.st_dev == standard.st_dev && file.st_ino == standard.st_ino;
-    return same && !S_ISCHR(file.st_mode) ? stderr : stdout;
+    begin_saving();
+    return end_saving(nrm_model_write(chosen->output, model, &chosen->writing, &error), &error);
 }
 
 typedef struct edit {
@@ -139,9 +99,14 @@ static int compute_and_save(const settings *chosen, const nrm_model *model) {
     return status;
 }
 
-int run_normals(const settings *chosen) {
-    settings own = *chosen;
-    own.started = seconds_now();
+static int run_normals(const arguments *given) {
+    settings own;
+    if (!parse_settings(given, &own)) {
+        return EXIT_USAGE;
+    }
+    if (own.across_parts && !own.sharing.weld && !own.orient) {
+        return complain(EXIT_USAGE, "--across-parts needs --weld or --orient");
+    }
     own.normals.fallback[2] = 1; /* other programs divide by a normal's length */
     nrm_io_error error;
     if (nrm_check_target(own.output, &own.writing, &error) != NRM_IO_OK) {
@@ -149,3 +114,24 @@ int run_normals(const settings *chosen) {
     }
     return with_surface(&own, own.sharing.weld || own.orient, compute_and_save);
 }
+
+static const option_row options[] = {
+    {"output", 'o', "OUT", "The file to write; it may be IN. '-' is standard output."},
+    {0},
+};
+
+const command normals_command = {
+    .name = "normals",
+    .synopsis = "IN -o OUT",
+    .help = "Compute the vertex normals of a mesh file, and keep the rest of it.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .tables = {options, weight_options, shading_options, weld_options, format_options,
+               thread_options},
+    .examples = "normalis normals bunny.obj -o smooth.obj\n"
+                "normalis normals scan.ply -o scan.ply --weight angle --threads 2\n"
+                "normalis normals part.obj -o part.ply --encoding ascii\n"
+                "normalis normals part.obj -o creased.obj --crease 30 --weld=1e-6 --orient\n"
+                "gunzip -c scan.ply.gz | normalis normals - -o - --format obj > scan.obj\n",
+    .run = run_normals,
+};

@@ -23,6 +23,12 @@ bool nrm_fail_memory(io_call *call);
 
 PRINTF_LIKE(2) void nrm_warn(const io_call *call, const char *format, ...);
 
+static inline void nrm_progress(const io_call *call, const char *stage, double done) {
+    if (call->options.progress) {
+        call->options.progress(call->options.context, stage, done);
+    }
+}
+
 /* Distinct phrases for one message. Those that do not fit are summed up as "and more". */
 typedef struct phrase_list {
     char phrases[12][48];

@@ -172,9 +172,10 @@ Test(command, wrong_usage_has_status_2) {
         {"check", "the input file is missing"},
         {"check in.obj --orient", "'check' has no option --orient"},
         {"demo --frames 0", "--frames must be a whole number from 1"},
-        {"demo --fast", "unknown option '--fast'"},
-        {"demo -x", "unknown option '-x'"},
-        {"--help=me", "--help takes no value"},
+        {"demo --fast", "'demo' has no option --fast"},
+        {"demo -x", "'demo' has no option -x"},
+        {"demo --help=me", "--help takes no value"},
+        {"-t 2 demo", "options follow the command"},
     };
     write_text("in.obj", TRIANGLE);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -190,7 +191,8 @@ Test(command, the_examples_in_the_help_run) {
     write_text("bunny.obj", TRIANGLE);
     const outcome result = shell("cp bunny.obj part.obj; normalis normals part.obj -o scan.ply; "
                                  "gzip -k scan.ply; "
-                                 "normalis --help | sed -n '/^Examples/,/^$/s/^  //p' | sh -e");
+                                 "for name in normals check demo; do normalis $name --help; done | "
+                                 "sed -n '/^Examples/,/^Usage/s/^  //p' | sh -e");
     cr_expect(result.status == 0, "%s", result.err);
     expect_part(result.out, "Worst difference");
     expect_part(shell("normalis --version").out, nrm_version());

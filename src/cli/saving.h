@@ -1,0 +1,18 @@
+/* What surrounds the writing of a command's files. */
+#ifndef NORMALIS_CLI_SAVING_H
+#define NORMALIS_CLI_SAVING_H
+
+#include "cli.h"
+
+/* Between these two an interruption cancels any write that has file_options(), and takes effect
+ * once the writer has removed its temporary file. The second complains of an error, and returns the
+ * exit status. */
+void begin_saving(void);
+int end_saving(nrm_io_status status, const nrm_io_error *error);
+
+bool interrupted(void *context);
+
+/* Where a summary can go without ending up inside the output. Ask before writing. */
+FILE *summary_stream(const char *output);
+
+#endif

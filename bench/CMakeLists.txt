@@ -29,7 +29,7 @@ endforeach()
 
 add_library(bench_parts STATIC
   charts.cpp creases.cpp derivatives.cpp formats.cpp tangents.cpp frames.cpp solver.cpp
-  cases.cpp catalogue.cpp contest.cpp entrants.cpp folder.cpp library.cpp mesh.cpp rows.cpp
+  awkward.cpp cases.cpp catalogue.cpp contest.cpp entrants.cpp folder.cpp library.cpp mesh.cpp rows.cpp
   stage.cpp ${meshes})
 target_compile_features(bench_parts PUBLIC cxx_std_20)
 target_include_directories(bench_parts PUBLIC .)

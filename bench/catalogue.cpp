@@ -1,6 +1,8 @@
 // How each named mesh is made, as triangles, as quads and as mixed polygons.
 #include "catalogue.h"
 
+#include "awkward.h"
+
 namespace bench {
 namespace {
 
@@ -30,7 +32,7 @@ std::vector<Source> built_in_meshes(bool miniature, bool huge) {
     };
     const auto side = [=](uint32_t full) { return miniature ? full / 32 : full; };
 
-    std::vector<Source> sources;
+    std::vector<Source> sources = awkward_meshes(miniature);
     const auto add = [&](const std::string &name, unsigned sets, auto make) {
         sources.push_back({name, sets, make});
     };
@@ -61,8 +63,11 @@ std::vector<Source> built_in_meshes(bool miniature, bool huge) {
 
     add("grid_1M", million_triangles, [=](Shape shape) { return grid(side(709), shape); });
 
-    add("fan_1M", growth_set, [=](Shape) { return fan(miniature ? 1000 : 1000000); });
-    add("soup_1M", growth_set, [=](Shape shape) { return soup(grid(side(709), shape)); });
+    // The rim winds many times, so that the faces are well shaped.
+    add("fan_1M", growth_set | awkward_set,
+        [=](Shape) { return fan(miniature ? 1000 : 1000000, 100); });
+    add("soup_1M", growth_set | awkward_set,
+        [=](Shape shape) { return soup(grid(side(709), shape)); });
     add("grid_500k", growth_set, [=](Shape shape) { return grid(side(501), shape); });
     add("grid_5M", growth_set, [=](Shape shape) { return grid(side(1583), shape); });
     if (huge) {

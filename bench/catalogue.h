@@ -16,6 +16,7 @@ enum Set : unsigned {
     uv_set = 1U << 4U,     // with UVs, and cut along their seams
     million_vertices = 1U << 5U,
     million_triangles = 1U << 6U,
+    awkward_set = 1U << 7U, // see awkward.h
 };
 
 struct Source {

@@ -61,11 +61,11 @@ size_t vertex_traffic(Stage &stage, const Job &job) {
 } // namespace
 
 Contestant writing_normals(const char *name, Stage &stage, const Job &job,
-                           const std::function<void()> &run) {
-    return {name, job.threads, run, [&stage, job, run] {
+                           const std::function<void()> &run, bool naive) {
+    return {name, job.threads, run, [&stage, job, run, naive] {
                 stage.spoil(job);
                 run();
-                stage.verify(job);
+                stage.verify(job, naive);
             }};
 }
 
@@ -113,9 +113,11 @@ Contestant face_normals(const Library &library, Stage &stage, const Job &job) {
 Contestant textbook(const Library & /*library*/, Stage &stage, const Job &job) {
     Job plain = packed(job);
     plain.threads = 1;
-    return writing_normals("textbook", stage, plain,
-                           [&stage, loop = textbook_loop_for(job), in = stage.positions(plain).x,
-                            out = stage.normals(plain).x] { loop(&stage.view, in, out); });
+    return writing_normals(
+        "textbook", stage, plain,
+        [&stage, loop = textbook_loop_for(job), in = stage.positions(plain).x,
+         out = stage.normals(plain).x] { loop(&stage.view, in, out); },
+        true);
 }
 
 Contestant hand_written_sse(const Library & /*library*/, Stage &stage, const Job &job) {

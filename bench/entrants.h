@@ -16,7 +16,7 @@ std::shared_ptr<nrm_plan> make_plan(const Library &library, const Stage &stage, 
 
 // A contestant whose `run` writes the stage's normals for `job`.
 Contestant writing_normals(const char *name, Stage &stage, const Job &job,
-                           const std::function<void()> &run);
+                           const std::function<void()> &run, bool naive = false);
 
 // Normalis.
 Entrant plan_update;

@@ -125,7 +125,8 @@ class Suite {
         if (!current || staged != std::pair(test.source, test.job.shape)) {
             current.reset();
             staged = {test.source, test.job.shape};
-            return current.emplace(test.source->make(test.job.shape), settings.folder.empty());
+            current.emplace(test.source->make(test.job.shape), settings.folder.empty()).awkward =
+                (test.source->sets & awkward_set) != 0;
         }
         return *current;
     }

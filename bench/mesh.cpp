@@ -153,12 +153,11 @@ Mesh grid(uint32_t side, Shape shape) {
     return shape == Shape::polygons ? merged(mesh) : mesh;
 }
 
-Mesh fan(uint32_t triangle_count) {
+Mesh fan(uint32_t triangle_count, uint32_t triangles_a_turn) {
     Mesh mesh;
     mesh.positions.push_back({0, 0, 1});
     for (uint32_t i = 0; i < triangle_count; i++) {
-        // The rim winds many times: in one turn, a million faces would be slivers beyond f32.
-        const double angle = 2 * std::numbers::pi * i / 100;
+        const double angle = 2 * std::numbers::pi * i / triangles_a_turn;
         mesh.positions.push_back(
             {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle)), 0});
         mesh.add_face({0, 1 + i, 1 + (i + 1) % triangle_count});

@@ -51,7 +51,7 @@ Mesh read_off(const std::string &path);
 Mesh grid(uint32_t side, Shape shape);
 
 // A cone of triangles round one vertex.
-Mesh fan(uint32_t triangle_count);
+Mesh fan(uint32_t triangle_count, uint32_t triangles_a_turn);
 
 // Splits each triangle into four, or with Shape::quads each face into a quad for each corner.
 Mesh subdivided(const Mesh &mesh, Shape shape);

@@ -47,12 +47,12 @@ Row derivative(const char *name, Entrant *ours, Job job) {
     return {name, {ours, forward}, job, {{{.each = 4}, {.each = 4}}}, bench_set, Figure::cost};
 }
 
-Row small(const char *name, Entrant *ours) {
+Row never_slower(const char *name, Entrant *ours, unsigned sets, Threads threads) {
     return {.name = name,
             .entrants = {ours, textbook},
-            .targets = {{{.each = 1}}},
-            .sets = small_set,
-            .threads = Threads::library_default};
+            .targets = {{{.each = 1}, {.each = 1}}},
+            .sets = sets,
+            .threads = threads};
 }
 
 Row creation(const char *name, unsigned sets) {
@@ -85,6 +85,7 @@ const std::vector<Row> &rows() {
         speedup("once.area", one_shot, {}, 1.6, 2.8),
         speedup("once.no_workspace", one_shot_allocating, {}, 1.6, 2.8),
         speedup("once.soa", one_shot, {.input = soa, .output = soa}, 1.4, 2.4),
+        speedup("once.f64", one_shot, {.format = NRM_FORMAT_F64}, 0, 0),
         speedup("once.angle", one_shot, {.weight = NRM_WEIGHT_ANGLE}, 6, 11),
         speedup("faces", face_normals, {.element = Element::face}, 2, 3.5),
 
@@ -142,8 +143,10 @@ const std::vector<Row> &rows() {
         cost("volume.plan", plan_in_volume, plan_update, bench_set, 0),
         cost("volume.once", one_shot_in_volume, one_shot, bench_set, 0),
 
-        small("small.plan", plan_update),
-        small("small.once", one_shot_allocating),
+        never_slower("small.plan", plan_update, small_set, Threads::library_default),
+        never_slower("small.once", one_shot_allocating, small_set, Threads::library_default),
+        never_slower("awkward.plan", plan_update, awkward_set, Threads::each_count),
+        never_slower("awkward.once", one_shot_allocating, awkward_set, Threads::each_count),
 
         creation("create.set", bench_set),
         creation("create.growth", growth_set),

@@ -13,6 +13,9 @@ constexpr size_t page = 4096, cache_line = 64;
 // library's own accuracy is the business of its tests.
 constexpr double tolerance = 1e-3;
 
+// On needles the textbook loop multiplies the long edges, and keeps only two digits.
+constexpr double naive_tolerance = 0.05;
+
 size_t component_size(nrm_format format) {
     return format == NRM_FORMAT_F64 ? sizeof(double) : sizeof(float);
 }
@@ -125,18 +128,20 @@ const std::vector<double> &Stage::expected(const Job &job) {
     return known = std::move(result);
 }
 
-void Stage::verify(const Job &job) {
+void Stage::verify(const Job &job, bool naive) {
+    const bool excused = naive && awkward;
+    const double limit = excused ? naive_tolerance : tolerance;
     const nrm_output output = normals(job);
     const double *wanted = expected(job).data();
     const size_t total = count(job.element);
     size_t wrong = 0, first_wrong = 0;
     for (size_t i = 0; i < total; i++, wanted += 3) {
-        if (!well_shaped && wanted[0] == 0 && wanted[1] == 0 && wanted[2] == 0) {
+        if ((!well_shaped || excused) && wanted[0] == 0 && wanted[1] == 0 && wanted[2] == 0) {
             continue;
         }
         const auto [x, y, z] = load(output, i);
         const double dx = x - wanted[0], dy = y - wanted[1], dz = z - wanted[2];
-        const bool agrees = dx * dx + dy * dy + dz * dz <= tolerance * tolerance;
+        const bool agrees = dx * dx + dy * dy + dz * dz <= limit * limit;
         if (!agrees && wrong++ == 0) {
             first_wrong = i;
         }

@@ -48,6 +48,7 @@ class Stage {
     const Mesh mesh;
     const nrm_mesh view;
     const bool well_shaped;
+    bool awkward = false;
 
     nrm_input positions(const Job &job);
     nrm_output normals(const Job &job);
@@ -55,7 +56,8 @@ class Stage {
     // Fills the job's normals with NaN, so that one left unwritten fails `verify`.
     void spoil(const Job &job);
     // Throws unless the job's normals agree with the scalar reference in f64.
-    void verify(const Job &job);
+    // On an awkward mesh a `naive` loop may be coarse, and may write anything for no normal.
+    void verify(const Job &job, bool naive = false);
 
   private:
     size_t count(Element element) const;

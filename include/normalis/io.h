@@ -104,6 +104,9 @@ typedef struct nrm_model {
      * reverse, each with all that belongs to it. The other fields keep the order of `mesh`. */
     const bool *reversed;
     unsigned first_number; /* what the file calls its first vertex: 0 or 1 */
+    /* Its format has no vertex normals and mostly holds machined parts, so a crease suits it better
+     * than smooth shading. */
+    bool cad;
     nrm_source *source;
 } nrm_model;
 
@@ -129,6 +132,34 @@ static inline const nrm_material *nrm_material_of(const nrm_model *model, const 
                : NULL;
 }
 
+/* ---- Triangles ---- */
+
+/* A model's faces as triangles: n - 2 for each face of n corners, in order, and wound as they would
+ * be written, so `reversed` has been applied. It may borrow the model's indices. */
+typedef struct nrm_triangulation {
+    nrm_mesh mesh; /* on the model's vertices */
+    /* Ask the two functions below: these are NULL where they would only count up. */
+    const uint32_t *corners, *faces;
+} nrm_triangulation;
+
+/* The model's corner that is corner `i`, from 0 to 2, of a triangle. */
+static inline size_t nrm_triangle_corner(const nrm_triangulation *triangles, size_t triangle,
+                                         size_t i) {
+    return triangles->corners ? triangles->corners[3 * triangle + i] : 3 * triangle + i;
+}
+
+/* The model's face that a triangle is part of. */
+static inline size_t nrm_triangle_face(const nrm_triangulation *triangles, size_t triangle) {
+    return triangles->faces ? triangles->faces[triangle] : triangle;
+}
+
+/* The triangles of nrm_tangent_triangles, except that a concave quad is cut along the diagonal that
+ * lies inside it. After an error *triangles is zeroed. */
+NRM_API nrm_status nrm_model_triangulate(const nrm_model *model, nrm_triangulation *triangles);
+
+/* Frees and zeroes it. Accepts NULL. */
+NRM_API void nrm_triangulation_release(nrm_triangulation *triangles);
+
 /* ---- Options and errors ---- */
 
 typedef enum nrm_encoding {
@@ -140,7 +171,7 @@ typedef enum nrm_encoding {
 
 /* Zeroed options, or NULL, give the defaults. */
 typedef struct nrm_io_options {
-    const char *format;    /* "obj" or "ply", in any case; NULL goes by the file */
+    const char *format;    /* an extension such as "obj", in any case; NULL goes by the file */
     nrm_encoding encoding; /* for writing */
     void (*warn)(void *context, const char *message); /* one line, without its newline */
     bool (*cancelled)(void *context); /* asked now and then while writing; true abandons the file */

@@ -59,6 +59,9 @@ static void describe(FILE *summary, const settings *chosen, const edit *done) {
     const shading *shaded = &done->shaded;
     (void)fprintf(summary, "%zu vertices, %zu faces, %zu undefined normals, ",
                   done->model.mesh.vertex_count, done->model.mesh.face_count, shaded->undefined);
+    if (shaded->cad_crease) {
+        (void)fprintf(summary, "creased at %d degrees, ", CAD_CREASE_DEGREES);
+    }
     if (shaded->edge_source) {
         (void)fprintf(summary, "hard edges kept from %s, ", shaded->edge_source);
     }

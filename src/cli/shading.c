@@ -3,6 +3,7 @@
 #include "runs.h"
 #include "stored.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -162,8 +163,22 @@ static nrm_status attempt(const settings *chosen, const nrm_model *model, shadin
     return status == NRM_OK ? shade_vertices(chosen, model, result, report) : status;
 }
 
+static nrm_status shade_machined(const settings *chosen, const nrm_model *model, shading *result,
+                                 nrm_report *report) {
+    settings creased = *chosen;
+    creased.keep_edges = false;
+    creased.sharing.shading = NRM_SHADING_CREASED;
+    creased.sharing.crease_angle = CAD_CREASE_DEGREES / 180.0 * M_PI;
+    const nrm_status status = attempt(&creased, model, result, report);
+    result->cad_crease = true;
+    return status;
+}
+
 nrm_status shade(const settings *chosen, const nrm_model *model, shading *result,
                  nrm_report *report) {
+    if (model->cad && chosen->keep_edges && !model->normals.values) {
+        return shade_machined(chosen, model, result, report);
+    }
     nrm_status status = attempt(chosen, model, result, report);
     verdict stored = STORED_PLAUSIBLE;
     if (status == NRM_OK && model->normals.values) {

@@ -4,11 +4,15 @@
 
 #include "cli.h"
 
+/* What a model that is `cad` gets, unless the options ask for some shading. */
+enum { CAD_CREASE_DEGREES = 30 };
+
 typedef struct shading {
     nrm_attribute normals; /* on the model's mesh */
     size_t undefined;
     bool current;            /* the stored normals are these already */
     const char *edge_source; /* what implied the hard edges that were kept, or NULL */
+    bool cad_crease;         /* the hard edges are those of CAD_CREASE_DEGREES */
     size_t joined;           /* normals that are shared with an earlier vertex, across a seam */
     bool hard_seams;         /* stored normals keep vertices at one position apart */
     bool *unfit; /* if the stored normals were ignored: for each vertex, whether it is why */

@@ -46,6 +46,15 @@ bool nrm_fail_memory(io_call *call) {
     return nrm_fail(call, NRM_IO_ERROR_MEMORY, "out of memory");
 }
 
+bool nrm_core_succeeded(io_call *call, nrm_status status) {
+    if (status == NRM_ERROR_MEMORY) {
+        return nrm_fail_memory(call);
+    }
+    return status == NRM_OK ||
+           nrm_fail(call, status == NRM_ERROR_LIMIT ? NRM_IO_ERROR_CONTENT : NRM_IO_ERROR_ARGUMENT,
+                    "%s", nrm_status_text(status));
+}
+
 void nrm_warn(const io_call *call, const char *format, ...) {
     if (call->options.warn) {
         nrm_io_error line;

@@ -21,6 +21,9 @@ PRINTF_LIKE(3) bool nrm_fail(io_call *call, nrm_io_status status, const char *fo
 bool nrm_fail_errno(io_call *call, const char *action);
 bool nrm_fail_memory(io_call *call);
 
+/* Returns whether a call of the core succeeded, and reports it if not. */
+bool nrm_core_succeeded(io_call *call, nrm_status status);
+
 PRINTF_LIKE(2) void nrm_warn(const io_call *call, const char *format, ...);
 
 static inline void nrm_progress(const io_call *call, const char *stage, double done) {

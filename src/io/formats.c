@@ -8,55 +8,113 @@
 #include <stdlib.h>
 
 /* The first is assumed where nothing names a format. */
-static const file_format formats[] = {
-    {"OBJ", NULL, NRM_ENCODING_ASCII, 1, nrm_obj_read, nrm_obj_write, nrm_obj_rewrite},
-    {"PLY", "ply", NRM_ENCODING_LITTLE_ENDIAN, 0, nrm_ply_read, nrm_ply_write, nrm_ply_rewrite},
+const file_format nrm_formats[] = {
+    {.name = "OBJ",
+     .encodings = WRITES_ASCII,
+     .usual = NRM_ENCODING_ASCII,
+     .first_number = 1,
+     .read = nrm_obj_read,
+     .write = nrm_obj_write,
+     .rewrite = nrm_obj_rewrite},
+    {.name = "PLY",
+     .recognises = nrm_ply_recognises,
+     .encodings = WRITES_ASCII | WRITES_LITTLE_ENDIAN | WRITES_BIG_ENDIAN,
+     .usual = NRM_ENCODING_LITTLE_ENDIAN,
+     .read = nrm_ply_read,
+     .write = nrm_ply_write,
+     .rewrite = nrm_ply_rewrite},
 };
+const size_t nrm_format_count = COUNT_OF(nrm_formats);
 
-static const char *extension_of(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot + 1 : NULL;
+/* The name of a format that the options or else the extension give, or NULL. */
+static const char *name_given(const io_call *call) {
+    const char *dot = strrchr(call->path, '.');
+    const char *extension = dot && !strchr(dot, '/') ? dot + 1 : NULL;
+    return call->options.format ? call->options.format : extension;
 }
 
-/* The format that the options or the extension name, or `unnamed` if neither names any. */
-static const file_format *named_format(io_call *call, const file_format *unnamed) {
-    const char *name = call->options.format ? call->options.format : extension_of(call->path);
-    if (!name) {
-        return unnamed;
+static bool goes_by(const file_format *format, const char *name) {
+    bool found = strcasecmp(name, format->name) == 0;
+    for (size_t i = 0; i < COUNT_OF(format->extensions) && format->extensions[i]; i++) {
+        found = found || strcasecmp(name, format->extensions[i]) == 0;
     }
-    char known[8 * COUNT_OF(formats)];
-    char *end = known;
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (strcasecmp(name, formats[i].name) == 0) {
-            return &formats[i];
+    return found;
+}
+
+static const file_format *format_called(const char *name) {
+    for (size_t i = 0; i < nrm_format_count; i++) {
+        if (goes_by(&nrm_formats[i], name)) {
+            return &nrm_formats[i];
         }
-        end = stpcpy(stpcpy(end, i ? ", " : ""), formats[i].name);
     }
-    nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "unknown format '%.40s'; the formats are %s", name,
-             known);
+    for (size_t i = 0; i < nrm_format_count; i++) {
+        if (nrm_formats[i].takes_extension && nrm_formats[i].takes_extension(name)) {
+            return &nrm_formats[i];
+        }
+    }
     return NULL;
 }
 
-static const file_format *input_format(reader *in) {
-    const char *at = in->source->bytes + strspn(in->source->bytes, " \t\r\n");
-    span word;
-    next_word(&at, &word);
-    for (size_t i = 0; i < COUNT_OF(formats) && !in->call->options.format; i++) {
-        if (formats[i].signature && span_is(word, formats[i].signature)) {
-            return &formats[i];
+static void refuse_name(io_call *call, const char *name, bool known) {
+    char names[16 * COUNT_OF(nrm_formats)] = "";
+    char *end = names;
+    for (size_t i = 0; i < nrm_format_count; i++) {
+        if (nrm_formats[i].write) {
+            end = stpcpy(stpcpy(end, i ? ", " : ""), nrm_formats[i].name);
         }
     }
-    return named_format(in->call, &formats[0]);
+    nrm_fail(call, NRM_IO_ERROR_ARGUMENT,
+             known ? "'%.40s' can be read but not written; the formats to write are %s"
+                   : "unknown format '%.40s'; the formats are %s",
+             name, names);
 }
 
-static const file_format *output_format(io_call *call, const file_format *unnamed) {
-    const file_format *format = named_format(call, unnamed);
+static const file_format *recognised_format(const reader *in) {
+    const span bytes = {in->source->bytes, in->source->bytes + in->source->size};
+    for (size_t i = 0; i < nrm_format_count && !in->call->options.format; i++) {
+        if (nrm_formats[i].recognises && nrm_formats[i].recognises(bytes)) {
+            return &nrm_formats[i];
+        }
+    }
+    return NULL;
+}
+
+/* Decodes the bytes as text, unless the format may be binary. */
+static const file_format *input_format(reader *in) {
+    const char *name = name_given(in->call);
+    const file_format *named = name ? format_called(name) : &nrm_formats[0];
+    const file_format *recognised = recognised_format(in);
+    if (!recognised && !(named && named->raw)) {
+        if (!nrm_decode_text(in)) {
+            return NULL;
+        }
+        recognised = recognised_format(in);
+    }
+    if (!recognised && !named) {
+        refuse_name(in->call, name, false);
+    }
+    return recognised ? recognised : named;
+}
+
+static void check_encoding(io_call *call, const file_format *format) {
+    static const char *const names[] = {"", "ASCII", "little-endian", "big-endian"};
     const unsigned encoding = call->options.encoding;
     if (encoding > NRM_ENCODING_BIG_ENDIAN) {
         nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "unknown encoding");
-    } else if (format && format->usual == NRM_ENCODING_ASCII && encoding > NRM_ENCODING_ASCII) {
-        nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "%s has no binary encoding", format->name);
+    } else if (format && encoding && !(format->encodings >> encoding & 1U)) {
+        nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "%s has no %s encoding", format->name,
+                 format->encodings == WRITES_ASCII ? "binary" : names[encoding]);
     }
+}
+
+/* The format that the options or the extension name, or `unnamed` if neither names any. */
+static const file_format *output_format(io_call *call, const file_format *unnamed) {
+    const char *name = name_given(call);
+    const file_format *format = name ? format_called(name) : unnamed;
+    if (name && !(format && format->write)) {
+        refuse_name(call, name, format);
+    }
+    check_encoding(call, format);
     return call->status == NRM_IO_OK ? format : NULL;
 }
 
@@ -71,12 +129,13 @@ static void read_model(io_call *call, void *result) {
         return;
     }
     reader in = {.call = call, .source = source};
-    if (nrm_load(&in) && nrm_decode_text(&in)) {
+    if (nrm_load(&in)) {
         source->format = input_format(&in);
     }
     if (source->format && source->format->read(&in) && nrm_check_commas(&in) &&
         nrm_finish_source(&in)) {
         source->model.first_number = source->format->first_number;
+        source->model.cad = source->format->cad;
         *(nrm_model *)result = source->model;
     } else {
         nrm_free_source(source);
@@ -85,13 +144,14 @@ static void read_model(io_call *call, void *result) {
 
 static void write_contents(writer *out, const file_format *format, const nrm_model *model) {
     const nrm_source *source = model->source;
-    const bool same_format = source && source->format == format;
+    const bool same_format = source && source->format->read == format->read;
     out->encoding = out->call->options.encoding;
     if (out->encoding == NRM_ENCODING_AUTO) {
-        out->encoding = same_format ? source->encoding : format->usual;
+        const bool keeps = same_format && format->encodings >> source->encoding & 1U;
+        out->encoding = keeps ? source->encoding : format->usual;
     }
     out->newline = "\n";
-    if (same_format && nrm_matches_source(model)) {
+    if (same_format && format->rewrite && nrm_matches_source(model)) {
         format->rewrite(out, model);
     } else {
         out->losses = source ? source->extras : (phrase_list){0};
@@ -105,8 +165,8 @@ static void write_model(io_call *call, void *argument) {
     if (!nrm_check_model(call, model)) {
         return;
     }
-    const file_format *format =
-        output_format(call, model->source ? model->source->format : &formats[0]);
+    const file_format *own = model->source ? model->source->format : NULL;
+    const file_format *format = output_format(call, own && own->write ? own : &nrm_formats[0]);
     writer *out = calloc(1, sizeof *out);
     target file;
     if (!out) {

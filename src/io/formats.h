@@ -5,19 +5,38 @@
 #include "model.h"
 #include "source.h"
 
+enum {
+    WRITES_ASCII = 1 << NRM_ENCODING_ASCII,
+    WRITES_LITTLE_ENDIAN = 1 << NRM_ENCODING_LITTLE_ENDIAN,
+    WRITES_BIG_ENDIAN = 1 << NRM_ENCODING_BIG_ENDIAN
+};
+
+/* Rows that have one `read`, as a text and a binary container may, rewrite each other's sources. */
 typedef struct file_format {
-    const char *name;      /* and its extension, in any case */
-    const char *signature; /* the first word of every such file, or NULL */
-    nrm_encoding usual;    /* a format that is usually ASCII has no other encoding */
+    const char *name;          /* and its extension, in any case */
+    const char *extensions[3]; /* any further ones */
+    /* For a row that stands for many formats. It is asked about what no other row names. */
+    bool (*takes_extension)(const char *extension);
+    /* Optional: whether these bytes, which a NUL follows, are of this format whatever the file is
+     * called. It sees them as they are, and then again once they are decoded as text. */
+    bool (*recognises)(span bytes);
+    bool raw; /* `read` gets the bytes as they are, and calls nrm_decode_text if they are text */
+
+    unsigned encodings;    /* WRITES_ flags */
+    nrm_encoding usual;    /* one of them */
     unsigned first_number; /* of its vertices */
+    bool cad;              /* see nrm_model */
 
     /* Fills the source's arrays from its bytes. */
     bool (*read)(reader *in);
-    /* Writes any model. */
+    /* Writes any model. NULL if the format is only read. */
     void (*write)(writer *out, const nrm_model *model);
-    /* Copies the model's source, which is of this format, with the changes that
+    /* Optional. Copies the model's source, which is of this format, with the changes that
      * nrm_matches_source allows. */
     void (*rewrite)(writer *out, const nrm_model *model);
 } file_format;
+
+extern const file_format nrm_formats[];
+extern const size_t nrm_format_count;
 
 #endif

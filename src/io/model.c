@@ -44,7 +44,7 @@ static bool attribute_fits(const nrm_mesh *mesh, const nrm_attribute *attribute)
     return true;
 }
 
-static const char *model_fault(const nrm_model *model) {
+const char *nrm_model_fault(const nrm_model *model) {
     if (!model || (model->mesh.vertex_count && !model->positions) ||
         (model->run_count && !model->runs)) {
         return "it, its positions or its runs are NULL";
@@ -58,7 +58,7 @@ static const char *model_fault(const nrm_model *model) {
 }
 
 bool nrm_check_model(io_call *call, const nrm_model *model) {
-    const char *fault = model_fault(model);
+    const char *fault = nrm_model_fault(model);
     return !fault || nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "cannot write the model: %s", fault);
 }
 

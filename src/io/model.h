@@ -3,9 +3,15 @@
 #define NORMALIS_IO_MODEL_H
 
 #include "output.h"
+#include "src/support/vector.h"
 
 static inline uint32_t vertex_at(const nrm_mesh *mesh, size_t corner) {
     return ((const uint32_t *)mesh->indices)[corner];
+}
+
+static inline nrm_vector position_at(const nrm_model *model, size_t corner) {
+    const double *xyz = model->positions + 3 * (size_t)vertex_at(&model->mesh, corner);
+    return (nrm_vector){xyz[0], xyz[1], xyz[2]};
 }
 
 static inline size_t size_of_face(const nrm_mesh *mesh, size_t face) {
@@ -33,7 +39,10 @@ static inline bool same_attribute(const nrm_attribute *a, const nrm_attribute *b
     return a->values == b->values && a->count == b->count && a->indices == b->indices;
 }
 
-/* Refuses a model that a writer could not walk safely. */
+/* Why a writer could not walk the model safely, or NULL. */
+const char *nrm_model_fault(const nrm_model *model);
+
+/* Refuses a model that has such a fault. */
 bool nrm_check_model(io_call *call, const nrm_model *model);
 
 /* Whether the model is what its source handed out, but for normals, smoothing and `reversed`. */
@@ -42,6 +51,9 @@ bool nrm_matches_source(const nrm_model *model);
 /* Room for a span for each corner of any reversed face, for the caller to free. NULL if no face is
  * reversed, or after a failure. */
 span *nrm_corner_spans(io_call *call, const nrm_model *model);
+
+/* nrm_model_triangulate, which reports its failure. */
+bool nrm_triangulate(io_call *call, const nrm_model *model, nrm_triangulation *triangles);
 
 /* An attribute as one vector of `width` numbers for each vertex. */
 typedef struct vertex_values {

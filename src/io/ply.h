@@ -84,15 +84,6 @@ bool nrm_ply_read_header(reader *in);
 double nrm_ply_decode(const char *bytes, ply_type type, nrm_encoding encoding);
 void nrm_ply_encode(char *bytes, double value, ply_type type, nrm_encoding encoding);
 
-/* In ASCII each record has a line, and lines without a word do not count. */
-static inline const char *next_record(const char *at) {
-    at = skip_blanks(at);
-    while (*at && (ends_line(*at) || *at == '#')) {
-        at = skip_blanks(next_line(at));
-    }
-    return at;
-}
-
 /* The end of a triangle strip so far. */
 typedef struct ply_strip {
     uint32_t older, newer;
@@ -115,6 +106,7 @@ static inline bool advance_strip(ply_strip *strip, uint32_t vertex, uint32_t cor
            corners[0] != corners[2];
 }
 
+bool nrm_ply_recognises(span bytes);
 bool nrm_ply_read(reader *in);
 void nrm_ply_write(writer *out, const nrm_model *model);
 void nrm_ply_rewrite(writer *out, const nrm_model *model);

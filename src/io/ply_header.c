@@ -269,6 +269,10 @@ static bool delimit(reader *in, ply_layout *layout, const char *first_line, cons
     return true;
 }
 
+bool nrm_ply_recognises(span bytes) {
+    return span_is(first_word(bytes.begin), "ply");
+}
+
 bool nrm_ply_read_header(reader *in) {
     header_reader ply = {.in = in, .at = next_record(in->source->bytes)};
     span magic;

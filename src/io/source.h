@@ -94,4 +94,15 @@ bool nrm_finish_source(reader *in);
 
 void nrm_free_source(nrm_source *source);
 
+/* ---- weld.c ---- */
+
+/* Makes one vertex of those from `first_vertex` on that have equal positions, and renumbers the
+ * corners from `first_corner` on, which must be all that name them. The first of each stays, with
+ * its colour. `parts` is NULL, or has a number for each of those vertices, and then only those of
+ * one part are welded. Texture coordinates and normals must be given by corner, if at all.
+ *
+ * It needs some 80 bytes for each vertex. To save memory and time, weld each few thousand as they
+ * are read, and what remains of them all at the end. */
+bool nrm_weld_source(reader *in, size_t first_vertex, size_t first_corner, const uint32_t *parts);
+
 #endif

@@ -87,6 +87,22 @@ static inline bool next_word(const char **cursor, span *word) {
     return at != begin;
 }
 
+/* Passes over lines that have no word. */
+static inline const char *next_record(const char *at) {
+    at = skip_blanks(at);
+    while (*at && (ends_line(*at) || *at == '#')) {
+        at = skip_blanks(next_line(at));
+    }
+    return at;
+}
+
+static inline span first_word(const char *text) {
+    span word;
+    text = next_record(text);
+    next_word(&text, &word);
+    return word;
+}
+
 static inline const char *statement_end(const char *at) {
     span word;
     while (next_word(&at, &word)) {

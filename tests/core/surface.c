@@ -30,9 +30,13 @@ static nrm_winding orient(test_mesh *mesh, const nrm_welding *welding, bool cloc
 static nrm_winding expect_restored(test_mesh mesh, uint32_t period) {
     test_mesh spoiled = mesh_copy(&mesh);
     nrm_mesh view = posed(&spoiled);
+    uint32_t *faces = resize_array(NULL, mesh.face_count, sizeof *faces);
+    nrm_list flips = {faces, 0};
     for (uint32_t face = 0; period && face < mesh.face_count; face += period) {
-        nrm_flip_faces(&view, &(nrm_list){&face, 1}, sizeof(uint32_t), spoiled.indices, NULL);
+        faces[flips.count++] = face;
     }
+    nrm_flip_faces(&view, &flips, sizeof(uint32_t), spoiled.indices, NULL);
+    free(faces);
     nrm_winding counts = orient(&spoiled, NULL, false);
     REQUIRE(counts.flips.count == (period ? (mesh.face_count + period - 1) / period : 0) &&
                 memcmp(spoiled.indices, mesh.indices, mesh.corner_count * sizeof(uint32_t)) == 0,

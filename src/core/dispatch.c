@@ -20,7 +20,11 @@ static const nrm_kernels *const tables[ISA_COUNT][2] = {
 #else
     [NRM_ISA_REFERENCE] = {&nrm_kernels_sse2_32, &nrm_kernels_sse2_64},
     [NRM_ISA_SSE2] = {&nrm_kernels_sse2_32, &nrm_kernels_sse2_64},
+#endif
+#ifdef NRM_HAVE_AVX2
     [NRM_ISA_AVX2] = {&nrm_kernels_avx2_32, &nrm_kernels_avx2_64},
+#endif
+#ifdef NRM_HAVE_AVX512
     [NRM_ISA_AVX512] = {&nrm_kernels_avx512_32, &nrm_kernels_avx512_64},
 #endif
 };

@@ -83,12 +83,12 @@ check_pkg_config() {
 check_fetch_content() {
     mkdir -p repository/src
     cp -r "$source"/{CMakeLists.txt,cmake,include,kernels} repository
-    cp -r "$source/src/core" repository/src
+    cp -r "$source"/src/{core,support} repository/src
     export GIT_CONFIG_GLOBAL=/dev/null
     git -C repository init -q -b main
     git -C repository add .
     git -C repository -c user.name=test -c user.email=test@localhost commit -qm Snapshot
-    build_consumers -DGIT_URL="file://$work/repository" --no-warn-unused-cli \
+    build_consumers -DGIT_URL="file://$work/repository" --no-warn-unused-cli -DNORMALIS_WIDER_SETS= \
         -DCMAKE_DISABLE_FIND_PACKAGE_{PkgConfig,benchmark}=ON
     nm out/_deps/normalis-build/src/core/libnormalis.so >symbols
     if grep set_fast_math symbols; then

@@ -60,7 +60,7 @@ check_neon() {
 }
 
 check_emulated_avx512() {
-    build plan_hashes -DNORMALIS_EMULATE_AVX512=ON
+    build plan_hashes -DNORMALIS_EMULATE_AVX512=ON -DNORMALIS_WIDER_SETS=avx512
     [[ $(objdump -d "$check/plan_hashes" | grep -c %zmm) == 0 ]]
     same_bits env NORMALIS_ISA=avx512 "$check/plan_hashes" avx512 2
 }
@@ -85,7 +85,7 @@ check_fast_math_clang() {
 # LLVM's OpenMP runtime loads Archer, which tells ThreadSanitizer how the runtime synchronises.
 # The sanitizer does not watch accesses wider than 16 bytes, hence SSE2.
 check_races() {
-    CC=clang build races -DCMAKE_C_FLAGS='-fsanitize=thread -g1'
+    CC=clang build races -DNORMALIS_WIDER_SETS= -DCMAKE_C_FLAGS='-fsanitize=thread -g1'
     export NORMALIS_ISA=sse2 TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1'
     # This sanitizer cannot start under the wide address randomisation of newer kernels.
     setarch -R "$check/races"

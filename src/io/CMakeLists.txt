@@ -1,6 +1,6 @@
 # The readers and writers of mesh files: normalis::io.
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(normalis_io STATIC ${sources})
 add_library(normalis::io ALIAS normalis_io)
 normalis_target_defaults(normalis_io)

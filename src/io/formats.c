@@ -1,5 +1,6 @@
 /* The table of formats, and the public calls that choose from it. */
 #include "formats.h"
+#include "dxf/dxf.h"
 #include "obj.h"
 #include "ply.h"
 #include "target.h"
@@ -23,6 +24,16 @@ const file_format nrm_formats[] = {
      .read = nrm_ply_read,
      .write = nrm_ply_write,
      .rewrite = nrm_ply_rewrite},
+    {.name = "DXF",
+     .recognises = nrm_dxf_recognises,
+     .raw = true,
+     .encodings = WRITES_ASCII | WRITES_LITTLE_ENDIAN,
+     .usual = NRM_ENCODING_ASCII,
+     .first_number = 1,
+     .cad = true,
+     .read = nrm_dxf_read,
+     .write = nrm_dxf_write,
+     .rewrite = nrm_dxf_rewrite},
 };
 const size_t nrm_format_count = COUNT_OF(nrm_formats);
 

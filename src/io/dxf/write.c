@@ -1,0 +1,183 @@
+/* Writing a model as a new drawing, with one entity for each part. That is a polyface mesh, which
+ * nearly every program reads, if one can hold the part; and otherwise a MESH. */
+#include "dxf.h"
+#include "skeleton.h"
+
+#include <stdlib.h>
+
+/* A polyface has 16-bit counts. A MESH has 32-bit ones, and its face list has an item for each face
+ * and each corner. */
+enum { POLYFACE_LIMIT = INT16_MAX, LIST_LIMIT = INT32_MAX };
+
+/* The faces of one part, and the vertices that they use. */
+typedef struct part {
+    const dxf_stretch *stretches, *end;
+    size_t face_count, corner_count, largest_face;
+    uint32_t *vertices; /* in the model's order */
+    size_t vertex_count;
+    uint32_t *numbers; /* for each of the model's vertices that the part uses: its place, from 1 */
+} part;
+
+static int compare_vertices(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+static void survey_face(const nrm_mesh *mesh, size_t face, part *found) {
+    const size_t size = size_of_face(mesh, face);
+    found->face_count++;
+    found->corner_count += size;
+    found->largest_face = size > found->largest_face ? size : found->largest_face;
+    for (size_t i = 0; i < size; i++) {
+        const uint32_t vertex = vertex_at(mesh, nrm_first_corner(mesh, face) + i);
+        /* A number may be left from an earlier part, but then does not lead back to its vertex. */
+        const uint32_t number = found->numbers[vertex];
+        if (!number || number > found->vertex_count || found->vertices[number - 1] != vertex) {
+            found->vertices[found->vertex_count++] = vertex;
+            found->numbers[vertex] = (uint32_t)found->vertex_count;
+        }
+    }
+}
+
+/* Goes on to the part that follows `current`. */
+static void next_part(const nrm_mesh *mesh, const dxf_stretch *last, part *current) {
+    const dxf_stretch *first = current->end;
+    part found = {.stretches = first, .vertices = current->vertices, .numbers = current->numbers};
+    for (found.end = first; found.end < last && found.end->rank == first->rank; found.end++) {
+        for (size_t face = found.end->first_face; face < found.end->end_face; face++) {
+            survey_face(mesh, face, &found);
+        }
+    }
+    qsort(found.vertices, found.vertex_count, sizeof *found.vertices, compare_vertices);
+    for (size_t i = 0; i < found.vertex_count; i++) {
+        found.numbers[found.vertices[i]] = (uint32_t)i + 1;
+    }
+    *current = found;
+}
+
+static int64_t number_at(const nrm_model *model, const part *piece, size_t face, size_t i) {
+    return piece->numbers[vertex_at(&model->mesh, written_corner(model, face, i))];
+}
+
+static void put_position(const dxf_writer *dxf, const nrm_model *model, size_t vertex) {
+    const double *xyz = model->positions + 3 * vertex;
+    if (!nrm_is_finite((nrm_vector){xyz[0], xyz[1], xyz[2]})) {
+        nrm_fail(dxf->out->call, NRM_IO_ERROR_CONTENT,
+                 "the position of vertex %zu is not finite, which DXF cannot hold",
+                 vertex + model->first_number);
+    }
+    nrm_dxf_put_point(dxf, DXF_POINT, xyz);
+}
+
+static void put_polyface(dxf_document *document, const nrm_model *model, const part *piece) {
+    const dxf_writer *dxf = &document->dxf;
+    const char *layer = piece->stretches->layer;
+    const uint64_t owner = nrm_dxf_start_entity(document, "POLYLINE", 0, layer);
+    nrm_dxf_put_tags(dxf, "100 AcDbPolyFaceMesh|66 1|10 0|20 0|30 0|70 64");
+    nrm_dxf_put_integer(dxf, DXF_INDEX, (int64_t)piece->vertex_count);
+    nrm_dxf_put_integer(dxf, DXF_INDEX + 1, (int64_t)piece->face_count);
+    for (size_t i = 0; i < piece->vertex_count; i++) {
+        nrm_dxf_start_entity(document, "VERTEX", owner, layer);
+        nrm_dxf_put_tags(dxf, "100 AcDbVertex|100 AcDbPolyFaceMeshVertex");
+        put_position(dxf, model, piece->vertices[i]);
+        nrm_dxf_put_integer(dxf, DXF_FLAGS, DXF_POLYFACE_RECORD | DXF_MESH_VERTEX);
+    }
+    for (const dxf_stretch *stretch = piece->stretches; stretch < piece->end; stretch++) {
+        for (size_t face = stretch->first_face; face < stretch->end_face; face++) {
+            nrm_dxf_start_entity(document, "VERTEX", owner, layer);
+            nrm_dxf_put_tags(dxf, "100 AcDbFaceRecord|10 0|20 0|30 0|70 128");
+            for (size_t i = 0; i < size_of_face(&model->mesh, face); i++) {
+                nrm_dxf_put_integer(dxf, DXF_INDEX + (int)i, number_at(model, piece, face, i));
+            }
+        }
+    }
+    nrm_dxf_start_entity(document, "SEQEND", owner, layer);
+}
+
+static void put_mesh(dxf_document *document, const nrm_model *model, const part *piece) {
+    const dxf_writer *dxf = &document->dxf;
+    nrm_dxf_start_entity(document, "MESH", 0, piece->stretches->layer);
+    nrm_dxf_put_tags(dxf, "100 AcDbSubDMesh|71 2|72 0|91 0");
+    nrm_dxf_put_integer(dxf, DXF_VERTEX_COUNT, (int64_t)piece->vertex_count);
+    for (size_t i = 0; i < piece->vertex_count && writing(dxf->out); i++) {
+        put_position(dxf, model, piece->vertices[i]);
+    }
+    nrm_dxf_put_integer(dxf, DXF_LIST_SIZE, (int64_t)(piece->face_count + piece->corner_count));
+    for (const dxf_stretch *stretch = piece->stretches; stretch < piece->end; stretch++) {
+        for (size_t face = stretch->first_face; face < stretch->end_face && writing(dxf->out);
+             face++) {
+            const size_t size = size_of_face(&model->mesh, face);
+            nrm_dxf_put_integer(dxf, DXF_LIST_ITEM, (int64_t)size);
+            for (size_t i = 0; i < size; i++) {
+                nrm_dxf_put_integer(dxf, DXF_LIST_ITEM, number_at(model, piece, face, i) - 1);
+            }
+        }
+    }
+    nrm_dxf_put_tags(dxf, "94 0|95 0|90 0");
+}
+
+static void put_parts(writer *out, const nrm_model *model, const dxf_layers *layers, part piece) {
+    const nrm_mesh *mesh = &model->mesh;
+    /* At most a record for each corner and each face, and two more for each part. */
+    const uint64_t most =
+        nrm_first_corner(mesh, mesh->face_count) + mesh->face_count + 2 * layers->count;
+    dxf_document document = nrm_dxf_open_document(out, model, layers, most);
+    const dxf_stretch *last = layers->stretches + layers->count;
+    for (piece.end = layers->stretches; piece.end < last && writing(out);) {
+        next_part(mesh, last, &piece);
+        if (piece.largest_face <= 4 && piece.vertex_count <= POLYFACE_LIMIT &&
+            piece.face_count <= POLYFACE_LIMIT) {
+            put_polyface(&document, model, &piece);
+        } else if (piece.face_count + piece.corner_count <= LIST_LIMIT) {
+            put_mesh(&document, model, &piece);
+        } else {
+            nrm_fail(out->call, NRM_IO_ERROR_CONTENT, "the part '%.80s' is too large for a MESH",
+                     piece.stretches->part);
+        }
+    }
+    nrm_dxf_close_document(&document);
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        if (!piece.numbers[vertex]) {
+            nrm_list_phrase(&out->losses, "vertices that no face uses");
+        }
+    }
+}
+
+static void lose(writer *out, bool has, const char *what) {
+    if (has) {
+        nrm_list_phrase(&out->losses, what);
+    }
+}
+
+void nrm_dxf_lose_vectors(writer *out, const nrm_model *model) {
+    lose(out, model->normals.values, "vertex normals");
+    lose(out, model->tangents.values, "tangents");
+}
+
+static void lose_appearance(writer *out, const nrm_model *model) {
+    lose(out, model->uvs.values, "texture coordinates");
+    lose(out, model->colors, "vertex colours");
+    lose(out, model->light_count, "lights");
+    for (size_t i = 0; i < model->run_count; i++) {
+        const nrm_run *run = &model->runs[i];
+        lose(out, run->object && run->group, "groups");
+        lose(out, run->material || run->material_number, "materials");
+        lose(out, run->smoothing_group, "smoothing groups");
+    }
+}
+
+void nrm_dxf_write(writer *out, const nrm_model *model) {
+    dxf_layers layers = {0};
+    const part piece = {.vertices = calloc(model->mesh.vertex_count + 1, sizeof(uint32_t)),
+                        .numbers = calloc(model->mesh.vertex_count + 1, sizeof(uint32_t))};
+    nrm_dxf_lose_vectors(out, model);
+    lose_appearance(out, model);
+    if (!piece.vertices || !piece.numbers) {
+        nrm_fail_memory(out->call);
+    } else if (nrm_dxf_make_layers(out->call, model, &layers)) {
+        put_parts(out, model, &layers, piece);
+    }
+    nrm_dxf_free_layers(&layers);
+    free(piece.vertices);
+    free(piece.numbers);
+}

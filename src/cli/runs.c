@@ -9,10 +9,6 @@ typedef struct named_run {
     size_t run;
 } named_run;
 
-static size_t end_of_run(const nrm_model *model, size_t run) {
-    return run + 1 < model->run_count ? model->runs[run + 1].first_face : model->mesh.face_count;
-}
-
 static int compare_names(const void *a, const void *b) {
     return strcmp(((const named_run *)a)->name, ((const named_run *)b)->name);
 }
@@ -20,8 +16,7 @@ static int compare_names(const void *a, const void *b) {
 /* Runs of one name get one number, wherever they are. Returns how many numbers there are. */
 static size_t number_runs(const nrm_model *model, named_run *sorted, uint32_t *numbers) {
     for (size_t i = 0; i < model->run_count; i++) {
-        const char *name = model->runs[i].object ? model->runs[i].object : model->runs[i].group;
-        sorted[i] = (named_run){name ? name : "", i};
+        sorted[i] = (named_run){part_name(&model->runs[i]), i};
     }
     qsort(sorted, model->run_count, sizeof *sorted, compare_names);
     size_t count = 0;
@@ -48,26 +43,6 @@ nrm_status find_parts(const nrm_model *model, uint32_t **parts, size_t *count) {
     free(sorted);
     free(numbers);
     return failed ? NRM_ERROR_MEMORY : NRM_OK;
-}
-
-bool has_smoothing_groups(const nrm_model *model) {
-    for (size_t i = 0; i < model->run_count; i++) {
-        if (model->runs[i].faceted ||
-            model->runs[i].smoothing_group != model->runs[0].smoothing_group) {
-            return true;
-        }
-    }
-    return false;
-}
-
-uint32_t *face_smoothing_groups(const nrm_model *model) {
-    uint32_t *groups = calloc(model->mesh.face_count, sizeof *groups);
-    for (size_t run = 0; groups && run < model->run_count; run++) {
-        for (size_t face = model->runs[run].first_face; face < end_of_run(model, run); face++) {
-            groups[face] = model->runs[run].smoothing_group;
-        }
-    }
-    return groups;
 }
 
 /* A file that is silent stays so. Groups cannot describe a crease that fades out, so there they go.

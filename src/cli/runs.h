@@ -3,17 +3,12 @@
 #define NORMALIS_CLI_RUNS_H
 
 #include "cli.h"
+#include "src/support/runs.h"
 
 /* A part is the faces of one object's name or, outside any object, of one group's. Gives each
  * vertex the part of its first face. *parts is for the caller to free, and NULL if there is only
  * one. */
 nrm_status find_parts(const nrm_model *model, uint32_t **parts, size_t *count);
-
-/* Whether the file gives faces different smoothing groups, or says that some have none. */
-bool has_smoothing_groups(const nrm_model *model);
-
-/* The group of each face, for the caller to free; NULL without memory. */
-uint32_t *face_smoothing_groups(const nrm_model *model);
 
 /* The runs, with smoothing groups that agree with normals of the given kind; NULL without memory.
  */

@@ -4,9 +4,6 @@
 
 #include "cli.h"
 
-/* What a model that is `cad` gets, unless the options ask for some shading. */
-enum { CAD_CREASE_DEGREES = 30 };
-
 typedef struct shading {
     nrm_attribute normals; /* on the model's mesh */
     size_t undefined;

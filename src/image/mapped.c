@@ -1,0 +1,260 @@
+/* Normals and tangents are found on the source's own faces, and then follow it into triangles. */
+#include "mapped.h"
+#include "io/model.h"
+#include "support/runs.h"
+
+#include <normalis/tangents.h>
+
+typedef struct mapper {
+    const nrm_model *source;
+    size_t corner_count;
+    nrm_options options;
+    mapped_model *mapped;
+    nrm_attribute normals; /* on the source's mesh */
+    size_t stored_count;   /* the normals below this number are the source's */
+} mapper;
+
+static bool has_direction(nrm_vector unit) {
+    return nrm_dot(unit, unit) > 0;
+}
+
+/* The number of a corner's stored normal, if it has one with a direction; else NRM_NO_INDEX. */
+static uint32_t stored_normal_at(const mapper *work, size_t corner) {
+    const uint32_t index = nrm_vector_at(&work->source->mesh, &work->source->normals, corner);
+    return index != NRM_NO_INDEX && has_direction(nrm_get_xyz(work->mapped->normals, index))
+               ? index
+               : NRM_NO_INDEX;
+}
+
+static nrm_status split_at_hard_edges(const mapper *work, nrm_split **split) {
+    const nrm_model *source = work->source;
+    nrm_mesh mesh = source->mesh;
+    mesh.rest = nrm_input_f64(source->positions);
+    nrm_sharing sharing = {0};
+    uint32_t *groups = NULL;
+    if (has_smoothing_groups(source)) {
+        sharing.smoothing_groups = groups = face_smoothing_groups(source);
+        if (!groups) {
+            return NRM_ERROR_MEMORY;
+        }
+    } else if (source->cad) {
+        sharing.shading = NRM_SHADING_CREASED;
+        sharing.crease_angle = CAD_CREASE_DEGREES / 180.0 * NRM_PI;
+    } else {
+        return NRM_OK;
+    }
+    const nrm_status status = nrm_split_create(&mesh, &sharing, &work->options, split, NULL);
+    free(groups);
+    return status;
+}
+
+/* Appends a normal for each of the mesh's vertices, for the corners that have no stored one. */
+static nrm_status append_normals(mapper *work, const nrm_mesh *mesh) {
+    mapped_model *mapped = work->mapped;
+    const size_t count = work->stored_count + mesh->vertex_count;
+    if (count > NRM_MAX_COUNT) {
+        return NRM_ERROR_LIMIT;
+    }
+    double *values = reallocarray(mapped->normals, count, 3 * sizeof *values);
+    if (!values) {
+        return NRM_ERROR_MEMORY;
+    }
+    mapped->normals = values;
+    if (count > work->source->mesh.vertex_count) {
+        mapped->normal_indices = calloc(work->corner_count, sizeof *mapped->normal_indices);
+        if (!mapped->normal_indices) {
+            return NRM_ERROR_MEMORY;
+        }
+        for (size_t corner = 0; corner < work->corner_count; corner++) {
+            const uint32_t stored = stored_normal_at(work, corner);
+            mapped->normal_indices[corner] =
+                stored != NRM_NO_INDEX ? stored
+                                       : (uint32_t)work->stored_count + vertex_at(mesh, corner);
+        }
+    }
+    work->normals = (nrm_attribute){values, count, mapped->normal_indices};
+    return nrm_normals(mesh, nrm_input_f64(work->source->positions),
+                       nrm_output_f64(values + 3 * work->stored_count), &work->options, NULL);
+}
+
+static nrm_status find_normals(mapper *work) {
+    const nrm_attribute *stored = &work->source->normals;
+    work->stored_count = stored->values ? stored->count : 0;
+    double *values = work->mapped->normals = calloc(work->stored_count + 1, 3 * sizeof *values);
+    if (!values) {
+        return NRM_ERROR_MEMORY;
+    }
+    for (size_t i = 0; i < work->stored_count; i++) {
+        nrm_set_xyz(values, i, nrm_direction(nrm_get_xyz(stored->values, i)));
+    }
+    size_t corner = 0;
+    while (corner < work->corner_count && stored_normal_at(work, corner) != NRM_NO_INDEX) {
+        corner++;
+    }
+    if (corner == work->corner_count) {
+        work->normals = (nrm_attribute){values, stored->count, stored->indices};
+        return NRM_OK;
+    }
+    work->mapped->computed_normals = !stored->values;
+    nrm_split *split = NULL;
+    nrm_status status = split_at_hard_edges(work, &split);
+    if (status == NRM_OK) {
+        status = append_normals(work, split ? &split->mesh : &work->source->mesh);
+    }
+    nrm_split_destroy(split);
+    return status;
+}
+
+/* Writes the stored tangent of a corner, if it has one that belongs to the corner's normal. */
+static bool take_stored_tangent(const mapper *work, size_t corner, double tangent[4]) {
+    const nrm_model *source = work->source;
+    const size_t index = nrm_vector_at(&source->mesh, &source->tangents, corner);
+    const uint32_t normal = stored_normal_at(work, corner);
+    if (index == NRM_NO_INDEX || normal == NRM_NO_INDEX) {
+        return false;
+    }
+    const double *stored = source->tangents.values + 4 * index;
+    const nrm_vector direction = nrm_direction(nrm_get_xyz(stored, 0));
+    if (!has_direction(nrm_cross(direction, nrm_get_xyz(work->normals.values, normal)))) {
+        return false;
+    }
+    nrm_set_xyz(tangent, 0, direction);
+    tangent[3] = stored[3] < 0 ? -1 : 1;
+    return true;
+}
+
+typedef struct corner_record {
+    double normal[3], uv[2], tangent[4];
+} corner_record;
+
+static nrm_status compute_tangents(const mapper *work, corner_record *records) {
+    const nrm_model *source = work->source;
+    for (size_t corner = 0; corner < work->corner_count; corner++) {
+        const size_t normal = nrm_vector_at(&source->mesh, &work->normals, corner);
+        const size_t uv = nrm_vector_at(&source->mesh, &source->uvs, corner);
+        nrm_set_xyz(records[corner].normal, 0, nrm_get_xyz(work->normals.values, normal));
+        if (uv != NRM_NO_INDEX) {
+            memcpy(records[corner].uv, source->uvs.values + 2 * uv, sizeof records->uv);
+        }
+    }
+    const nrm_tangent_source from = {nrm_input_f64(source->positions),
+                                     nrm_input_strided_f64(records->normal, sizeof *records),
+                                     nrm_input_uv_f64(records->uv, sizeof *records), true, true};
+    return nrm_tangents(
+        &source->mesh, &from,
+        nrm_tangent_output_strided(records->tangent, sizeof *records, NRM_FORMAT_F64),
+        &work->options, NULL);
+}
+
+static nrm_status find_tangents(const mapper *work) {
+    mapped_model *mapped = work->mapped;
+    const size_t count = 3 * mapped->triangles.mesh.face_count;
+    corner_record *records = calloc(work->corner_count, sizeof *records);
+    mapped->tangents = calloc(count, sizeof records->tangent);
+    const nrm_status status =
+        records && mapped->tangents ? compute_tangents(work, records) : NRM_ERROR_MEMORY;
+    for (size_t i = 0; status == NRM_OK && i < count; i++) {
+        const size_t corner = nrm_triangle_corner(&mapped->triangles, i / 3, i % 3);
+        if (!take_stored_tangent(work, corner, mapped->tangents + 4 * i)) {
+            memcpy(mapped->tangents + 4 * i, records[corner].tangent, sizeof records->tangent);
+        }
+    }
+    free(records);
+    return status;
+}
+
+/* Makes an attribute's indices those of the triangles' corners, in an array that *owned keeps. */
+static bool follow_triangles(const nrm_triangulation *triangles, nrm_attribute *attribute,
+                             uint32_t **owned) {
+    if (!attribute->indices || !triangles->corners) {
+        return true;
+    }
+    uint32_t *indices = calloc(triangles->mesh.face_count, 3 * sizeof *indices);
+    for (size_t i = 0; indices && i < 3 * triangles->mesh.face_count; i++) {
+        indices[i] = attribute->indices[triangles->corners[i]];
+    }
+    free(*owned);
+    attribute->indices = *owned = indices;
+    return indices;
+}
+
+/* Tangents are for each corner, so their indices only count up. */
+static bool attach_tangents(mapped_model *mapped) {
+    const size_t count = 3 * mapped->model.mesh.face_count;
+    mapped->tangent_indices = calloc(count, sizeof *mapped->tangent_indices);
+    for (size_t i = 0; mapped->tangent_indices && i < count; i++) {
+        mapped->tangent_indices[i] = (uint32_t)i;
+    }
+    mapped->model.tangents = (nrm_attribute){mapped->tangents, count, mapped->tangent_indices};
+    return mapped->tangent_indices;
+}
+
+static bool assemble(const mapper *work) {
+    const nrm_model *source = work->source;
+    mapped_model *mapped = work->mapped;
+    nrm_model *model = &mapped->model;
+    *model = *source;
+    model->mesh = mapped->triangles.mesh;
+    model->normals = work->normals;
+    model->tangents = (nrm_attribute){0};
+    model->reversed = NULL;
+    model->source = NULL;
+    model->runs = mapped->runs = calloc(source->run_count + 1, sizeof *mapped->runs);
+    for (size_t i = 0; mapped->runs && i < source->run_count; i++) {
+        const size_t face = source->runs[i].first_face;
+        mapped->runs[i] = source->runs[i];
+        mapped->runs[i].first_face = nrm_first_corner(&source->mesh, face) - 2 * face;
+    }
+    return mapped->runs && (!mapped->tangents || attach_tangents(mapped)) &&
+           follow_triangles(&mapped->triangles, &model->normals, &mapped->normal_indices) &&
+           follow_triangles(&mapped->triangles, &model->uvs, &mapped->uv_indices);
+}
+
+bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
+                   const nrm_options *threads, mapped_model *mapped) {
+    *mapped = (mapped_model){0};
+    if (!nrm_check_model(call, source)) {
+        return false;
+    }
+    if (source->mesh.face_count == 0) {
+        return nrm_fail(call, NRM_IO_ERROR_CONTENT, "the mesh has no faces");
+    }
+    if (with_tangents && !source->uvs.values) {
+        return nrm_fail(call, NRM_IO_ERROR_CONTENT,
+                        "the mesh has no UVs (texture coordinates), which a map needs; unwrap it "
+                        "in a modelling program, and export it with them");
+    }
+    mapper work = {.source = source,
+                   .corner_count = nrm_first_corner(&source->mesh, source->mesh.face_count),
+                   .options = {.weight = NRM_WEIGHT_ANGLE, .fallback = {0, 0, 1}},
+                   .mapped = mapped};
+    if (threads) {
+        work.options.threads = threads->threads;
+        work.options.scheduler = threads->scheduler;
+        work.options.isa = threads->isa;
+    }
+    return nrm_triangulate(call, source, &mapped->triangles) &&
+           nrm_core_succeeded(call, find_normals(&work)) &&
+           (!with_tangents || nrm_core_succeeded(call, find_tangents(&work))) &&
+           (assemble(&work) || nrm_fail_memory(call));
+}
+
+void nrm_release_mapped(mapped_model *mapped) {
+    nrm_triangulation_release(&mapped->triangles);
+    free(mapped->normals);
+    free(mapped->tangents);
+    free(mapped->normal_indices);
+    free(mapped->uv_indices);
+    free(mapped->tangent_indices);
+    free(mapped->runs);
+    *mapped = (mapped_model){0};
+}
+
+void nrm_mapped_corners(const mapped_model *mapped, size_t triangle, nrm_frame_corner corners[3]) {
+    for (size_t i = 0; i < 3; i++) {
+        const double *tangent = mapped->tangents + 4 * (3 * triangle + i);
+        nrm_set_xyz(corners[i].normal, 0, mapped_normal(mapped, 3 * triangle + i));
+        nrm_set_xyz(corners[i].tangent, 0, nrm_get_xyz(tangent, 0));
+        corners[i].sign = tangent[3];
+    }
+}

@@ -75,6 +75,10 @@ typedef struct nrm_ending {
 /* Vertices that lie further apart than this are not in the cache together. */
 #define NRM_CACHED_VERTICES ((size_t)200000)
 
+/* Writes the normals of a rectangle that is not empty: see heightfield.h. */
+typedef struct nrm_height_job nrm_height_job;
+typedef size_t nrm_height_function(const nrm_height_job *job, nrm_range columns, nrm_range rows);
+
 typedef struct nrm_kernels {
     /* From the least stored index to the greatest, which `end` includes here. */
     nrm_range (*index_range)(const nrm_corners *corners);
@@ -89,6 +93,7 @@ typedef struct nrm_kernels {
     size_t (*tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count);
 
     size_t (*map)(const nrm_mapping *mapping, nrm_range range);
+    nrm_height_function *heightfield;
     nrm_surface_function *surface;
     /* Gives each element in the range its entry of a table of points: a tangent and its sign. */
     void (*spread_tangents)(const void *table, const uint32_t *entries,

@@ -14,6 +14,7 @@ void KERNEL(accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer
 size_t KERNEL(reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buffer_count,
                       const uint32_t *groups, nrm_range vertices);
 size_t KERNEL(map)(const nrm_mapping *mapping, nrm_range range);
+nrm_height_function KERNEL(heightfield);
 size_t KERNEL(face_normals)(const nrm_job *job, const nrm_run *run, const nrm_face_output *output);
 size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count);
 nrm_undefined_lanes KERNEL(surface)(nrm_surface_job *work, const nrm_surface_group *group);

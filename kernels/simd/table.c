@@ -7,6 +7,7 @@ const nrm_kernels KERNEL(kernels) = {
     .accumulate = KERNEL(accumulate),
     .reduce = KERNEL(reduce),
     .map = KERNEL(map),
+    .heightfield = KERNEL(heightfield),
     .face_normals = KERNEL(face_normals),
     .tiles = KERNEL(tiles),
     .surface = KERNEL(surface),

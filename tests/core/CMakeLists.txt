@@ -10,7 +10,7 @@ target_link_libraries(normalis_core_checks PUBLIC
 
 foreach(topic accuracy analytic buffers compare degenerate errors floating_point instruction_sets
               large maps memory frames properties split surface threads formats transform
-              sums sparse tangent_rules tangents tangent_plans authored derivatives for_each)
+              sums sparse tangent_rules tangents tangent_plans authored derivatives for_each heightfield)
   normalis_add_test(core_${topic} SOURCES ${topic}.c LIBRARIES normalis_core_checks LABELS core)
   # Tests run side by side, each with more threads than cores: a spinning worker would stall them.
   set_tests_properties(core_${topic} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)

@@ -17,7 +17,8 @@ add_custom_command(
 
 # The yardsticks get every advantage of this machine, whatever the build type.
 set(yardstick_flags -O3 -march=native -fno-math-errno -ffp-contract=fast)
-add_library(yardsticks_f32 OBJECT yardsticks/textbook.c yardsticks/hand_sse.c yardsticks/transform.c)
+add_library(yardsticks_f32 OBJECT yardsticks/textbook.c yardsticks/hand_sse.c yardsticks/transform.c
+  yardsticks/stencil.c)
 add_library(yardsticks_f64 OBJECT yardsticks/textbook.c)
 target_compile_definitions(yardsticks_f64 PRIVATE TEXTBOOK_F64)
 foreach(target yardsticks_f32 yardsticks_f64)
@@ -30,7 +31,7 @@ endforeach()
 add_library(bench_parts STATIC
   charts.cpp creases.cpp derivatives.cpp formats.cpp tangents.cpp frames.cpp solver.cpp
   awkward.cpp cases.cpp catalogue.cpp contest.cpp entrants.cpp folder.cpp library.cpp mesh.cpp rows.cpp
-  stage.cpp ${meshes})
+  stage.cpp terrain.cpp ${meshes})
 target_compile_features(bench_parts PUBLIC cxx_std_20)
 target_include_directories(bench_parts PUBLIC .)
 target_compile_definitions(bench_parts PRIVATE

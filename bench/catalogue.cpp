@@ -42,7 +42,7 @@ std::vector<Source> built_in_meshes(bool miniature, bool huge) {
     }
     add("subdivided", bench_set | large_set,
         [=](Shape shape) { return subdivided_thrice(load("refined_elephant"), shape); });
-    add("grid", bench_set | large_set | million_vertices,
+    add("grid", height_set | bench_set | large_set | million_vertices,
         [=](Shape shape) { return grid(side(1024), shape); });
     add("shuffled", bench_set | large_set | million_vertices,
         [=](Shape shape) { return shuffled(grid(side(1024), shape)); });
@@ -61,6 +61,11 @@ std::vector<Source> built_in_meshes(bool miniature, bool huge) {
     });
     add("uv_grid", uv_set, [=](Shape shape) { return unwrapped(grid(side(501), shape)); });
 
+    for (const uint32_t size : {33, 65, 257}) {
+        add("tile_" + std::to_string(size), height_set,
+            [=](Shape shape) { return grid(size, shape); });
+    }
+
     add("grid_1M", million_triangles, [=](Shape shape) { return grid(side(709), shape); });
 
     // The rim winds many times, so that the faces are well shaped.
@@ -69,9 +74,10 @@ std::vector<Source> built_in_meshes(bool miniature, bool huge) {
     add("soup_1M", growth_set | awkward_set,
         [=](Shape shape) { return soup(grid(side(709), shape)); });
     add("grid_500k", growth_set, [=](Shape shape) { return grid(side(501), shape); });
-    add("grid_5M", growth_set, [=](Shape shape) { return grid(side(1583), shape); });
+    add("grid_5M", growth_set | height_set, [=](Shape shape) { return grid(side(1583), shape); });
     if (huge) {
-        add("grid_50M", growth_set, [=](Shape shape) { return grid(side(5001), shape); });
+        add("grid_50M", growth_set | height_set,
+            [=](Shape shape) { return grid(side(5001), shape); });
     }
     return sources;
 }

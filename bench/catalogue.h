@@ -17,6 +17,7 @@ enum Set : unsigned {
     million_vertices = 1U << 5U,
     million_triangles = 1U << 6U,
     awkward_set = 1U << 7U, // see awkward.h
+    height_set = 1U << 8U,  // square grids, in rows
 };
 
 struct Source {

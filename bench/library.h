@@ -6,6 +6,7 @@
 #include <normalis/solver.h>
 #include <normalis/split.h>
 #include <normalis/tangents.h>
+#include <normalis/terrain.h>
 #include <normalis/transform.h>
 
 #include <string>
@@ -22,6 +23,7 @@
     X(plan_accumulate)                                                                             \
     X(finish)                                                                                      \
     X(nodal_areas)                                                                                 \
+    X(heightfield_normals)                                                                         \
     X(convert)                                                                                     \
     X(transform_normals)                                                                           \
     X(transform_tangents)                                                                          \

@@ -8,6 +8,7 @@
 #include "peers/peers.h"
 #include "solver.h"
 #include "tangents.h"
+#include "terrain.h"
 
 namespace bench {
 namespace {
@@ -103,6 +104,10 @@ const std::vector<Row> &rows() {
         store("store.unorm10", plan_update_as<NRM_FORMAT_UNORM10>),
         store("store.oct16", plan_update_as<NRM_FORMAT_OCT16>),
         store("store.oct8", plan_update_as<NRM_FORMAT_OCT8>),
+
+        {"terrain.central", {heightfield, textbook}, {}, {{{.each = 10}}}, height_set},
+        {"terrain.horn", {heightfield_horn, textbook}, {}, {{{.each = 10}}}, height_set},
+        {"terrain.vs_stencil", {heightfield, plain_stencil}, {}, {}, height_set},
 
         {"transform.normals", {normal_transform, textbook_normal_transform}},
         {"transform.tangents", {tangent_transform, textbook_tangent_transform}},

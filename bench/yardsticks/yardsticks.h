@@ -33,6 +33,9 @@ void textbook_transform_normals(const float *inverse_transpose, const float *fro
 void textbook_transform_tangents(const float *rows, float sign, const float *from, float *to,
                                  size_t count);
 
+/* Normals of side x side heights, by central differences. */
+void textbook_stencil(const float *heights, float *normals, size_t side);
+
 #ifdef __cplusplus
 }
 #endif

@@ -121,8 +121,8 @@ static point oracle_normal(const nrm_heightfield *field, long column, long row) 
     x *= -field->height_scale / (2.0L * field->cell[0]);
     y *= -field->height_scale / (2.0L * field->cell[1]);
     long double length = sqrtl(x * x + y * y + 1);
-    return (point){(double)(x / length), (double)((field->y_up ? 1 : y) / length),
-                   (double)((field->y_up ? y : 1) / length)};
+    return (point){{(double)(x / length), (double)((field->y_up ? 1 : y) / length),
+                    (double)((field->y_up ? y : 1) / length)}};
 }
 
 /* Every instruction set is right, and the vector ones agree to the bit. */
@@ -194,9 +194,10 @@ Test(heightfield, a_ramp_has_its_known_normal_and_level_ground_no_negative_zero)
             array normals = normals_of(&field, isa);
             for (size_t i = 0; i < 6; i++) {
                 point got = array_vector(&normals, i);
-                point wanted = scale ? (point){-3.0 / 13, 4.0 / 13, 12.0 / 13} : (point){0, 0, 1};
+                point wanted =
+                    scale ? (point){{-3.0 / 13, 4.0 / 13, 12.0 / 13}} : (point){{0, 0, 1}};
                 cr_assert(point_distance(got, wanted) < 1e-6);
-                cr_assert(scale || (!signbit(got.x) && !signbit(got.y)));
+                cr_assert(scale || (!signbit(got.xyz[0]) && !signbit(got.xyz[1])));
             }
             array_destroy(&normals);
         }
@@ -251,7 +252,7 @@ static void expect_hole(nrm_height_format format, nrm_slope_method method, nrm_i
         long y = labs((long)(i / WIDTH) - 2);
         bool reads = method == NRM_SLOPE_HORN ? x <= 1 && y <= 1 : x + y <= 1;
         REQUIRE(points_equal(array_vector(&holed, i),
-                             reads ? (point){4, 5, 6} : array_vector(&whole, i)),
+                             reads ? (point){{4, 5, 6}} : array_vector(&whole, i)),
                 "sample %zu, for a hole in column %ld", i, at);
     }
     array_destroy(&whole);
@@ -376,7 +377,7 @@ Test(heightfield, a_plane_stays_flat_without_the_diagonal_tiles) {
         array normals = normals_of(&field, isa);
         for (size_t i = 0; i < 4; i++) {
             cr_expect(point_distance(array_vector(&normals, i),
-                                     (point){-3.0 / 13, -4.0 / 13, 12.0 / 13}) < 1e-6);
+                                     (point){{-3.0 / 13, -4.0 / 13, 12.0 / 13}}) < 1e-6);
         }
         array_destroy(&normals);
     }

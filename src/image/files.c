@@ -2,7 +2,6 @@
 #include "codecs.h"
 #include "io/output.h"
 #include "io/source.h"
-#include "io/target.h"
 
 #include <stdlib.h>
 
@@ -74,19 +73,8 @@ nrm_io_status nrm_image_read(const char *path, const nrm_io_options *options, nr
     return call.status;
 }
 
-static void save(io_call *call, const char *bytes, size_t size) {
-    writer *out = calloc(1, sizeof *out);
-    target file;
-    if (!out) {
-        nrm_fail_memory(call);
-    } else if (nrm_open_target(call, &file)) {
-        out->call = call;
-        out->descriptor = file.descriptor;
-        put_bytes(out, bytes, size);
-        nrm_flush(out, "", 0);
-        nrm_close_target(call, &file);
-    }
-    free(out);
+static void put_file(writer *out, const void *file) {
+    put_span(out, *(const span *)file);
 }
 
 nrm_io_status nrm_image_write(const char *path, const nrm_image *image,
@@ -97,7 +85,7 @@ nrm_io_status nrm_image_write(const char *path, const nrm_image *image,
     if (!path || !path[0]) {
         nrm_fail(&call, NRM_IO_ERROR_ARGUMENT, "a file needs a name");
     } else if (nrm_check_image(&call, image) && nrm_encode_png(&call, image, &bytes, &size)) {
-        save(&call, bytes, size);
+        nrm_save(&call, put_file, &(span){bytes, bytes + size});
     }
     free(bytes);
     return call.status;

@@ -2,6 +2,7 @@
 #include "call.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -89,4 +90,33 @@ void nrm_warn_of_list(const io_call *call, const char *lead, const phrase_list *
     if (list->count) {
         nrm_warn(call, "%s: %s%s", lead, joined, list->more ? ", and more" : "");
     }
+}
+
+nrm_io_status nrm_run_call(void (*work)(io_call *, void *), void *argument, const char *path,
+                           const nrm_io_options *options, nrm_io_error *error) {
+    io_call call = {path, options ? *options : (nrm_io_options){0}, error, NRM_IO_OK};
+    if (error) {
+        error->message[0] = '\0';
+    }
+    if (!path || !path[0]) {
+        call.path = NULL;
+        nrm_fail(&call, NRM_IO_ERROR_ARGUMENT, "a file needs a name");
+        return call.status;
+    }
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) {
+        nrm_fail_memory(&call);
+        return call.status;
+    }
+    locale_t host = uselocale(plain);
+    work(&call, argument);
+    uselocale(host);
+    freelocale(plain);
+    return call.status;
+}
+
+const char *nrm_format_given(const io_call *call) {
+    const char *dot = strrchr(call->path, '.');
+    const char *extension = dot && !strchr(dot, '/') ? dot + 1 : NULL;
+    return call->options.format ? call->options.format : extension;
 }

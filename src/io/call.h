@@ -16,6 +16,13 @@ typedef struct io_call {
     nrm_io_status status;
 } io_call;
 
+/* Runs `work` with this thread in the C locale, which fixes how numbers and letter case behave. */
+nrm_io_status nrm_run_call(void (*work)(io_call *, void *), void *argument, const char *path,
+                           const nrm_io_options *options, nrm_io_error *error);
+
+/* The name of a format that the options or else the extension give, or NULL. */
+const char *nrm_format_given(const io_call *call);
+
 /* These keep the call's first error, and return false. */
 PRINTF_LIKE(3) bool nrm_fail(io_call *call, nrm_io_status status, const char *format, ...);
 bool nrm_fail_errno(io_call *call, const char *action);

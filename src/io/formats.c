@@ -3,9 +3,7 @@
 #include "dxf/dxf.h"
 #include "obj.h"
 #include "ply.h"
-#include "target.h"
 
-#include <locale.h>
 #include <stdlib.h>
 
 /* The first is assumed where nothing names a format. */
@@ -36,13 +34,6 @@ const file_format nrm_formats[] = {
      .rewrite = nrm_dxf_rewrite},
 };
 const size_t nrm_format_count = COUNT_OF(nrm_formats);
-
-/* The name of a format that the options or else the extension give, or NULL. */
-static const char *name_given(const io_call *call) {
-    const char *dot = strrchr(call->path, '.');
-    const char *extension = dot && !strchr(dot, '/') ? dot + 1 : NULL;
-    return call->options.format ? call->options.format : extension;
-}
 
 static bool goes_by(const file_format *format, const char *name) {
     bool found = strcasecmp(name, format->name) == 0;
@@ -92,7 +83,7 @@ static const file_format *recognised_format(const reader *in) {
 
 /* Decodes the bytes as text, unless the format may be binary. */
 static const file_format *input_format(reader *in) {
-    const char *name = name_given(in->call);
+    const char *name = nrm_format_given(in->call);
     const file_format *named = name ? format_called(name) : &nrm_formats[0];
     const file_format *recognised = recognised_format(in);
     if (!recognised && !(named && named->raw)) {
@@ -120,7 +111,7 @@ static void check_encoding(io_call *call, const file_format *format) {
 
 /* The format that the options or the extension name, or `unnamed` if neither names any. */
 static const file_format *output_format(io_call *call, const file_format *unnamed) {
-    const char *name = name_given(call);
+    const char *name = nrm_format_given(call);
     const file_format *format = name ? format_called(name) : unnamed;
     if (name && !(format && format->write)) {
         refuse_name(call, name, format);
@@ -153,7 +144,14 @@ static void read_model(io_call *call, void *result) {
     }
 }
 
-static void write_contents(writer *out, const file_format *format, const nrm_model *model) {
+typedef struct contents {
+    const file_format *format;
+    const nrm_model *model;
+} contents;
+
+static void write_contents(writer *out, const void *argument) {
+    const file_format *format = ((const contents *)argument)->format;
+    const nrm_model *model = ((const contents *)argument)->model;
     const nrm_source *source = model->source;
     const bool same_format = source && source->format->read == format->read;
     out->encoding = out->call->options.encoding;
@@ -161,14 +159,12 @@ static void write_contents(writer *out, const file_format *format, const nrm_mod
         const bool keeps = same_format && format->encodings >> source->encoding & 1U;
         out->encoding = keeps ? source->encoding : format->usual;
     }
-    out->newline = "\n";
     if (same_format && format->rewrite && nrm_matches_source(model)) {
         format->rewrite(out, model);
     } else {
         out->losses = source ? source->extras : (phrase_list){0};
         format->write(out, model);
     }
-    nrm_flush(out, "", 0);
 }
 
 static void write_model(io_call *call, void *argument) {
@@ -178,20 +174,9 @@ static void write_model(io_call *call, void *argument) {
     }
     const file_format *own = model->source ? model->source->format : NULL;
     const file_format *format = output_format(call, own && own->write ? own : &nrm_formats[0]);
-    writer *out = calloc(1, sizeof *out);
-    target file;
-    if (!out) {
-        nrm_fail_memory(call);
-    } else if (format && nrm_open_target(call, &file)) {
-        out->call = call;
-        out->descriptor = file.descriptor;
-        write_contents(out, format, model);
-        nrm_close_target(call, &file);
-        if (writing(out)) {
-            nrm_warn_of_list(call, "left out", &out->losses);
-        }
+    if (format) {
+        nrm_save(call, write_contents, &(contents){format, model});
     }
-    free(out);
 }
 
 static void check_target(io_call *call, void *unused) {
@@ -199,46 +184,22 @@ static void check_target(io_call *call, void *unused) {
     output_format(call, NULL);
 }
 
-/* Runs `work` with this thread in the C locale, which fixes how numbers and letter case behave. */
-static nrm_io_status run(void (*work)(io_call *, void *), void *argument, const char *path,
-                         const nrm_io_options *options, nrm_io_error *error) {
-    io_call call = {path, options ? *options : (nrm_io_options){0}, error, NRM_IO_OK};
-    if (error) {
-        error->message[0] = '\0';
-    }
-    if (!path || !path[0]) {
-        call.path = NULL;
-        nrm_fail(&call, NRM_IO_ERROR_ARGUMENT, "a file needs a name");
-        return call.status;
-    }
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) {
-        nrm_fail_memory(&call);
-        return call.status;
-    }
-    locale_t host = uselocale(plain);
-    work(&call, argument);
-    uselocale(host);
-    freelocale(plain);
-    return call.status;
-}
-
 nrm_io_status nrm_model_read(const char *path, const nrm_io_options *options, nrm_model *model,
                              nrm_io_error *error) {
     if (model) {
         *model = (nrm_model){0};
     }
-    return run(read_model, model, path, options, error);
+    return nrm_run_call(read_model, model, path, options, error);
 }
 
 nrm_io_status nrm_model_write(const char *path, const nrm_model *model,
                               const nrm_io_options *options, nrm_io_error *error) {
-    return run(write_model, &model, path, options, error);
+    return nrm_run_call(write_model, &model, path, options, error);
 }
 
 nrm_io_status nrm_check_target(const char *path, const nrm_io_options *options,
                                nrm_io_error *error) {
-    return run(check_target, NULL, path, options, error);
+    return nrm_run_call(check_target, NULL, path, options, error);
 }
 
 void nrm_model_release(nrm_model *model) {

@@ -1,5 +1,6 @@
 /* Writing the buffer out, and numbers as text. */
 #include "output.h"
+#include "target.h"
 
 #include <errno.h>
 #include <float.h>
@@ -82,4 +83,39 @@ void nrm_put_number(writer *out, double value) {
     } else {
         nrm_put_double(out, value);
     }
+}
+
+void nrm_put_base64(writer *out, const void *bytes, size_t size) {
+    static const char digits[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+    const uint8_t *at = bytes;
+    for (size_t i = 0; i < size; i += 3) {
+        const bool second = i + 1 < size;
+        const bool third = i + 2 < size;
+        const uint32_t bits = at[i] << 16 | (second ? at[i + 1] << 8 : 0) | (third ? at[i + 2] : 0);
+        const char group[4] = {digits[bits >> 18], digits[bits >> 12 & 63],
+                               digits[second ? bits >> 6 & 63 : 64],
+                               digits[third ? bits & 63 : 64]};
+        put_bytes(out, group, sizeof group);
+    }
+}
+
+void nrm_save(io_call *call, void (*fill)(writer *out, const void *argument),
+              const void *argument) {
+    writer *out = calloc(1, sizeof *out);
+    target file;
+    if (!out) {
+        nrm_fail_memory(call);
+    } else if (nrm_open_target(call, &file)) {
+        out->call = call;
+        out->descriptor = file.descriptor;
+        out->newline = "\n";
+        fill(out, argument);
+        nrm_flush(out, "", 0);
+        nrm_close_target(call, &file);
+        if (writing(out)) {
+            nrm_warn_of_list(call, "left out", &out->losses);
+        }
+    }
+    free(out);
 }

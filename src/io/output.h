@@ -15,6 +15,9 @@ typedef struct writer {
     char buffer[1 << 17];
 } writer;
 
+/* Writes the call's file with what `fill` puts, and warns of its losses. */
+void nrm_save(io_call *call, void (*fill)(writer *out, const void *argument), const void *argument);
+
 /* Long loops ask, so that a full disk or a cancellation ends them at once. */
 static inline bool writing(const writer *out) {
     return out->call->status == NRM_IO_OK;
@@ -46,6 +49,9 @@ static inline void put_newline(writer *out) {
 
 /* Copies numbers, with a point for each decimal comma, since few other programs read those. */
 void nrm_put_with_points(writer *out, span numbers);
+
+/* Pieces may follow each other while their sizes are multiples of three. */
+void nrm_put_base64(writer *out, const void *bytes, size_t size);
 
 void nrm_put_integer(writer *out, int64_t value);
 

@@ -74,8 +74,9 @@ nrm_io_options file_options(void) {
         .warn = hold_warning, .cancelled = interrupted, .progress = show_progress};
 }
 
-bool load_surface(const char *path, nrm_model *model) {
-    const nrm_io_options options = file_options();
+static bool read_surface(const char *path, bool with_materials, nrm_model *model) {
+    nrm_io_options options = file_options();
+    options.with_materials = with_materials;
     nrm_io_error error;
     if (nrm_model_read(path, &options, model, &error) != NRM_IO_OK) {
         complain(EXIT_FAILURE, "%s", error.message);
@@ -90,10 +91,14 @@ bool load_surface(const char *path, nrm_model *model) {
     return true;
 }
 
+bool load_surface(const char *path, nrm_model *model) {
+    return read_surface(path, false, model);
+}
+
 int with_surface(const settings *chosen, bool welds,
                  int (*work)(const settings *, const nrm_model *)) {
     nrm_model model;
-    if (!load_surface(chosen->input, &model)) {
+    if (!read_surface(chosen->input, chosen->with_materials, &model)) {
         return EXIT_FAILURE;
     }
     settings fitted = *chosen;

@@ -17,6 +17,8 @@ typedef struct settings {
     nrm_sharing sharing;
     bool keep_edges; /* no shading was asked for, so the file's own hard edges count */
     bool across_parts, orient, flip, json;
+    bool with_materials; /* with_surface reads them too */
+    const void *context; /* whatever else a command passes through with_surface */
     int frames;
     double started;    /* by seconds_now */
     size_t part_count; /* with sharing.welding.parts, which with_surface fills in */

@@ -9,11 +9,13 @@
 
 extern const command normals_command;
 extern const command check_command;
+extern const command view_command;
 extern const command demo_command;
 
 static const command *const commands[] = {
     &normals_command,
     &check_command,
+    &view_command,
     &demo_command,
     NULL,
 };

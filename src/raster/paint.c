@@ -1,0 +1,215 @@
+/* Colours what is left when every depth test is over, so that hidden surfaces cost nothing. */
+#include "paint.h"
+
+#include <string.h>
+
+const palette nrm_palette = {
+    .background = {28 / 255.0, 31 / 255.0, 38 / 255.0},
+    .clay = {0.72, 0.69, 0.64},
+    .muted = {0.125, 0.14, 0.175},
+    .back_fault = {1.1, 0.03, 0.6},
+    .normal_fault = {1.3, 0.85, 0.01},
+    .sky = {0.17, 0.19, 0.23},
+    .ground = {0.05, 0.045, 0.04},
+    .light_directions = {{-0.48, 0.64, 0.6}, {0.8, -0.168, 0.576}, {0.64, 0.48, -0.6}},
+    .light_colors = {{0.86, 0.82, 0.76}, {0.10, 0.12, 0.16}, {0.32, 0.36, 0.44}},
+    .halfway = {-0.268328, 0.357771, 0.894427},
+    .gloss = {0.2, 0.2, 0.2},
+    .back_shade = {0.55, 0.55, 0.62},
+};
+
+static inline nrm_vector tinted(nrm_vector a, nrm_vector b) {
+    return (nrm_vector){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
+/* For vectors of the scene's size, which are safe to square. Zero stays zero. */
+static inline nrm_vector unit(nrm_vector a) {
+    return nrm_scale(a, 1 / sqrt(nrm_dot(a, a) + 1e-200));
+}
+
+/* A gamma of 2 is close to sRGB's, and cheap. */
+static inline double encoded(double linear) {
+    return linear < 1 ? sqrt(linear) : 1;
+}
+
+static inline nrm_vector lit(const camera_axes *axes, nrm_vector normal, nrm_vector material) {
+    const palette *colors = &nrm_palette;
+    const nrm_vector seen = along_axes(axes, normal);
+    nrm_vector light = nrm_add_scaled(nrm_scale(colors->ground, 0.5 - 0.5 * seen.y), colors->sky,
+                                      0.5 + 0.5 * seen.y);
+    for (size_t i = 0; i < LIGHT_COUNT; i++) {
+        light = nrm_add_scaled(light, colors->light_colors[i],
+                               nrm_larger(nrm_dot(seen, colors->light_directions[i]), 0));
+    }
+    double highlight = nrm_larger(nrm_dot(seen, colors->halfway), 0.01);
+    for (int squaring = 0; squaring < 6; squaring++) {
+        highlight *= highlight;
+    }
+    const nrm_vector sum = nrm_add_scaled(tinted(light, material), colors->gloss, highlight);
+    return (nrm_vector){encoded(sum.x), encoded(sum.y), encoded(sum.z)};
+}
+
+/* Where a line of sight meets a triangle. Doing this in space makes it right in perspective. */
+typedef struct hit {
+    const uint32_t *vertices;
+    double weights[3];
+    nrm_vector area; /* the cross product of two edges */
+    bool back;
+} hit;
+
+static inline hit hit_at(const projection *seen, size_t triangle, double x, double y) {
+    const scene *world = seen->shown.scene;
+    const double right = (x - (double)seen->view.width / 2) / seen->focal_length;
+    const double up = ((double)seen->view.height / 2 - y) / seen->focal_length;
+    const nrm_vector across = nrm_add_scaled(nrm_scale(seen->axes.right, right), seen->axes.up, up);
+    const bool parallel = seen->view.orthographic;
+    const nrm_vector from = nrm_add_scaled(seen->eye, across, parallel ? seen->view.distance : 0);
+    const nrm_vector sight = nrm_sub(nrm_scale(across, !parallel), seen->axes.back);
+
+    hit found = {.vertices = world->indices + 3 * triangle};
+    const nrm_vector first = scene_position(world, found.vertices[0]);
+    const nrm_vector to_second = nrm_sub(scene_position(world, found.vertices[1]), first);
+    const nrm_vector to_third = nrm_sub(scene_position(world, found.vertices[2]), first);
+    const nrm_vector moment = nrm_cross(nrm_sub(first, from), sight);
+    found.area = nrm_cross(to_second, to_third);
+    const double facing = nrm_dot(found.area, sight);
+    found.back = facing > 0;
+
+    /* Snapping lets a triangle cover a sample that lies just outside it. */
+    const double sign = found.back ? 1 : -1;
+    const double second = sign * nrm_dot(to_third, moment);
+    const double third = -sign * nrm_dot(to_second, moment);
+    const double weights[3] = {nrm_larger(sign * facing - second - third, 1e-200),
+                               nrm_larger(second, 0), nrm_larger(third, 0)};
+    const double inverse = 1 / (weights[0] + weights[1] + weights[2]);
+    for (size_t i = 0; i < 3; i++) {
+        found.weights[i] = weights[i] * inverse;
+    }
+    return found;
+}
+
+static nrm_vector mapped_normal(const scene *world, const scene_texture *map, const hit *at) {
+    nrm_frame_corner corners[3];
+    double uv[2] = {0, 0};
+    for (size_t i = 0; i < 3; i++) {
+        const size_t vertex = at->vertices[i];
+        nrm_set_xyz(corners[i].normal, 0, scene_vector(world->normals + 3 * vertex));
+        nrm_set_xyz(corners[i].tangent, 0, scene_vector(world->tangents + 4 * vertex));
+        corners[i].sign = world->tangents[4 * vertex + 3];
+        uv[0] += at->weights[i] * world->uvs[2 * vertex];
+        uv[1] += at->weights[i] * world->uvs[2 * vertex + 1];
+    }
+    double normal[3];
+    nrm_normal_map_sample(&map->image, map->encoding, uv[0], uv[1], map->wrap, normal);
+    if (!map->object_space) {
+        const nrm_tangent_frame frame =
+            nrm_tangent_frame_at(corners, at->weights, NRM_FRAME_MIKKTSPACE);
+        nrm_normal_to_object_space(&frame, normal, normal);
+    }
+    return nrm_get_xyz(normal, 0);
+}
+
+static inline nrm_vector normal_at(const drawing *shown, size_t triangle, const hit *at) {
+    const scene *world = shown->scene;
+    if (shown->look == LOOK_FLAT) {
+        return unit(at->area);
+    }
+    const scene_texture *map =
+        shown->look == LOOK_MAPPED ? world->ranges[range_at(world, triangle)].texture : NULL;
+    if (map) {
+        return mapped_normal(world, map, at);
+    }
+    nrm_vector sum = {0, 0, 0};
+    for (size_t i = 0; i < 3; i++) {
+        sum = nrm_add_scaled(sum, scene_vector(world->normals + 3 * (size_t)at->vertices[i]),
+                             at->weights[i]);
+    }
+    return unit(sum);
+}
+
+static inline nrm_vector surface_color(const projection *seen, size_t triangle, double x,
+                                       double y) {
+    const palette *colors = &nrm_palette;
+    const scene_look look = seen->shown.look;
+    const hit at = hit_at(seen, triangle, x, y);
+    nrm_vector normal = normal_at(&seen->shown, triangle, &at);
+    if (look == LOOK_NORMALS) {
+        return nrm_add_scaled((nrm_vector){0.5, 0.5, 0.5}, normal, 0.5);
+    }
+    nrm_vector material = look == LOOK_MUTED || look == LOOK_FAULTS ? colors->muted : colors->clay;
+    if (look == LOOK_FAULTS && (at.back || nrm_dot(normal, at.area) <= 0)) {
+        material = at.back ? colors->back_fault : colors->normal_fault;
+        normal = unit(at.area);
+    } else if (at.back) {
+        material = tinted(material, colors->back_shade);
+    }
+    return lit(&seen->axes, at.back ? nrm_scale(normal, -1) : normal, material);
+}
+
+static inline nrm_vector color_vector(scene_color color) {
+    return nrm_divide((nrm_vector){color.red, color.green, color.blue}, 255);
+}
+
+static inline nrm_vector color_at(const projection *seen, uint32_t owner, double x, double y) {
+    const size_t triangle_count = seen->shown.scene->triangle_count;
+    if (!owner) {
+        return nrm_palette.background;
+    }
+    if (owner <= triangle_count) {
+        return surface_color(seen, owner - 1, x, y);
+    }
+    const scene_line *line = &seen->shown.lines.lines[owner - 1 - triangle_count];
+    const double place = nrm_place_on_line(seen, line, x, y);
+    return nrm_add_scaled(nrm_scale(color_vector(line->root_color), 1 - place),
+                          color_vector(line->tip_color), place);
+}
+
+/* Colours each owner of the given samples once, at the centre of its own, and sums over them. */
+static inline nrm_vector samples_color(const projection *seen, const uint32_t *owners,
+                                       unsigned samples, double x, double y) {
+    nrm_vector sum = {0, 0, 0};
+    while (samples) {
+        const uint32_t owner = owners[__builtin_ctz(samples)];
+        int32_t count = 0;
+        int32_t centre[2] = {0, 0};
+        unsigned own = 0;
+        for (size_t i = 0; i < SAMPLE_COUNT; i++) {
+            const int32_t taken = -(int32_t)((owners[i] == owner) & (samples >> i));
+            count -= taken;
+            centre[0] += taken & sample_x[i];
+            centre[1] += taken & sample_y[i];
+            own |= (unsigned)taken & 1U << i;
+        }
+        samples &= ~own;
+        const double step = 1.0 / (count << SAMPLE_BITS);
+        sum = nrm_add_scaled(sum, color_at(seen, owner, x + centre[0] * step, y + centre[1] * step),
+                             count);
+    }
+    return sum;
+}
+
+/* A texture has detail within a triangle, so each quarter of the pixel is coloured apart. */
+static inline nrm_vector pixel_color(const projection *seen, const uint32_t *owners, double x,
+                                     double y) {
+    const unsigned together = seen->shown.look == LOOK_MAPPED ? SAMPLE_COUNT / 4 : SAMPLE_COUNT;
+    nrm_vector sum = {0, 0, 0};
+    for (unsigned first = 0; first < SAMPLE_COUNT; first += together) {
+        sum = nrm_add(sum, samples_color(seen, owners, ((1U << together) - 1) << first, x, y));
+    }
+    return nrm_scale(sum, 1.0 / SAMPLE_COUNT);
+}
+
+void nrm_paint(const projection *seen, const band *rows, uint8_t *rgb) {
+    static const uint32_t empty[SAMPLE_COUNT];
+    const pixel_samples *pixel = rows->pixels;
+    for (int32_t y = rows->top; y < rows->bottom; y++) {
+        for (int32_t x = 0; x < rows->width; x++, pixel++) {
+            const nrm_vector color = memcmp(pixel->owners, empty, sizeof empty) == 0
+                                         ? nrm_palette.background
+                                         : pixel_color(seen, pixel->owners, x, y);
+            *rgb++ = (uint8_t)(255 * color.x + 0.5);
+            *rgb++ = (uint8_t)(255 * color.y + 0.5);
+            *rgb++ = (uint8_t)(255 * color.z + 0.5);
+        }
+    }
+}

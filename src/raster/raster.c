@@ -1,0 +1,168 @@
+/* Sorts primitives into bands of rows, each of which one thread covers and paints in its cache. */
+#include "raster.h"
+#include "paint.h"
+
+#include <normalis/parallel.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BAND_ROWS = 8, CHUNK = 1 << 16 };
+
+/* A primitive is in one bin, so that memory does not grow with its size: 2 b if it lies in band b,
+ * 2 b + 1 if it goes on into the next, and the bin after those if it is taller. */
+typedef struct bin_entry {
+    uint16_t place; /* in its chunk */
+    uint16_t first_band, last_band;
+} bin_entry;
+
+typedef struct job {
+    projection seen;
+    size_t primitive_count, chunk_count, band_count;
+    size_t tall_bin;
+    bin_entry *entries; /* each chunk's, in the order of their bins */
+    uint32_t *starts;   /* for each chunk: where each bin starts in its entries, and they all end */
+    char *scratch;      /* for each worker: a chunk's unsorted entries, and later a band's pixels */
+    size_t scratch_size;
+    uint8_t *rgb;
+} job;
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static size_t chunks_of(size_t count) {
+    return (count + CHUNK - 1) / CHUNK;
+}
+
+static void project_chunk(void *context, size_t chunk, size_t worker) {
+    const job *work = context;
+    (void)worker;
+    nrm_project_vertices(&work->seen, chunk * CHUNK,
+                         smaller((chunk + 1) * CHUNK, work->seen.shown.scene->vertex_count));
+}
+
+static size_t bin_of(const job *work, bin_entry entry) {
+    const size_t more = (size_t)entry.last_band - entry.first_band;
+    return more < 2 ? 2 * (size_t)entry.first_band + more : work->tall_bin;
+}
+
+static uint32_t *starts_of(const job *work, size_t chunk) {
+    return work->starts + chunk * (work->tall_bin + 3);
+}
+
+/* Lists those of the primitives that reach a row of the picture, and returns the list's end. */
+static bin_entry *list_visible(const job *work, size_t begin, size_t end, bin_entry *list) {
+    const int32_t last_row = (int32_t)work->seen.view.height - 1;
+    for (size_t primitive = begin; primitive < end; primitive++) {
+        screen_point corners[MOST_CORNERS];
+        const size_t count = outline_of(&work->seen, primitive, corners);
+        int32_t top = INT32_MAX;
+        int32_t bottom = -1;
+        for (size_t i = 0; i < count; i++) {
+            const int32_t row = corners[i].y >> SUBPIXEL_BITS;
+            top = row < top ? row : top;
+            bottom = row > bottom ? row : bottom;
+        }
+        if (top <= last_row && bottom >= 0) {
+            *list++ = (bin_entry){(uint16_t)(primitive % CHUNK),
+                                  (uint16_t)((top > 0 ? top : 0) / BAND_ROWS),
+                                  (uint16_t)((bottom < last_row ? bottom : last_row) / BAND_ROWS)};
+        }
+    }
+    return list;
+}
+
+static void bin_chunk(void *context, size_t chunk, size_t worker) {
+    const job *work = context;
+    const scene *world = work->seen.shown.scene;
+    const size_t begin = chunk * CHUNK;
+    const size_t end = smaller(begin + CHUNK, work->primitive_count);
+    bin_entry *const list = (bin_entry *)(work->scratch + worker * work->scratch_size);
+    bin_entry *list_end = list;
+    for (size_t i = range_at(world, begin); i < world->range_count && world->ranges[i].first < end;
+         i++) {
+        const scene_range *range = &world->ranges[i];
+        list_end = list_visible(work, range->first > begin ? range->first : begin,
+                                smaller(range->first + range->count, end), list_end);
+    }
+    list_end = list_visible(work, world->triangle_count > begin ? world->triangle_count : begin,
+                            end, list_end);
+
+    uint32_t *starts = starts_of(work, chunk);
+    for (const bin_entry *entry = list; entry < list_end; entry++) {
+        starts[bin_of(work, *entry) + 2]++;
+    }
+    for (size_t bin = 0; bin < work->tall_bin; bin++) {
+        starts[bin + 2] += starts[bin + 1];
+    }
+    for (const bin_entry *entry = list; entry < list_end; entry++) {
+        work->entries[begin + starts[bin_of(work, *entry) + 1]++] = *entry;
+    }
+}
+
+static void cover_bins(const job *work, const band *rows, size_t chunk, size_t first, size_t last) {
+    const uint32_t *starts = starts_of(work, chunk);
+    const bin_entry *entries = work->entries + chunk * CHUNK;
+    const int32_t number = rows->top / BAND_ROWS;
+    for (size_t i = starts[first]; i < starts[last + 1]; i++) {
+        if (entries[i].first_band > number || entries[i].last_band < number) {
+            continue;
+        }
+        const size_t primitive = chunk * CHUNK + entries[i].place;
+        screen_point corners[MOST_CORNERS];
+        const size_t count = outline_of(&work->seen, primitive, corners);
+        for (size_t corner = 2; corner < count; corner++) {
+            nrm_cover(rows, corners[0], corners[corner - 1], corners[corner],
+                      (uint32_t)primitive + 1);
+        }
+    }
+}
+
+static void draw_band(void *context, size_t number, size_t worker) {
+    const job *work = context;
+    const camera *view = &work->seen.view;
+    const size_t top = number * BAND_ROWS;
+    const band rows = {(pixel_samples *)(work->scratch + worker * work->scratch_size),
+                       (int32_t)view->width, (int32_t)top,
+                       (int32_t)smaller(top + BAND_ROWS, view->height)};
+    memset(rows.pixels, 0, BAND_ROWS * view->width * sizeof *rows.pixels);
+    for (size_t chunk = 0; chunk < work->chunk_count; chunk++) {
+        cover_bins(work, &rows, chunk, number ? 2 * number - 1 : 0, 2 * number + 1);
+        cover_bins(work, &rows, chunk, work->tall_bin, work->tall_bin);
+    }
+    nrm_paint(&work->seen, &rows, work->rgb + 3 * top * view->width);
+}
+
+bool nrm_rasterize(io_call *call, const drawing *shown, const camera *view,
+                   const nrm_options *threads, uint8_t *rgb) {
+    job work = {.seen = nrm_projection(shown, view),
+                .primitive_count = shown->scene->triangle_count + shown->lines.count,
+                .band_count = (view->height + BAND_ROWS - 1) / BAND_ROWS,
+                .scratch_size = BAND_ROWS * view->width * sizeof(pixel_samples),
+                .rgb = rgb};
+    if (work.primitive_count > NRM_MAX_COUNT) {
+        return nrm_fail(call, NRM_IO_ERROR_CONTENT, "more than %u triangles and lines to draw",
+                        NRM_MAX_COUNT);
+    }
+    work.chunk_count = chunks_of(work.primitive_count);
+    work.tall_bin = 2 * work.band_count;
+    if (work.scratch_size < CHUNK * sizeof(bin_entry)) {
+        work.scratch_size = CHUNK * sizeof(bin_entry);
+    }
+    const size_t workers = nrm_worker_count(threads, work.band_count + work.chunk_count);
+    work.seen.vertices = calloc(shown->scene->vertex_count + 1, sizeof *work.seen.vertices);
+    work.entries = calloc(work.primitive_count + 1, sizeof *work.entries);
+    work.starts = calloc(work.chunk_count + 1, (work.tall_bin + 3) * sizeof *work.starts);
+    work.scratch = aligned_alloc(sizeof(pixel_samples), workers * work.scratch_size);
+    const bool allocated = work.seen.vertices && work.entries && work.starts && work.scratch;
+    if (allocated) {
+        nrm_for_each(threads, chunks_of(shown->scene->vertex_count), project_chunk, &work);
+        nrm_for_each(threads, work.chunk_count, bin_chunk, &work);
+        nrm_for_each(threads, work.band_count, draw_band, &work);
+    }
+    free(work.seen.vertices);
+    free(work.entries);
+    free(work.starts);
+    free(work.scratch);
+    return allocated || nrm_fail_memory(call);
+}

@@ -1,0 +1,13 @@
+/* A small rasteriser: eight samples a pixel, and the same bytes on any number of threads. */
+#ifndef NORMALIS_RASTER_RASTER_H
+#define NORMALIS_RASTER_RASTER_H
+
+#include "camera.h"
+#include "io/call.h"
+
+/* Writes 8-bit RGB for each pixel of the camera's picture, whose size must be one that an image may
+ * have. Of `threads` it reads what nrm_for_each does. */
+bool nrm_rasterize(io_call *call, const drawing *shown, const camera *view,
+                   const nrm_options *threads, uint8_t *rgb);
+
+#endif

@@ -1,0 +1,120 @@
+/* What there is to draw. The rasteriser, the page and the file of lines all take this. */
+#ifndef NORMALIS_RASTER_SCENE_H
+#define NORMALIS_RASTER_SCENE_H
+
+#include "support/geometry.h"
+
+#include <normalis/normal_map.h>
+
+typedef struct scene_color {
+    uint8_t red, green, blue;
+} scene_color;
+
+typedef struct scene_texture {
+    nrm_image image;  /* without samples if its file could not be used; no range then has it */
+    const void *file; /* that it was decoded from; NULL if the image is borrowed */
+    nrm_wrap wrap;
+    nrm_map_encoding encoding;
+    bool object_space;
+} scene_texture;
+
+/* Triangles that are shown or hidden together. */
+typedef struct scene_range {
+    size_t first, count;
+    const char *name;             /* or NULL */
+    const scene_texture *texture; /* one of the scene's, or NULL */
+} scene_range;
+
+/* Positions are moved and scaled into the cube from -1 to 1, where floats are precise enough
+ * whatever the model's coordinates. All numbers are finite. */
+typedef struct scene {
+    nrm_vector origin; /* a position p stands for the model's origin + scale p */
+    double scale;
+
+    size_t vertex_count;
+    float *positions, *normals; /* xyz; a normal has unit length, or is zero */
+    float *tangents, *uvs;      /* xyzw and uv; both or neither are NULL */
+
+    size_t triangle_count;
+    uint32_t *indices;
+
+    /* In rising order. A triangle that is in none of them is not drawn. */
+    scene_range *ranges;
+    size_t range_count;
+    scene_texture *textures;
+    size_t texture_count;
+} scene;
+
+typedef struct scene_line {
+    nrm_vector root;      /* in the model's coordinates, so that it can be written exactly */
+    nrm_vector direction; /* times the drawing's line length; zero draws a dot */
+    /* Seen from this side, the line wins over the surface that it touches; from the other it loses.
+     * With zero it always wins. */
+    nrm_vector side;
+    scene_color root_color, tip_color;
+} scene_line;
+
+typedef struct line_set {
+    scene_line *lines;
+    size_t count, unthinned_count;
+    double width; /* in pixels */
+} line_set;
+
+/* How triangles are coloured. The page's shaders get these numbers. */
+typedef enum scene_look {
+    LOOK_SMOOTH,
+    LOOK_FLAT,
+    LOOK_NORMALS,
+    LOOK_MUTED, /* darker, as a ground for lines */
+    LOOK_FAULTS,
+    LOOK_MAPPED /* lit through the range's texture */
+} scene_look;
+
+/* One way to show a scene. */
+typedef struct drawing {
+    const scene *scene;
+    scene_look look;
+    line_set lines;
+    double line_length; /* in the model's units */
+} drawing;
+
+static inline nrm_vector scene_vector(const float *values) {
+    return (nrm_vector){values[0], values[1], values[2]};
+}
+
+static inline void store_scene_vector(float *values, nrm_vector a) {
+    values[0] = (float)a.x;
+    values[1] = (float)a.y;
+    values[2] = (float)a.z;
+}
+
+static inline nrm_vector scene_position(const scene *world, size_t vertex) {
+    return scene_vector(world->positions + 3 * vertex);
+}
+
+/* Where a point of the model lies in the scene. */
+static inline nrm_vector scene_point(const scene *world, nrm_vector point) {
+    return nrm_divide(nrm_sub(point, world->origin), world->scale);
+}
+
+/* The scene's point at the root (0) or the tip (1) of a line. */
+static inline nrm_vector end_of_line(const drawing *shown, const scene_line *line, int end) {
+    return nrm_add_scaled(scene_point(shown->scene, line->root), line->direction,
+                          end * (shown->line_length / shown->scene->scale));
+}
+
+/* The first range that ends after the triangle; range_count if there is none. */
+static inline size_t range_at(const scene *world, size_t triangle) {
+    size_t low = 0;
+    for (size_t high = world->range_count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (world->ranges[middle].first + world->ranges[middle].count <= triangle) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+#endif

@@ -1,0 +1,223 @@
+/* Each kind of line lists its sites, which are thinned, and then describes those that stay. */
+#include "lines.h"
+#include "io/copies.h"
+#include "thinning.h"
+
+#include <normalis/surface.h>
+
+static const scene_color green = {0, 255, 0};
+static const scene_color red = {255, 0, 0};
+static const scene_color blue = {50, 110, 255};
+static const scene_color yellow = {255, 225, 0};
+
+typedef struct site_list {
+    site *sites;
+    size_t count;
+} site_list;
+
+static void add_site(const subject *shown, site_list *list, nrm_vector root, size_t number) {
+    const nrm_vector at = scene_point(&shown->scene, root);
+    /* What is not drawn may lie anywhere. Comparing this way round also refuses NaN. */
+    if (fabs(at.x) < 2 && fabs(at.y) < 2 && fabs(at.z) < 2) {
+        list->sites[list->count++] =
+            (site){{(float)at.x, (float)at.y, (float)at.z}, (uint32_t)number};
+    }
+}
+
+/* Thins the list, and makes room for the lines of what is left, which is nothing after a failure.
+ */
+static void thin(io_call *call, const subject *shown, site_list *list, size_t lines_each,
+                 line_set *set) {
+    const size_t most = shown->view->most_lines / lines_each;
+    set->unthinned_count = lines_each * list->count;
+    list->count = nrm_thin(call, list->sites, list->count, most ? most : 1, shown->area);
+    set->lines = nrm_new_array(call, list->count, lines_each * sizeof *set->lines);
+    list->count = set->lines ? list->count : 0;
+}
+
+static void add_normal(line_set *set, nrm_vector root, nrm_vector normal) {
+    const nrm_vector direction = nrm_direction(normal);
+    set->lines[set->count++] = (scene_line){root, direction, direction, green, red};
+}
+
+/* The scene's vertices would not do: they are also split by UVs, but only for some outputs. */
+void nrm_vertex_lines(io_call *call, const subject *shown, line_set *set) {
+    const nrm_model *model = &shown->complete.model;
+    vertex_copies copies = nrm_copy_vertices(call, model);
+    site_list list = {nrm_new_array(call, copies.count, sizeof(site)), 0};
+    bool *used = nrm_new_array(call, copies.count, sizeof *used);
+    if (call->status == NRM_IO_OK) {
+        for (size_t corner = 0; corner < corner_count(model); corner++) {
+            used[copies.indices[corner]] = true;
+        }
+        for (size_t vertex = 0; vertex < copies.count; vertex++) {
+            if (used[vertex]) {
+                add_site(shown, &list, nrm_get_xyz(model->positions, original_of(&copies, vertex)),
+                         vertex);
+            }
+        }
+        thin(call, shown, &list, 1, set);
+    }
+    for (size_t i = 0; i < list.count; i++) {
+        const size_t vertex = list.sites[i].number;
+        add_normal(set, nrm_get_xyz(model->positions, original_of(&copies, vertex)),
+                   nrm_get_xyz(nrm_normal_of(&copies, &model->normals, vertex), 0));
+    }
+    free(used);
+    free(list.sites);
+    nrm_free_copies(&copies);
+}
+
+static nrm_vector centroid_of(const nrm_model *model, size_t face) {
+    const size_t first = nrm_first_corner(&model->mesh, face);
+    const size_t size = size_of_face(&model->mesh, face);
+    const nrm_vector origin = position_at(model, first);
+    nrm_vector sum = {0, 0, 0};
+    for (size_t i = 1; i < size; i++) {
+        sum = nrm_add(sum, nrm_sub(position_at(model, first + i), origin));
+    }
+    return nrm_add_scaled(origin, sum, 1 / (double)size);
+}
+
+static nrm_vector mean_normal(io_call *call, const subject *shown, size_t face) {
+    const nrm_model *model = &shown->complete.model;
+    (void)call;
+    nrm_vector sum = {0, 0, 0};
+    for (size_t i = 0; i < size_of_face(&model->mesh, face); i++) {
+        sum = nrm_add(sum, unit_normal_at(model, nrm_first_corner(&model->mesh, face) + i));
+    }
+    return sum;
+}
+
+static nrm_vector face_normal(io_call *call, const subject *shown, size_t face) {
+    const nrm_model *model = &shown->complete.model;
+    nrm_mesh alone =
+        nrm_triangles((const uint32_t *)model->mesh.indices + nrm_first_corner(&model->mesh, face),
+                      1, model->mesh.vertex_count);
+    alone.face_size = size_of_face(&model->mesh, face);
+    double normal[3] = {0, 0, 0};
+    nrm_core_succeeded(call, nrm_face_normals(&alone, nrm_input_f64(model->positions),
+                                              (nrm_face_output){.normals = nrm_output_f64(normal)},
+                                              &shown->view->normals, NULL));
+    return nrm_get_xyz(normal, 0);
+}
+
+static void centroid_lines(io_call *call, const subject *shown, line_set *set,
+                           nrm_vector (*normal_of)(io_call *, const subject *, size_t face)) {
+    const nrm_model *model = &shown->complete.model;
+    site_list list = {nrm_new_array(call, model->mesh.face_count, sizeof(site)), 0};
+    for (size_t face = 0; list.sites && face < model->mesh.face_count; face++) {
+        add_site(shown, &list, centroid_of(model, face), face);
+    }
+    thin(call, shown, &list, 1, set);
+    for (size_t i = 0; i < list.count; i++) {
+        const size_t face = list.sites[i].number;
+        add_normal(set, centroid_of(model, face), normal_of(call, shown, face));
+    }
+    free(list.sites);
+}
+
+void nrm_mean_lines(io_call *call, const subject *shown, line_set *set) {
+    centroid_lines(call, shown, set, mean_normal);
+}
+
+void nrm_face_lines(io_call *call, const subject *shown, line_set *set) {
+    centroid_lines(call, shown, set, face_normal);
+}
+
+void nrm_tangent_lines(io_call *call, const subject *shown, line_set *set) {
+    const nrm_model *model = &shown->complete.model;
+    site_list list = {nrm_new_array(call, shown->scene.vertex_count, sizeof(site)), 0};
+    for (size_t vertex = 0; list.sites && vertex < shown->scene.vertex_count; vertex++) {
+        const size_t corner = shown->corners[vertex];
+        if (nrm_vector_at(&model->mesh, &model->uvs, corner) != NRM_NO_INDEX) {
+            add_site(shown, &list, position_at(model, corner), corner);
+        }
+    }
+    thin(call, shown, &list, 3, set);
+    for (size_t i = 0; i < list.count; i++) {
+        const size_t corner = list.sites[i].number;
+        const double *stored = values_at(model, &model->tangents, 4, corner);
+        const nrm_vector root = position_at(model, corner);
+        const nrm_vector normal = unit_normal_at(model, corner);
+        const nrm_vector tangent = nrm_direction(nrm_get_xyz(stored, 0));
+        const nrm_vector bitangent = nrm_scale(nrm_cross(normal, tangent), stored[3] < 0 ? -1 : 1);
+        set->lines[set->count++] = (scene_line){root, tangent, normal, red, red};
+        set->lines[set->count++] = (scene_line){root, bitangent, normal, green, green};
+        set->lines[set->count++] = (scene_line){root, normal, normal, blue, blue};
+    }
+    free(list.sites);
+}
+
+static void add_vertices(const subject *shown, site_list *list, nrm_list vertices) {
+    for (size_t i = 0; i < vertices.count; i++) {
+        add_site(shown, list, nrm_get_xyz(shown->complete.model.positions, vertices.numbers[i]),
+                 vertices.numbers[i]);
+    }
+}
+
+/* A bad normal has no direction, or hides under the surface. So its pin stands on the surface's
+ * own. */
+void nrm_fault_lines(io_call *call, const subject *shown, line_set *set) {
+    const nrm_model *model = &shown->complete.model;
+    nrm_mesh mesh = model->mesh;
+    mesh.rest = nrm_input_f64(model->positions);
+    const nrm_stored_normals normals = {nrm_input_f64(model->normals.values),
+                                        model->normals.indices, model->normals.count};
+    nrm_findings *found;
+    if (!nrm_core_succeeded(call, nrm_findings_create(&mesh, &normals, NULL, &shown->view->normals,
+                                                      &found, NULL))) {
+        return;
+    }
+    const size_t count = found->opposed_vertices.count + found->directionless_vertices.count;
+    site_list list = {nrm_new_array(call, count, sizeof(site)), 0};
+    double *outward = count ? nrm_smooth_normals(call, model, &shown->view->normals) : NULL;
+    if (list.sites && outward) {
+        add_vertices(shown, &list, found->opposed_vertices);
+        add_vertices(shown, &list, found->directionless_vertices);
+        thin(call, shown, &list, 1, set);
+    }
+    for (size_t i = 0; i < list.count; i++) {
+        const size_t vertex = list.sites[i].number;
+        set->lines[set->count++] = (scene_line){.root = nrm_get_xyz(model->positions, vertex),
+                                                .direction = nrm_get_xyz(outward, vertex),
+                                                .root_color = yellow,
+                                                .tip_color = yellow};
+    }
+    free(outward);
+    free(list.sites);
+    nrm_findings_destroy(found);
+}
+
+bool nrm_measure_subject(io_call *call, subject *shown) {
+    enum { BATCH = 1024 };
+    const scene *world = &shown->scene;
+    const bool measured = shown->area > 0;
+    for (size_t first = 0; !measured && first < world->triangle_count; first += BATCH) {
+        const size_t count =
+            world->triangle_count - first < BATCH ? world->triangle_count - first : BATCH;
+        const nrm_mesh batch =
+            nrm_triangles(world->indices + 3 * first, count, world->vertex_count);
+        double normals[3 * BATCH];
+        double areas[BATCH];
+        const nrm_face_output faces = {.normals = nrm_output_f64(normals), .areas = areas};
+        if (!nrm_core_succeeded(call, nrm_face_normals(&batch, nrm_input_f32(world->positions),
+                                                       faces, &shown->view->normals, NULL))) {
+            return false;
+        }
+        for (size_t i = 0; i < count; i++) {
+            shown->area += areas[i];
+        }
+    }
+    return true;
+}
+
+double nrm_line_length(const subject *shown) {
+    if (shown->view->line_length > 0) {
+        return shown->view->line_length;
+    }
+    const double count =
+        fmin((double)shown->view->most_lines, (double)shown->complete.model.mesh.vertex_count);
+    const double spacing = sqrt(shown->area / fmax(count, 1));
+    return shown->scene.scale * fmin(fmax(1.25 * spacing, 0.02), 0.4);
+}

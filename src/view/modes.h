@@ -1,0 +1,26 @@
+/* What each mode shows. This is decided here alone, so that every output agrees. */
+#ifndef NORMALIS_VIEW_MODES_H
+#define NORMALIS_VIEW_MODES_H
+
+#include "lines.h"
+
+enum { MODE_END = NRM_VIEW_NORMAL_MAP + 1 };
+
+typedef struct view_mode {
+    const char *name, *label, *legend; /* the last two are for the page; none needs escaping */
+    scene_look look;
+    line_maker *make_lines; /* or NULL */
+    double line_width;
+    needs needs;
+} view_mode;
+
+/* By nrm_view_mode, from NRM_VIEW_LIT. */
+extern const view_mode nrm_view_modes[MODE_END];
+
+/* Why the subject cannot be shown in this mode, or NULL. */
+const char *nrm_mode_obstacle(const subject *shown, nrm_view_mode mode);
+
+/* The caller frees the drawing's lines, after a failure too. */
+bool nrm_make_drawing(io_call *call, subject *shown, nrm_view_mode mode, drawing *result);
+
+#endif

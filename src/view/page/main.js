@@ -1,0 +1,131 @@
+// Joins the panel's controls to the picture.
+import { Camera } from "./camera.js";
+import { embedded, textOf } from "./data.js";
+import { followKey, followPointers } from "./gestures.js";
+import { Renderer } from "./renderer.js";
+
+const element = (id) => document.getElementById(id);
+const counted = (count) => count.toLocaleString("en");
+
+function showFailure(error) {
+  element("failure").textContent = error.message;
+  element("failure").hidden = false;
+}
+
+// Returns the checkbox of each name. Ranges of one name make one part.
+function listParts(scene) {
+  const boxes = new Map();
+  for (const { name } of scene.ranges.filter((range) => range.name)) {
+    if (!boxes.has(name)) {
+      const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: true });
+      const label = document.createElement("label");
+      label.append(box, " ", textOf(name));
+      element("part-list").append(label);
+      boxes.set(name, box);
+    }
+  }
+  element("parts").hidden = boxes.size === 0;
+  element("parts").open = boxes.size <= 8;
+  return boxes;
+}
+
+// Neighbours that look alike are drawn at once, since a model can have very many parts.
+function visibleRanges(scene, boxes) {
+  const joined = [];
+  for (const range of scene.ranges.filter(({ name }) => boxes.get(name)?.checked ?? true)) {
+    const last = joined.at(-1);
+    if (last?.texture === range.texture && last.first + last.count === range.first) {
+      last.count += range.count;
+    } else {
+      joined.push({ ...range });
+    }
+  }
+  return joined;
+}
+
+function fillPanel(scene) {
+  document.title = element("title").textContent = textOf(scene.title);
+  element("counts").textContent = `${counted(scene.triangleCount)} triangles`;
+  element("mode").append(...scene.modes.map(({ label, name }) => new Option(label, name)));
+  element("mode").value = scene.mode;
+  element("panel").open = innerWidth >= 700;
+}
+
+// Reads the controls, and brings the panel's words up to date with them.
+function readPanel(scene, boxes) {
+  const mode = scene.modes[element("mode").selectedIndex];
+  const lineLength = mode.lineLength * 2 ** element("length").valueAsNumber;
+  const thinned = ` ${counted(mode.lineCount)} of ${counted(mode.unthinnedCount)} lines are shown.`;
+  const legend = mode.legend + (mode.lineCount < mode.unthinnedCount ? thinned : "");
+  if (element("legend").textContent !== legend) {
+    element("legend").textContent = legend;
+  }
+  element("length-value").value = mode.lineCount ? (lineLength * scene.scale).toPrecision(3) : "";
+  return { mode, lineLength, ranges: visibleRanges(scene, boxes) };
+}
+
+// Returns whether the key works a control.
+function followPanelKey(key) {
+  if (key === "[" || key === "]") {
+    element("length").stepUp(key === "]" ? 5 : -5);
+  } else if (/^[1-9]$/.test(key) && key <= element("mode").length) {
+    element("mode").selectedIndex = key - 1;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+function listen(canvas, camera, redraw) {
+  followPointers(canvas, camera, redraw);
+  addEventListener("keydown", (event) => {
+    const shortcut = event.metaKey || (event.ctrlKey && !event.altKey); // AltGr types brackets
+    if (!shortcut && (followKey(canvas, camera, event) || followPanelKey(event.key))) {
+      event.preventDefault();
+      redraw();
+    }
+  });
+  element("reset").addEventListener("click", () => {
+    camera.reset();
+    redraw();
+  });
+  element("panel").addEventListener("input", redraw);
+  element("panel").addEventListener("change", redraw);
+  addEventListener("resize", redraw);
+}
+
+async function start() {
+  const scene = JSON.parse(embedded("scene"));
+  const canvas = element("picture");
+  const camera = new Camera(scene.camera);
+  const boxes = listParts(scene);
+  fillPanel(scene);
+  const gl = canvas.getContext("webgl2", { alpha: false, preserveDrawingBuffer: true });
+  if (!gl) {
+    throw new Error("This page needs WebGL2, which this browser lacks or has turned off.");
+  }
+  let renderer = await Renderer.create(gl, scene);
+  const draw = () => {
+    const [width, height] = [innerWidth, innerHeight].map((side) => Math.round(side * devicePixelRatio));
+    if (canvas.width !== width || canvas.height !== height) {
+      Object.assign(canvas, { width, height });
+    }
+    renderer.draw({ camera, pixelRatio: devicePixelRatio, ...readPanel(scene, boxes) });
+    canvas.ariaBusy = "false";
+  };
+  const redraw = () => {
+    if (canvas.ariaBusy !== "true") {
+      canvas.ariaBusy = "true";
+      requestAnimationFrame(draw);
+    }
+  };
+  canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
+  canvas.addEventListener("webglcontextrestored", async () => {
+    renderer = await Renderer.create(gl, scene);
+    redraw();
+  });
+  listen(canvas, camera, redraw);
+  draw();
+}
+
+start().catch(showFailure);

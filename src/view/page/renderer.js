@@ -1,0 +1,158 @@
+// Draws the scene with WebGL2.
+import { bytesOf, embedded, imageOf } from "./data.js";
+
+// Root, direction and side as floats, then two colours of four bytes.
+const LINE_SIZE = 44;
+
+export class Renderer {
+  static async create(gl, scene) {
+    return new Renderer(gl, scene, await Promise.all(scene.textures.map(({ png }) => png && imageOf(png))));
+  }
+
+  constructor(gl, scene, images) {
+    this.gl = gl;
+    this.scene = scene;
+    this.surfaceProgram = this.link("surface");
+    this.lineProgram = this.link("line");
+    this.surface = this.loadSurface();
+    this.lines = new Map(scene.modes.map((mode) => [mode, this.loadLines(mode)]));
+    this.textures = images.map((image, i) => image && this.loadTexture(image, scene.textures[i].wrap));
+  }
+
+  link(name) {
+    const { gl } = this;
+    const program = gl.createProgram();
+    const head = `#version 300 es\nprecision highp float;\nprecision highp int;\n${this.scene.constants}\n`;
+    const sources = [
+      [gl.VERTEX_SHADER, embedded("project.glsl") + embedded(`${name}.vert`)],
+      [gl.FRAGMENT_SHADER, embedded(`${name}.frag`)],
+    ];
+    for (const [type, source] of sources) {
+      const shader = gl.createShader(type);
+      gl.shaderSource(shader, head + source);
+      gl.compileShader(shader);
+      gl.attachShader(program, shader);
+    }
+    gl.linkProgram(program);
+    if (!gl.getProgramParameter(program, gl.LINK_STATUS)) {
+      const logs = gl.getAttachedShaders(program).map((shader) => gl.getShaderInfoLog(shader));
+      throw new Error(`The shaders did not compile: ${logs.join("")}${gl.getProgramInfoLog(program)}`);
+    }
+    return program;
+  }
+
+  upload(target, base64) {
+    const { gl } = this;
+    gl.bindBuffer(target, gl.createBuffer());
+    gl.bufferData(target, bytesOf(base64), gl.STATIC_DRAW);
+  }
+
+  loadSurface() {
+    const { gl, scene } = this;
+    const array = gl.createVertexArray();
+    gl.bindVertexArray(array);
+    const attributes = [[scene.positions, 3], [scene.normals, 3], [scene.tangents, 4], [scene.uvs, 2]];
+    attributes.forEach(([values, size], location) => {
+      if (values) {
+        this.upload(gl.ARRAY_BUFFER, values);
+        gl.enableVertexAttribArray(location);
+        gl.vertexAttribPointer(location, size, gl.FLOAT, false, 0, 0);
+      }
+    });
+    this.upload(gl.ELEMENT_ARRAY_BUFFER, scene.indices);
+    return array;
+  }
+
+  loadLines(mode) {
+    const { gl } = this;
+    const array = gl.createVertexArray();
+    gl.bindVertexArray(array);
+    this.upload(gl.ARRAY_BUFFER, mode.lines);
+    [0, 12, 24, 36, 40].forEach((offset, location) => {
+      const isColor = offset >= 36;
+      gl.enableVertexAttribArray(location);
+      gl.vertexAttribPointer(location, 3, isColor ? gl.UNSIGNED_BYTE : gl.FLOAT, isColor, LINE_SIZE, offset);
+      gl.vertexAttribDivisor(location, 1);
+    });
+    return array;
+  }
+
+  loadTexture(image, wrap) {
+    const { gl } = this;
+    const most = gl.getParameter(gl.MAX_TEXTURE_SIZE);
+    if (Math.max(image.width, image.height) > most) {
+      throw new Error(`The normal map is larger than the ${most} pixels that this browser can draw.`);
+    }
+    const texture = gl.createTexture();
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image);
+    gl.generateMipmap(gl.TEXTURE_2D);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
+    for (const axis of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T]) {
+      gl.texParameteri(gl.TEXTURE_2D, axis, [gl.REPEAT, gl.CLAMP_TO_EDGE, gl.MIRRORED_REPEAT][wrap]);
+    }
+    return texture;
+  }
+
+  // Returns a function that finds the program's uniforms.
+  use(program, { camera, lineLength }) {
+    const { gl } = this;
+    const [width, height] = [gl.drawingBufferWidth, gl.drawingBufferHeight];
+    const uniform = (name) => gl.getUniformLocation(program, name);
+    const focalLength = camera.focalLength(width, height);
+    gl.useProgram(program);
+    gl.uniformMatrix3fv(uniform("axes"), false, camera.axes().flat());
+    gl.uniform3fv(uniform("eye"), camera.eye());
+    gl.uniform2f(uniform("focalLength"), (2 * focalLength) / width, (2 * focalLength) / height);
+    gl.uniform1f(uniform("orthographicDistance"), camera.orthographic ? camera.distance : 0);
+    gl.uniform2fv(uniform("depthRange"), camera.depthRange(2 + lineLength + camera.distance / 10));
+    return uniform;
+  }
+
+  // Backs are drawn apart and a little deeper, so that a front at the same place hides them.
+  drawSurface(state) {
+    const { gl } = this;
+    const uniform = this.use(this.surfaceProgram, state);
+    gl.uniform1i(uniform("look"), state.mode.look);
+    gl.bindVertexArray(this.surface);
+    gl.enable(gl.CULL_FACE);
+    for (const back of [false, true]) {
+      gl.cullFace(back ? gl.FRONT : gl.BACK);
+      gl.polygonOffset(back ? 0.1 : 0, back ? 8 : 0);
+      gl.uniform1i(uniform("back"), back);
+      for (const range of state.ranges) {
+        const hasMap = state.mode.textured && range.texture >= 0;
+        gl.bindTexture(gl.TEXTURE_2D, hasMap ? this.textures[range.texture] : null);
+        gl.uniform1i(uniform("hasMap"), hasMap);
+        gl.uniform1i(uniform("objectSpace"), hasMap && this.scene.textures[range.texture].objectSpace);
+        gl.drawElements(gl.TRIANGLES, 3 * range.count, gl.UNSIGNED_INT, 12 * range.first);
+      }
+    }
+    gl.polygonOffset(0, 0);
+    gl.disable(gl.CULL_FACE);
+  }
+
+  drawLines(state) {
+    const { gl } = this;
+    const uniform = this.use(this.lineProgram, state);
+    gl.uniform1f(uniform("lineLength"), state.lineLength);
+    gl.uniform1f(uniform("lineWidth"), state.mode.lineWidth * state.pixelRatio);
+    gl.uniform2f(uniform("halfPicture"), gl.drawingBufferWidth / 2, gl.drawingBufferHeight / 2);
+    gl.bindVertexArray(this.lines.get(state.mode));
+    gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, state.mode.lineCount);
+  }
+
+  // The state has a camera, a mode, the ranges to draw, a line length and a pixel ratio.
+  draw(state) {
+    const { gl } = this;
+    gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
+    gl.clearColor(...this.scene.background, 1);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    gl.enable(gl.DEPTH_TEST);
+    gl.enable(gl.POLYGON_OFFSET_FILL);
+    this.drawSurface(state);
+    if (state.mode.lineCount) {
+      this.drawLines(state);
+    }
+  }
+}

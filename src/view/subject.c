@@ -1,0 +1,199 @@
+/* From a model's faces and corners to a scene's triangles and vertices. */
+#include "subject.h"
+#include "io/model.h"
+
+/* A corner looks through this many of its vertex's copies, or a fan would take quadratic time. */
+enum { MOST_COMPARED = 16 };
+
+/* The copies of each of the model's vertices, newest first. Links count from 1. */
+typedef struct builder {
+    subject *result;
+    const nrm_model *model;
+    nrm_triangulation triangles;
+    uint32_t *newest, *older;
+    bool per_vertex; /* no attribute differs between the corners of a vertex */
+} builder;
+
+/* In `newest`, for a vertex that cannot be drawn. */
+static const uint32_t not_finite = UINT32_MAX;
+
+static bool same_values(const nrm_model *model, const nrm_attribute *attribute, size_t width,
+                        size_t a, size_t b) {
+    const double *first = values_at(model, attribute, width, a);
+    const double *second = values_at(model, attribute, width, b);
+    return first == second || memcmp(first, second, width * sizeof *first) == 0;
+}
+
+static bool same_corner(const nrm_model *model, size_t a, size_t b) {
+    return same_values(model, &model->normals, 3, a, b) &&
+           (!model->tangents.values || (same_values(model, &model->uvs, 2, a, b) &&
+                                        same_values(model, &model->tangents, 4, a, b)));
+}
+
+static inline uint32_t vertex_for(const builder *work, uint32_t original, size_t corner) {
+    subject *result = work->result;
+    uint32_t link = work->newest[original];
+    for (size_t tried = 0; link && tried < MOST_COMPARED; tried++, link = work->older[link - 1]) {
+        if (work->per_vertex || same_corner(work->model, corner, result->corners[link - 1])) {
+            return link - 1;
+        }
+    }
+    const uint32_t vertex = (uint32_t)result->scene.vertex_count++;
+    result->corners[vertex] = (uint32_t)corner;
+    work->older[vertex] = work->newest[original];
+    work->newest[original] = vertex + 1;
+    return vertex;
+}
+
+/* Adds the triangles from `triangle` on that belong to faces before `end_face`, and returns the
+ * next one. */
+static size_t add_triangles(const builder *work, size_t triangle, size_t end_face) {
+    scene *world = &work->result->scene;
+    const nrm_triangulation *all = &work->triangles;
+    for (; triangle < all->mesh.face_count && nrm_triangle_face(all, triangle) < end_face;
+         triangle++) {
+        const uint32_t *originals = (const uint32_t *)all->mesh.indices + 3 * triangle;
+        if (work->newest[originals[0]] == not_finite || work->newest[originals[1]] == not_finite ||
+            work->newest[originals[2]] == not_finite) {
+            continue;
+        }
+        uint32_t *indices = world->indices + 3 * world->triangle_count++;
+        for (size_t i = 0; i < 3; i++) {
+            indices[i] = vertex_for(work, originals[i], nrm_triangle_corner(all, triangle, i));
+        }
+    }
+    return triangle;
+}
+
+static void add_ranges(io_call *call, const builder *work, bool with_maps) {
+    const nrm_model *model = work->model;
+    scene *world = &work->result->scene;
+    size_t triangle = 0;
+    for (size_t i = 0; i <= model->run_count; i++) {
+        const nrm_run *run = i ? &model->runs[i - 1] : &(const nrm_run){0};
+        const size_t first = world->triangle_count;
+        triangle = add_triangles(work, triangle,
+                                 i < model->run_count ? model->runs[i].first_face : SIZE_MAX);
+        if (world->triangle_count > first) {
+            world->ranges[world->range_count++] =
+                (scene_range){first, world->triangle_count - first,
+                              run->object  ? run->object
+                              : run->group ? run->group
+                                           : run->material,
+                              with_maps ? nrm_map_of_run(call, work->result, run) : NULL};
+        }
+    }
+    if (world->triangle_count < triangle) {
+        nrm_warn(call, "%zu triangles are not drawn, since a position of each is not finite",
+                 triangle - world->triangle_count);
+    }
+}
+
+static bool build_triangles(io_call *call, subject *result, bool with_maps) {
+    const nrm_model *model = &result->complete.model;
+    builder work = {
+        .result = result,
+        .model = model,
+        .per_vertex = !model->normals.indices &&
+                      !(model->tangents.values && (model->tangents.indices || model->uvs.indices))};
+    if (!nrm_triangulate(call, model, &work.triangles)) {
+        return false;
+    }
+    const size_t most_vertices =
+        work.per_vertex ? model->mesh.vertex_count : 3 * work.triangles.mesh.face_count;
+    if (most_vertices >= NRM_MAX_COUNT) {
+        nrm_fail(call, NRM_IO_ERROR_CONTENT, "there are too many vertices to draw");
+    } else {
+        work.newest = nrm_new_array(call, model->mesh.vertex_count, sizeof *work.newest);
+        work.older = nrm_new_array(call, most_vertices, sizeof *work.older);
+        result->corners = nrm_new_array(call, most_vertices, sizeof *result->corners);
+        result->scene.indices =
+            nrm_new_array(call, work.triangles.mesh.face_count, 3 * sizeof(uint32_t));
+        result->scene.ranges = nrm_new_array(call, model->run_count + 1, sizeof(scene_range));
+        result->scene.textures =
+            nrm_new_array(call, model->material_count + 1, sizeof(scene_texture));
+    }
+    if (call->status == NRM_IO_OK) {
+        for (size_t vertex = 0; vertex < model->mesh.vertex_count; vertex++) {
+            work.newest[vertex] =
+                nrm_is_finite(nrm_get_xyz(model->positions, vertex)) ? 0 : not_finite;
+        }
+        add_ranges(call, &work, with_maps);
+    }
+    free(work.newest);
+    free(work.older);
+    nrm_triangulation_release(&work.triangles);
+    return call->status == NRM_IO_OK;
+}
+
+/* Only vertices that are drawn count, so a stray one cannot push the rest out of sight. */
+static void fit_cube(subject *result) {
+    scene *world = &result->scene;
+    nrm_box box = nrm_empty_box();
+    for (size_t vertex = 0; vertex < world->vertex_count; vertex++) {
+        box = nrm_box_with(box, position_at(&result->complete.model, result->corners[vertex]));
+    }
+    if (world->vertex_count) {
+        world->origin = nrm_box_centre(box);
+        world->scale = nrm_larger(nrm_largest_component(nrm_sub(box.high, world->origin)),
+                                  nrm_largest_component(nrm_sub(box.low, world->origin)));
+    }
+    world->scale = world->scale > 0 ? world->scale : 1;
+}
+
+static void store_frame(const nrm_model *model, size_t corner, float tangent[4], float uv[2]) {
+    const double *stored = values_at(model, &model->tangents, 4, corner);
+    store_scene_vector(tangent, nrm_direction(nrm_get_xyz(stored, 0)));
+    tangent[3] = stored[3] < 0 ? -1 : 1;
+    for (size_t i = 0; i < 2; i++) {
+        const double coordinate = values_at(model, &model->uvs, 2, corner)[i];
+        uv[i] = fabs(coordinate) < 1e30 ? (float)coordinate : 0;
+    }
+}
+
+static bool build_vertices(io_call *call, subject *result) {
+    const nrm_model *model = &result->complete.model;
+    scene *world = &result->scene;
+    world->positions = nrm_new_array(call, world->vertex_count, 3 * sizeof(float));
+    world->normals = nrm_new_array(call, world->vertex_count, 3 * sizeof(float));
+    if (model->tangents.values) {
+        world->tangents = nrm_new_array(call, world->vertex_count, 4 * sizeof(float));
+        world->uvs = nrm_new_array(call, world->vertex_count, 2 * sizeof(float));
+    }
+    if (call->status != NRM_IO_OK) {
+        return false;
+    }
+    fit_cube(result);
+    for (size_t vertex = 0; vertex < world->vertex_count; vertex++) {
+        const size_t corner = result->corners[vertex];
+        store_scene_vector(world->positions + 3 * vertex,
+                           scene_point(world, position_at(model, corner)));
+        store_scene_vector(world->normals + 3 * vertex, unit_normal_at(model, corner));
+        if (world->tangents) {
+            store_frame(model, corner, world->tangents + 4 * vertex, world->uvs + 2 * vertex);
+        }
+    }
+    return true;
+}
+
+bool nrm_prepare_subject(io_call *call, const nrm_model *model, const nrm_view_options *view,
+                         needs wanted, subject *result) {
+    *result = (subject){.view = view};
+    return nrm_complete_model(call, model, view, wanted.tangents, &result->complete) &&
+           build_triangles(call, result, wanted.maps && model->uvs.values) &&
+           build_vertices(call, result);
+}
+
+void nrm_release_subject(subject *shown) {
+    scene *world = &shown->scene;
+    nrm_release_maps(shown);
+    free(world->positions);
+    free(world->normals);
+    free(world->tangents);
+    free(world->uvs);
+    free(world->indices);
+    free(world->ranges);
+    free(world->textures);
+    free(shown->corners);
+    nrm_release_complete_model(&shown->complete);
+}

@@ -20,6 +20,9 @@ static inline void add_expansion(expansion *sum, expansion more, double times) {
 
 /* The limit that is passed, as words for a message, or NULL. */
 static inline const char *passed_limit(expansion size) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    add_expansion(&size, size, 1e4); /* a file just within the limits would end the search */
+#endif
     return size.copies > MOST_COPIES             ? "100 million copies"
            : size.corners > MOST_COPIED_CORNERS  ? "300 million corners"
            : size.vertices > MOST_COPIED_CORNERS ? "300 million vertices"

@@ -7,6 +7,7 @@ endif()
 option(NORMALIS_FUZZ "Give normalis::io the coverage counters that guide the fuzz targets" OFF)
 if(NORMALIS_FUZZ)
   target_compile_options(normalis_io PRIVATE -fsanitize=fuzzer-no-link)
+  target_compile_definitions(normalis_io PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 endif()
 
 foreach(format dxf glb gltf obj off ply stl)

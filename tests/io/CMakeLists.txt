@@ -25,3 +25,5 @@ normalis_add_test(io_test
   LIBRARIES io_test_support)
 target_compile_definitions(io_test PRIVATE LOCALE_DIR="${locale_directory}")
 target_link_options(io_test PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray)
+
+add_subdirectory(dxf)

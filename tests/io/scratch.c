@@ -3,9 +3,11 @@
 
 #include <ftw.h>
 #include <glob.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -142,6 +144,37 @@ static const char *faces_as_text(const nrm_mesh *mesh) {
 void expect_faces(const nrm_model *model, const char *faces) {
     const char *found = faces_as_text(&model->mesh);
     cr_expect(strcmp(found, faces) == 0, "faces %.200s instead of %.200s", found, faces);
+}
+
+void expect_positions(const nrm_model *model, const char *positions) {
+    size_t count = 0;
+    for (char *end; *positions; positions = end + (*end == ','), count++) {
+        const double expected = strtod(positions, &end);
+        cr_assert(count < 3 * model->mesh.vertex_count, "too few vertices");
+        cr_expect(fabs(model->positions[count] - expected) < 1e-6, "vertex %zu has %g, not %g",
+                  count / 3, model->positions[count], expected);
+    }
+    cr_expect(count == 3 * model->mesh.vertex_count, "%zu vertices", model->mesh.vertex_count);
+}
+
+void expect_objects(const nrm_model *model, const char *objects) {
+    char found[4096] = "";
+    for (size_t i = 0; i < model->run_count; i++) {
+        const nrm_run *run = &model->runs[i];
+        (void)snprintf(found + strlen(found), sizeof found - strlen(found), "%s%zu %s",
+                       i ? ", " : "", run->first_face, run->object ? run->object : "-");
+    }
+    cr_expect(strcmp(found, objects) == 0, "objects %s instead of %s", found, objects);
+}
+
+/* A sanitizer has reserved terabytes already, so the cap is on growth. */
+void cap_resources(size_t megabytes, unsigned seconds) {
+    char pages[32];
+    FILE *file = fopen("/proc/self/statm", "r");
+    cr_assert(file && fgets(pages, sizeof pages, file) && fclose(file) == 0);
+    const rlim_t bytes = strtoul(pages, NULL, 10) * (size_t)getpagesize() + (megabytes << 20);
+    cr_assert(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}) == 0);
+    cr_assert(setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds}) == 0);
 }
 
 void expect_same_surface(const nrm_model *a, const nrm_model *b) {

@@ -37,8 +37,13 @@ void save(const char *path, const nrm_model *model, nrm_encoding encoding);
 /* The model with the normals (0, 0, 1), (1, 0, 1), (2, 0, 1)..., which are easy to tell in text. */
 nrm_model with_numbered_normals(nrm_model model);
 
-void expect_faces(const nrm_model *model, const char *faces); /* as in "0 1 2, 2 1 3" */
+void expect_faces(const nrm_model *model, const char *faces);         /* as in "0 1 2, 2 1 3" */
+void expect_positions(const nrm_model *model, const char *positions); /* "0 0 0, 1 0 0.5" */
+void expect_objects(const nrm_model *model, const char *objects);     /* first faces: "0 a, 6 b" */
 void expect_same_surface(const nrm_model *a, const nrm_model *b);
+
+/* From here on, the test dies if it takes much more memory or processor time than this. */
+void cap_resources(size_t megabytes, unsigned seconds);
 
 /* Reading must fail with exactly "PATH: CAUSE". */
 void expect_refusal(const char *path, const char *cause);

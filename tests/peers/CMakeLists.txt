@@ -14,3 +14,8 @@ set(node_path NODE_PATH=${CMAKE_CURRENT_BINARY_DIR}/node_modules)
 add_test(NAME peers_npm_packages COMMAND npm ci --ignore-scripts --no-audit --no-fund)
 set_tests_properties(peers_npm_packages PROPERTIES
   LABELS peers FIXTURES_SETUP npm_packages TIMEOUT 600)
+
+add_test(NAME peers_ezdxf
+  COMMAND ${NORMALIS_PEER_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/agree_with_ezdxf.py
+          $<TARGET_FILE:normalis_cli> ${NORMALIS_SHARED_DIR}/data/cad /usr/share/assimp/models/DXF)
+set_tests_properties(peers_ezdxf PROPERTIES LABELS peers SKIP_RETURN_CODE 77 TIMEOUT 600)

@@ -9,7 +9,6 @@ enum {
     COLOR = 62,
     PAPER_SPACE = 67,
     COLUMNS = 70,
-    APPLICATION_GROUP = 102,
     EXTRUSION = 210,
     TRUE_COLOR = 420,
     EXTENDED_DATA = 1001
@@ -38,17 +37,14 @@ static bool take_common_field(dxf_entity *entity) {
         nrm_list_phrase(extras, "extended data");
         return true;
     default:
-        return false;
+        return tags->code == DXF_COMMENT;
     }
 }
 
 bool nrm_dxf_next_own(dxf_entity *entity) {
     dxf_tags *tags = &entity->drawing->tags;
-    /* Between "{NAME" and "}", an application may use any code for its own ends. */
-    for (bool foreign = false; next_field(tags);) {
-        if (tags->code == APPLICATION_GROUP) {
-            foreign = *tag_word(tags).begin == '{';
-        } else if (!foreign && !take_common_field(entity)) {
+    while (next_field(tags)) {
+        if (!take_common_field(entity)) {
             return true;
         }
     }

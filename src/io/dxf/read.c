@@ -23,7 +23,7 @@ bool nrm_dxf_recognises(span bytes) {
     }
     return is_binary(bytes) || is_dwg(bytes) ||
            (*at == '0' && ends_line(*skip_blanks(at + 1)) &&
-            strncmp(skip_blanks(next_line(at)), "SECTION", 7) == 0);
+            strncmp(at + 1 + strspn(at + 1, " \t\r\n"), "SECTION", 7) == 0);
 }
 
 static bool in_section(const dxf_tags *tags) {

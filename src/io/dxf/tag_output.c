@@ -96,7 +96,7 @@ static void put_chunk_as_digits(const dxf_writer *dxf, const dxf_tags *tags) {
     for (size_t i = 0; i < span_size(tags->value); i++) {
         (void)snprintf(digits + 2 * i, 3, "%02X", (unsigned char)tags->value.begin[i]);
     }
-    nrm_dxf_put_text(dxf, tags->code, digits);
+    nrm_dxf_put_text(dxf, tags->stored_code, digits);
 }
 
 static void put_chunk_as_bytes(const dxf_writer *dxf, const dxf_tags *tags) {
@@ -108,7 +108,7 @@ static void put_chunk_as_bytes(const dxf_writer *dxf, const dxf_tags *tags) {
                     QUOTED(digits));
         return;
     }
-    put_code(dxf, tags->code);
+    put_code(dxf, tags->stored_code);
     put_little_endian(dxf->out, size, 1);
     for (const char *at = digits.begin; at < digits.end; at += 2) {
         put_little_endian(dxf->out, strtoul((char[]){at[0], at[1], '\0'}, NULL, 16), 1);
@@ -116,7 +116,7 @@ static void put_chunk_as_bytes(const dxf_writer *dxf, const dxf_tags *tags) {
 }
 
 void nrm_dxf_put_tag(const dxf_writer *dxf, dxf_tags *tags) {
-    const dxf_type type = nrm_dxf_type(tags->code);
+    const dxf_type type = nrm_dxf_type(tags->stored_code);
     const span whole = {tags->place, tags->next};
     if (dxf->form == tags->form) {
         if (type == DXF_REAL && dxf->form == DXF_LINES) {
@@ -124,14 +124,15 @@ void nrm_dxf_put_tag(const dxf_writer *dxf, dxf_tags *tags) {
         } else {
             put_span(dxf->out, whole);
         }
-    } else if (tags->code == DXF_COMMENT && dxf->form != DXF_LINES) {
+    } else if (tags->stored_code == DXF_COMMENT && dxf->form != DXF_LINES) {
         nrm_list_phrase(&dxf->out->losses, "comments");
     } else if (type == DXF_TEXT) {
-        nrm_dxf_put_span(dxf, tags->code, tags->code == DXF_RECORD ? tag_word(tags) : tags->value);
+        nrm_dxf_put_span(dxf, tags->stored_code,
+                         tags->stored_code == DXF_RECORD ? tag_word(tags) : tags->value);
     } else if (type == DXF_REAL) {
-        nrm_dxf_put_real(dxf, tags->code, nrm_dxf_real(tags));
+        nrm_dxf_put_real(dxf, tags->stored_code, nrm_dxf_real(tags));
     } else if (type != DXF_CHUNK) {
-        nrm_dxf_put_integer(dxf, tags->code, nrm_dxf_integer(tags));
+        nrm_dxf_put_integer(dxf, tags->stored_code, nrm_dxf_integer(tags));
     } else if (dxf->form == DXF_LINES) {
         put_chunk_as_digits(dxf, tags);
     } else {

@@ -124,7 +124,16 @@ bool nrm_dxf_next(dxf_tags *tags) {
         nrm_progress(tags->in->call, "reading",
                      (double)(tags->next - source->bytes) / (double)source->size);
     }
-    return tags->form == DXF_LINES ? next_in_text(tags) : next_in_binary(tags);
+    if (!(tags->form == DXF_LINES ? next_in_text(tags) : next_in_binary(tags))) {
+        return false;
+    }
+    const int code = tags->stored_code = tags->code;
+    tags->foreign = code == DXF_APPLICATION_GROUP ? *tag_word(tags).begin == '{'
+                                                  : tags->foreign && code != DXF_RECORD;
+    if (tags->foreign || code == DXF_APPLICATION_GROUP) {
+        tags->code = DXF_COMMENT;
+    }
+    return true;
 }
 
 double nrm_dxf_real(dxf_tags *tags) {

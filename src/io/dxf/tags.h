@@ -20,6 +20,7 @@ enum {
     DXF_INDEX = 71, /* the first of a polyface's four */
     DXF_LIST_ITEM = 90,
     DXF_SUBCLASS = 100,
+    DXF_APPLICATION_GROUP = 102,
     DXF_OWNER = 330,
     DXF_COMMENT = 999
 };
@@ -47,11 +48,16 @@ typedef struct dxf_tags {
     const char *place, *next, *end;
     int code;
     span value;
+    /* Between "{NAME" and "}" an application may use any code for its own ends. There `code` is
+     * that of a comment, and only this has the real one. */
+    int stored_code;
+    bool foreign;
 } dxf_tags;
 
 /* Stands before the tag at `place`. */
 static inline dxf_tags tags_from(reader *in, dxf_form form, const char *place) {
-    return (dxf_tags){in, form, place, place, in->source->bytes + in->source->size, DXF_END, {0}};
+    return (dxf_tags){
+        in, form, place, place, in->source->bytes + in->source->size, .code = DXF_END};
 }
 
 /* Returns false at the end and after an error. */

@@ -27,6 +27,7 @@ struct nrm_height_job {
     nrm_output normals;
     size_t row_length;
     size_t origin; /* row * row_length + column, for the output's first element */
+    bool is_large; /* the call writes more than a cache holds */
     const double *fallback;
 };
 
@@ -36,14 +37,19 @@ static inline size_t nrm_height_size(nrm_height_format format) {
                                       : 1 + (format != NRM_HEIGHT_U8);
 }
 
-static inline double nrm_read_height(const char *first, size_t index, nrm_height_format format) {
+static inline int32_t nrm_read_whole_height(const char *first, size_t index,
+                                            nrm_height_format format) {
     size_t size = nrm_height_size(format);
-    if (size >= sizeof(float)) {
-        return nrm_read_number(first, index * size,
-                               format == NRM_HEIGHT_F64 ? NRM_FORMAT_F64 : NRM_FORMAT_F32);
-    }
     uint32_t bits = nrm_read_piece(first, index * size, size);
     return format == NRM_HEIGHT_I16 ? (int16_t)bits : (int32_t)bits;
+}
+
+static inline double nrm_read_height(const char *first, size_t index, nrm_height_format format) {
+    if (format > NRM_HEIGHT_F64) {
+        return nrm_read_whole_height(first, index, format);
+    }
+    nrm_format real = format == NRM_HEIGHT_F64 ? NRM_FORMAT_F64 : NRM_FORMAT_F32;
+    return nrm_read_number(first, index * nrm_format_size(real), real);
 }
 
 /* For a place from -1 to the axis's size. */

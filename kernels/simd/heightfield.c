@@ -1,87 +1,8 @@
-/* The normals of a rectangle of a heightfield. Each row is first copied, as reals and with a sample
- * more at each end, so that one loop serves every format and every kind of edge. */
-#include "kernels/heightfield.h"
+/* The normals of a rectangle of a heightfield, a strip of columns at a time. */
 #include "kernels/simd/finish.h"
-
-/* A strip is at most this wide, so that its rows stay in the first cache. */
-#define STRIP ((size_t)1088)
-
-/* The three rows that are read, and one that is copied early: a load would wait for a store that
- * it only partly overlaps. */
-#define RING ((size_t)4)
-
-typedef struct strip {
-    const nrm_height_job *job;
-    nrm_range columns;
-    /* For each column: 2 where its difference spans one cell rather than two, else 1. */
-    _Alignas(wide) real stretches[STRIP + LANES];
-    real rows[RING][LANES + STRIP + LANES];
-} strip;
-
-INLINE real *row_of(strip *now, ptrdiff_t row) {
-    return now->rows[(size_t)row % RING] + LANES;
-}
-
-/* ---- Copying rows ---- */
-
-INLINE void copy_heights(real *restrict to, const char *restrict from, size_t count,
-                         nrm_height_format format) {
-    for (size_t i = 0; i < count; i++) {
-        to[i] = (real)nrm_read_height(from, i, format);
-    }
-}
-
-/* In blocks of a constant size, of which the last may overlap the one before. */
-INLINE void copy_blocks(real *to, const char *from, size_t count, nrm_height_format format) {
-    size_t size = nrm_height_size(format);
-    size_t block = size < sizeof(real) ? sizeof(wide) / size : LANES;
-    if (count < block) {
-        copy_heights(to, from, count, format);
-        return;
-    }
-    for (size_t i = 0; i + block < count; i += block) {
-        copy_heights(to + i, from + i * size, block, format);
-    }
-    copy_heights(to + count - block, from + (count - block) * size, block, format);
-}
-
-INLINE void copy_row_as(strip *now, ptrdiff_t row, nrm_height_format format) {
-    const nrm_height_job *job = now->job;
-    const nrm_height_zone *zones = job->zones[nrm_zone_of(job, 1, row)];
-    nrm_range columns = now->columns;
-    const char *from = zones[1].first + (size_t)row * zones[1].row_stride;
-    real *to = row_of(now, row);
-    copy_blocks(to, from + columns.begin * nrm_height_size(format), nrm_range_size(columns),
-                format);
-    UNROLL for (size_t side = 0; side <= 2; side += 2) {
-        ptrdiff_t column = side ? (ptrdiff_t)columns.end : (ptrdiff_t)columns.begin - 1;
-        nrm_height_zone beyond = zones[side];
-        to[column - (ptrdiff_t)columns.begin] =
-            (size_t)column < job->size[0] ? (real)nrm_read_height(from, (size_t)column, format)
-            : beyond.first
-                ? (real)nrm_read_height(beyond.first + (size_t)row * beyond.row_stride, 0, format)
-                : (real)nrm_height_at(job, column, row);
-    }
-}
-
-static __attribute__((noinline)) void copy_row(strip *now, ptrdiff_t row) {
-    switch (now->job->format) {
-    case NRM_HEIGHT_F32:
-        copy_row_as(now, row, NRM_HEIGHT_F32);
-        break;
-    case NRM_HEIGHT_U8:
-        copy_row_as(now, row, NRM_HEIGHT_U8);
-        break;
-    case NRM_HEIGHT_U16:
-        copy_row_as(now, row, NRM_HEIGHT_U16);
-        break;
-    case NRM_HEIGHT_I16:
-        copy_row_as(now, row, NRM_HEIGHT_I16);
-        break;
-    default:
-        copy_row_as(now, row, PER_PRECISION(NRM_HEIGHT_F32, NRM_HEIGHT_F64));
-    }
-}
+#include "kernels/simd/height_rows.h"
+#include "kernels/simd/prefetch.h"
+#include "kernels/wide/stream.h"
 
 /* ---- Normals ---- */
 
@@ -127,8 +48,23 @@ INLINE wide3 normals_at(const line *at, size_t column, unsigned *doubtful) {
     return at->y_up ? (wide3){x * up, up, y * up} : (wide3){x * up, y * up, up};
 }
 
+INLINE line line_at(strip *now, size_t row, form form) {
+    const nrm_height_job *job = now->job;
+    real stretch = nrm_is_one_sided(job, 1, row) ? 2 : 1;
+    return (line){.before = row_of(now, (ptrdiff_t)row - 1),
+                  .own = row_of(now, (ptrdiff_t)row),
+                  .after = row_of(now, (ptrdiff_t)row + 1),
+                  .stretches = now->stretches,
+                  .x_factor = splat(job->factors[0]),
+                  .y_factor = splat(job->factors[1] * stretch),
+                  .stretch = stretch,
+                  .horn = form.horn,
+                  .y_up = form.y_up};
+}
+
 /* Redoes the lanes that were too steep or not finite, once the whole row is written. */
-static __attribute__((noinline)) size_t redo_row(const strip *now, line at, size_t row) {
+static __attribute__((noinline)) size_t redo_row(strip *now, size_t row) {
+    line at = line_at(now, row, now->form);
     size_t undefined = 0;
     for (size_t first = now->columns.begin; first < now->columns.end; first += LANES) {
         unsigned doubtful;
@@ -142,91 +78,188 @@ static __attribute__((noinline)) size_t redo_row(const strip *now, line at, size
     return undefined;
 }
 
-/* Returns whether any lane was doubtful. The last lanes may overlap those before. */
-INLINE bool write_row(const line *at, const writer *output, size_t first, size_t width) {
+/* ---- Writing rows. Columns count from the strip's first. ---- */
+
+/* The output's element for column 0. */
+INLINE size_t first_of(const strip *now, size_t row) {
+    return row * now->job->row_length + now->columns.begin - now->job->origin;
+}
+
+INLINE uintptr_t address_of(const strip *now, size_t row, size_t column) {
+    const nrm_output *view = &now->job->normals;
+    return (uintptr_t)view->x + (first_of(now, row) + column) * view->stride;
+}
+
+/* The CPU cannot foresee a strip's jump from row to row. */
+INLINE void prefetch_heights(const strip *now, size_t row, size_t column) {
+    nrm_height_zone grid = now->job->zones[1][1];
+    __builtin_prefetch(
+        (const void *)((uintptr_t)grid.first + (row + now->ring_rows - 1) * grid.row_stride +
+                       (now->columns.begin + column) * nrm_height_size(now->job->format)));
+}
+
+/* The least run of elements that can fill whole cache lines, in a gapless output. */
+#define RUN (LINE / sizeof(real))
+
+INLINE void prefetch_run(uintptr_t address) {
+    UNROLL for (size_t i = 0; i < 3; i++) {
+        __builtin_prefetch((const void *)(address + i * LINE));
+    }
+}
+
+/* Each of the next three returns whether any lane was doubtful. */
+
+static __attribute__((noinline)) bool write_any(strip *now, size_t row, size_t column, size_t end) {
+    line at = line_at(now, row, now->form);
+    writer output = writer_to(&now->job->normals);
+    size_t first = first_of(now, row);
     unsigned any = 0;
-    for (size_t next = 0; next < width; next += LANES) {
-        size_t column = next < width - LANES ? next : width - LANES;
+    for (; column < end; column += LANES) {
+        if (now->form.large) {
+            prefetch_heights(now, row, column);
+            prefetch_run(address_of(now, row + 1, column));
+        }
         unsigned doubtful;
-        write_consecutive(output, normals_at(at, column, &doubtful), first + column);
+        wide3 normals = normals_at(&at, column, &doubtful);
+        if (column + LANES <= end) {
+            write_consecutive(&output, normals, first + column);
+        } else {
+            write_lanes(&output, normals, NULL, first + column, end - column);
+        }
         any |= doubtful;
     }
     return any;
 }
 
-static __attribute__((noinline)) bool write_any_row(line at, const nrm_output *view, size_t first,
-                                                    size_t width) {
-    writer output = writer_to(view);
-    if (width >= LANES) {
-        return write_row(&at, &output, first, width);
+/* Each store waits a step, which hides the time of the root and the division. The last lanes may
+ * overlap those before. */
+INLINE bool write_gapless(strip *now, size_t row, form form) {
+    line at = line_at(now, row, form);
+    char *target = (char *)address_of(now, row, 0);
+    size_t last = nrm_range_size(now->columns) - LANES;
+    unsigned any;
+    wide3 pending = normals_at(&at, 0, &any);
+    for (size_t column = 0; column < last;) {
+        size_t next = column + LANES < last ? column + LANES : last;
+        unsigned doubtful;
+        wide3 fresh = normals_at(&at, next, &doubtful);
+        store_packed(target + column * 3 * sizeof(real), pending);
+        any |= doubtful;
+        pending = fresh;
+        column = next;
     }
-    unsigned doubtful;
-    write_lanes(&output, normals_at(&at, 0, &doubtful), NULL, first, width);
-    return doubtful;
+    store_packed(target + last * 3 * sizeof(real), pending);
+    return any;
 }
 
-/* The commonest output, reals without gaps, gets loops of its own in which that is a constant. */
-INLINE size_t write_strip(strip *now, nrm_range rows, bool gapless, bool horn) {
-    const nrm_height_job *job = now->job;
+/* Whole cache lines go straight to memory, which saves reading them first. A line that had both
+ * kinds of store would lose more than that. */
+INLINE bool stream_gapless(strip *now, size_t row, form form) {
+    line at = line_at(now, row, form);
+    uintptr_t target = address_of(now, row, 0);
     size_t width = nrm_range_size(now->columns);
-    writer output = writer_to(&job->normals);
-    output.layout = LAYOUT_PACKED;
+    size_t begin = target / sizeof(real) * 5 % RUN; /* since 3 * 5 is -1, modulo 8 or 16 */
+    size_t end = begin + (width - begin) / RUN * RUN;
+    unsigned any = 0;
+    for (size_t column = begin; column < end; column += LANES) {
+        prefetch_heights(now, row, column);
+        unsigned doubtful;
+        wide staged[3];
+        store_packed((char *)staged, normals_at(&at, column, &doubtful));
+        UNROLL for (size_t i = 0; i < 3; i++) {
+            stream((real *)target + 3 * column + i * LANES, staged[i]);
+        }
+        any |= doubtful;
+    }
+    any |= write_any(now, row, 0, begin);
+    return any | write_any(now, row, end, width);
+}
+
+INLINE size_t write_gapless_rows(strip *now, nrm_range rows, form form) {
     size_t undefined = 0;
     for (size_t row = rows.begin; row < rows.end; row++) {
-        if (row + 2 <= rows.end) {
-            copy_row(now, (ptrdiff_t)row + 2);
-        }
-        real stretch = nrm_is_one_sided(job, 1, row) ? 2 : 1;
-        line at = {row_of(now, (ptrdiff_t)row - 1),
-                   row_of(now, (ptrdiff_t)row),
-                   row_of(now, (ptrdiff_t)row + 1),
-                   now->stretches,
-                   splat(job->factors[0]),
-                   splat(job->factors[1] * stretch),
-                   stretch,
-                   horn,
-                   job->y_up};
-        size_t first = row * job->row_length + now->columns.begin - job->origin;
-        if (gapless ? write_row(&at, &output, first, width)
-                    : write_any_row(at, &job->normals, first, width)) {
-            undefined += redo_row(now, at, row);
+        if (form.large ? stream_gapless(now, row, form) : write_gapless(now, row, form)) {
+            undefined += redo_row(now, row);
         }
     }
     return undefined;
 }
 
-static void start_strip(strip *now, nrm_range columns, ptrdiff_t first_row) {
+/* The commonest output, reals without gaps, gets a loop for each form. */
+static __attribute__((noinline)) size_t write_rows(strip *now, nrm_range rows) {
+    switch (now->gapless ? now->form.horn | now->form.y_up << 1 | now->form.large << 2 : -1) {
+#define CASE(bits)                                                                                 \
+    case bits:                                                                                     \
+        return write_gapless_rows(now, rows, (form){(bits)&1, (bits)&2, (bits)&4})
+        CASE(0);
+        CASE(1);
+        CASE(2);
+        CASE(3);
+        CASE(4);
+        CASE(5);
+        CASE(6);
+        CASE(7);
+#undef CASE
+    default:
+        break;
+    }
+    size_t undefined = 0;
+    for (size_t row = rows.begin; row < rows.end; row++) {
+        if (write_any(now, row, 0, nrm_range_size(now->columns))) {
+            undefined += redo_row(now, row);
+        }
+    }
+    return undefined;
+}
+
+/* ---- Strips ---- */
+
+static void start_strip(strip *now, nrm_range columns) {
     size_t width = nrm_range_size(columns);
+    const nrm_output *view = &now->job->normals;
     now->columns = columns;
+    now->gapless =
+        layout_of(nrm_as_input(*view)) == LAYOUT_PACKED &&
+        (now->form.large ? width >= RUN && (uintptr_t)view->x % sizeof(real) == 0 : width >= LANES);
+    now->pitch = (width + 3 * LANES - 1) / LANES * LANES;
+    for (now->ring_rows = 4; 2 * now->ring_rows * now->pitch <= RING;) {
+        now->ring_rows *= 2;
+    }
     for (size_t column = 0; column < width; column += LANES) {
         store(now->stretches + column, splat(1));
     }
+    store(now->stretches + width, splat(0));
     now->stretches[0] = nrm_is_one_sided(now->job, 0, columns.begin) ? 2 : 1;
     now->stretches[width - 1] = nrm_is_one_sided(now->job, 0, columns.end - 1) ? 2 : 1;
-    /* Lanes past the end are computed, and must not hold what could raise an exception. */
-    store(now->stretches + width, splat(0));
-    for (size_t row = 0; row < RING; row++) {
-        store(row_of(now, (ptrdiff_t)row) + width, splat(0));
+}
+
+/* Fills the ring, writes the rows whose neighbours are all in it, and goes on from its last two. */
+static size_t write_strip(strip *now, nrm_range rows) {
+    size_t undefined = 0;
+    for (ptrdiff_t copied = (ptrdiff_t)rows.begin - 1; rows.begin < rows.end;) {
+        size_t end = rows.begin + now->ring_rows - 2;
+        end = end < rows.end ? end : rows.end;
+        copy_rows(now, copied, (ptrdiff_t)end + 1);
+        undefined += write_rows(now, (nrm_range){rows.begin, end});
+        copied = (ptrdiff_t)end + 1;
+        rows.begin = end;
     }
-    for (ptrdiff_t row = first_row - 1; row <= first_row + 1; row++) {
-        copy_row(now, row);
-    }
+    return undefined;
 }
 
 size_t KERNEL(heightfield)(const nrm_height_job *job, nrm_range columns, nrm_range rows) {
     strip now;
     now.job = job;
+    now.form = (form){job->horn, job->y_up, job->is_large};
     size_t undefined = 0;
     for (size_t left = (nrm_range_size(columns) + STRIP - 1) / STRIP; left; left--) {
-        size_t width = nrm_range_size(columns) / left;
-        start_strip(&now, (nrm_range){columns.begin, columns.begin + width}, (ptrdiff_t)rows.begin);
-        if (width < LANES || layout_of(nrm_as_input(job->normals)) != LAYOUT_PACKED) {
-            undefined += write_strip(&now, rows, false, job->horn);
-        } else {
-            undefined += job->horn ? write_strip(&now, rows, true, true)
-                                   : write_strip(&now, rows, true, false);
-        }
-        columns.begin += width;
+        size_t end = columns.begin + nrm_range_size(columns) / left;
+        start_strip(&now, (nrm_range){columns.begin, end});
+        undefined += write_strip(&now, rows);
+        columns.begin = end;
+    }
+    if (job->is_large) {
+        end_streams();
     }
     return undefined;
 }

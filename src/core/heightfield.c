@@ -11,6 +11,9 @@
 /* Samples that make a thread worth starting. */
 #define GRAIN ((size_t)32768)
 
+/* With their normals, these take 24 MB in f32: about as much as a last cache holds. */
+#define CACHED_SAMPLES ((size_t)1500000)
+
 nrm_heightfield nrm_heightfield_of(const void *heights, nrm_height_format format, size_t columns,
                                    size_t rows) {
     return (nrm_heightfield){
@@ -197,6 +200,7 @@ static void write_rectangle(height_call *work, nrm_range columns, nrm_range rows
         return;
     }
     size_t threads = nrm_thread_count(&work->call.options, count, GRAIN);
+    work->job.is_large = count > CACHED_SAMPLES;
     work->columns = columns;
     work->rows = rows;
     work->threads = threads < nrm_range_size(rows) ? threads : nrm_range_size(rows);

@@ -448,6 +448,41 @@ Test(heightfield, an_update_writes_only_what_it_reports) {
     }
 }
 
+/* Such a grid is written past the cache, unless its output is misaligned; its bands are not. */
+Test(heightfield, a_large_grid_has_the_bits_of_its_bands) {
+    enum { COLUMNS = 1301, ROWS = 1160, BAND = ROWS / 2, BAND_COUNT = BAND * COLUMNS };
+    plot land = plot_of(NRM_HEIGHT_F32, (nrm_rectangle){0, 0, COLUMNS, ROWS});
+    set_height(&land.field, 2, 2, NAN);
+    set_height(&land.field, 300, 7, NAN);
+    size_t turn = 0;
+    EACH_ISA(isa) {
+        for (nrm_format format = 0; format <= NRM_FORMAT_F64 && isa != NRM_ISA_REFERENCE;
+             format++, turn++) {
+            size_t size = BAND_COUNT * (format ? (size_t)24 : 12);
+            buffer whole =
+                buffer_create(2 * size + (turn == 3), turn == 3 ? BEFORE_GUARD : AFTER_GUARD);
+            buffer band = buffer_create(size, BEFORE_GUARD);
+            land.field.method = (nrm_slope_method)(turn / 2 % 2);
+            land.field.y_up = turn % 3;
+            nrm_options options = {.isa = isa};
+            nrm_report report;
+            cr_assert(nrm_heightfield_normals(&land.field,
+                                              nrm_output_strided(whole.bytes, 0, format), &options,
+                                              &report) == NRM_OK);
+            cr_expect(report.undefined == (land.field.method == NRM_SLOPE_HORN ? 18 : 10));
+            for (ptrdiff_t i = 0; i < 2; i++) {
+                nrm_heightfield_part(&land.field, (nrm_rectangle){0, i * BAND, COLUMNS, BAND},
+                                     nrm_output_strided(band.bytes, 0, format), 0, &options, NULL);
+                cr_expect(memcmp(band.bytes, whole.bytes + (size_t)i * size, size) == 0, "turn %zu",
+                          turn);
+            }
+            buffer_destroy(&whole);
+            buffer_destroy(&band);
+        }
+    }
+    buffer_destroy(&land.memory);
+}
+
 /* ---- Errors ---- */
 
 static void expect_refused(const nrm_heightfield *field, nrm_rectangle part, size_t row_length,

@@ -1,0 +1,23 @@
+/* Stores that pass the caches by, for output that is too large to stay in them. */
+#ifndef NORMALIS_KERNELS_WIDE_STREAM_H
+#define NORMALIS_KERNELS_WIDE_STREAM_H
+
+#include "kernels/wide/wide.h"
+
+/* `target` is aligned as a wide is. */
+INLINE void stream(real *target, wide value) {
+#if NRM_KERNEL_WIDTH < 512
+    WIDE(stream)(target, value);
+#elif defined(SIMDE_X86_AVX512F_NATIVE) /* SIMDe has none of this width */
+    PER_PRECISION(_mm512_stream_ps, _mm512_stream_pd)(target, value);
+#else
+    store(target, value);
+#endif
+}
+
+/* Other threads may not see such stores until this is called. */
+INLINE void end_streams(void) {
+    simde_mm_sfence();
+}
+
+#endif

@@ -25,11 +25,15 @@ typedef struct nrm_map_encoding {
 NRM_API nrm_io_status nrm_normal_map_create(size_t width, size_t height, nrm_map_encoding encoding,
                                             nrm_image *map, nrm_io_error *error);
 
-/* In these three, the map must have at least two channels. */
+/* In these four, the map must have at least two channels. */
 
 /* Stores a unit normal. Threads may store different pixels at once. */
 NRM_API void nrm_normal_map_set(const nrm_image *map, nrm_map_encoding encoding, size_t x, size_t y,
                                 const double normal[3]);
+
+/* The same for `count` normals, xyzxyz..., from a pixel rightward. */
+NRM_API void nrm_normal_map_set_row(const nrm_image *map, nrm_map_encoding encoding, size_t x,
+                                    size_t y, const double *normals, size_t count);
 
 /* The unit normal of a pixel; (0, 0, 1) if the pixel has no direction. */
 NRM_API void nrm_normal_map_get(const nrm_image *map, nrm_map_encoding encoding, size_t x, size_t y,
@@ -84,6 +88,33 @@ NRM_API bool nrm_normal_to_tangent_space(const nrm_tangent_frame *frame, const d
  * wherever the frame is orthonormal, as at a corner. */
 NRM_API void nrm_light_to_tangent_space(const nrm_tangent_frame *frame, const double from[3],
                                         double to[3]);
+
+/* ---- Converting ---- */
+
+/* Zeroed, it makes an 8-bit copy. */
+typedef struct nrm_map_conversion {
+    const char *name; /* what messages call the map; or NULL */
+    nrm_map_encoding from, to;
+
+    /* Optional: the mesh that the map is for, with UVs. The map then changes space. The mesh's own
+     * normals and tangents count, and it gets those that it lacks as it would for baking. */
+    const nrm_model *model;
+    const char *model_name; /* what messages call it; or NULL */
+    bool to_object_space;   /* from tangent space; otherwise the reverse */
+    nrm_frame_convention convention;
+    const char *material;       /* optional: only the faces of this material use the map */
+    const nrm_options *threads; /* or NULL */
+} nrm_map_conversion;
+
+/* Makes a new map of the same size. An alpha channel is kept beside three channels. While the space
+ * and the channels stay, nothing is normalised, so flipping green or widening loses nothing. When
+ * the space changes, a pixel that no face covers copies the nearest that one does.
+ *
+ * `options` and `error` may be NULL. After an error *converted is zeroed. */
+NRM_API nrm_io_status nrm_normal_map_convert(const nrm_image *map,
+                                             const nrm_map_conversion *conversion,
+                                             const nrm_io_options *options, nrm_image *converted,
+                                             nrm_io_error *error);
 
 #ifdef __cplusplus
 }

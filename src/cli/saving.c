@@ -41,6 +41,13 @@ int end_saving(nrm_io_status status, const nrm_io_error *error) {
     return status == NRM_IO_OK ? EXIT_SUCCESS : complain(EXIT_FAILURE, "%s", error->message);
 }
 
+bool same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return a && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 FILE *summary_stream(const char *output) {
     struct stat file;
     struct stat standard;

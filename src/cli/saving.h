@@ -12,6 +12,9 @@ int end_saving(nrm_io_status status, const nrm_io_error *error);
 
 bool interrupted(void *context);
 
+/* Whether both paths name one regular file. `a` may be NULL. */
+bool same_file(const char *a, const char *b);
+
 /* Where a summary can go without ending up inside the output. Ask before writing. */
 FILE *summary_stream(const char *output);
 

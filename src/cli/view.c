@@ -9,7 +9,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const option_row options[] = {
     {"output", 'o', "OUT",
@@ -186,13 +185,6 @@ static int show(const settings *chosen, const nrm_model *model) {
     }
     release_shading(&shaded);
     return status;
-}
-
-static bool same_file(const char *a, const char *b) {
-    struct stat first;
-    struct stat second;
-    return a && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 static int run_view(const arguments *given) {

@@ -7,6 +7,7 @@
 #include "io/text.h"
 
 #include <normalis/image.h>
+#include <normalis/terrain.h>
 
 static inline size_t row_size(const nrm_image *image) {
     return image->width * image->channels * (image->bits / 8);
@@ -26,6 +27,12 @@ bool nrm_check_image(io_call *call, const nrm_image *image);
 
 /* Gives zeroed samples to an image whose other fields are set, if they are within the limits. */
 bool nrm_allocate_image(io_call *call, nrm_image *image);
+
+/* Whether it has no colours, or only grey ones. */
+bool nrm_image_is_grey(const nrm_image *image);
+
+/* Checks a field and the options for it, so that no later call on them can fail. */
+bool nrm_check_heightfield(io_call *call, const nrm_heightfield *field, const nrm_options *options);
 
 bool nrm_decode_png(io_call *call, span file, nrm_image *image);
 bool nrm_decode_pgm(io_call *call, span file, nrm_image *image);

@@ -75,6 +75,16 @@ void nrm_image_release(nrm_image *image) {
     }
 }
 
+bool nrm_image_is_grey(const nrm_image *image) {
+    for (size_t i = 0; image->channels >= 3 && i < image->width * image->height; i++) {
+        const unsigned red = nrm_image_get(image, i, 0, 0);
+        if (red != nrm_image_get(image, i, 0, 1) || red != nrm_image_get(image, i, 0, 2)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* The two pixels of an axis that a coordinate lies between, and the weight of the second. */
 typedef struct straddle {
     size_t first, second;

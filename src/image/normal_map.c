@@ -9,23 +9,38 @@ nrm_io_status nrm_normal_map_create(size_t width, size_t height, nrm_map_encodin
                             encoding.bits ? encoding.bits : 8, map, error);
 }
 
-/* From 0 up to 1, and spread evenly over any patch of pixels: the steps are the reciprocals of the
+/* Between 0 and 1, and spread evenly over any patch of pixels: the steps are the reciprocals of the
  * plastic number, of its square and of the golden ratio, in 32-bit fractions. */
 static double dither_offset(size_t x, size_t y, unsigned channel) {
-    return (uint32_t)(x * 0xc13fa9a9 + y * 0x91e10da6 + channel * (size_t)0x9e3779b9) * 0x1p-32;
+    const uint32_t place =
+        (uint32_t)(x * 0xc13fa9a9 + y * 0x91e10da6 + channel * (size_t)0x9e3779b9);
+    return (place + 0.5) * 0x1p-32;
+}
+
+/* The map comes by value, or each store of a byte could change any of its fields. */
+static inline void store(nrm_image map, nrm_map_encoding encoding, size_t x, size_t y,
+                         const double *normals, size_t count) {
+    const double step = 1.0 / nrm_image_white(&map);
+    const double factors[3] = {0.5, encoding.green_down ? -0.5 : 0.5, 0.5};
+    for (size_t i = 0; i < count; i++) {
+        for (unsigned channel = 0; channel < 3 && channel < map.channels; channel++) {
+            double value = normals[3 * i + channel] * factors[channel] + 0.5;
+            if (encoding.dither) {
+                value += (dither_offset(x + i, y, channel) - 0.5) * step;
+            }
+            nrm_image_set(&map, x + i, y, channel, nrm_image_quantize(&map, value));
+        }
+    }
+}
+
+void nrm_normal_map_set_row(const nrm_image *map, nrm_map_encoding encoding, size_t x, size_t y,
+                            const double *normals, size_t count) {
+    store(*map, encoding, x, y, normals, count);
 }
 
 void nrm_normal_map_set(const nrm_image *map, nrm_map_encoding encoding, size_t x, size_t y,
                         const double normal[3]) {
-    const nrm_image image = *map; /* a store of a byte could otherwise change any field */
-    const double stored[3] = {normal[0], encoding.green_down ? -normal[1] : normal[1], normal[2]};
-    for (unsigned channel = 0; channel < 3 && channel < image.channels; channel++) {
-        double value = stored[channel] * 0.5 + 0.5;
-        if (encoding.dither) {
-            value += (dither_offset(x, y, channel) - 0.5) / nrm_image_white(&image);
-        }
-        nrm_image_set(&image, x, y, channel, nrm_image_quantize(&image, value));
-    }
+    store(*map, encoding, x, y, normal, 1);
 }
 
 static void decode(const nrm_image *map, nrm_map_encoding encoding, const double values[4],

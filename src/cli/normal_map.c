@@ -114,6 +114,6 @@ const command normal_map_command = {
     .examples =
         "normalis normal-map normals.png -o direct3d.png --green down\n"
         "normalis normal-map direct3d.png -o small.png --from-green down --bits 8 --dither\n"
-        "normalis normal-map normals.png -o object.png --to object --mesh hills.obj\n",
+        "normalis normal-map normals.png -o object.png --to object --mesh low.obj\n",
     .run = run_normal_map,
 };

@@ -48,6 +48,8 @@ static const option_row mesh_options[] = {
     {"smooth", 0, NULL, "Give a mesh the heightfield's normals. This is the default."},
     {"flat", 0, NULL, "Give each of a mesh's triangles its own normal."},
     {"up", 0, "y|z", "The axis of a mesh's heights. Default: y for glTF and OBJ, else z."},
+    {"encoding", 0, "ascii|little-endian|big-endian",
+     "How to store a mesh format that has several."},
     {0},
 };
 
@@ -57,7 +59,6 @@ static bool parse_output(const arguments *given, request *asked) {
     asked->as_map = !format || !strcasecmp(format, "png");
     if (asked->as_map) {
         return refuse_any(given, mesh_options, "a mesh") &&
-               refuse_any(given, format_options + 1, "a mesh") &&
                parse_map_encoding(given, &asked->encoding);
     }
     nrm_io_error error;
@@ -91,6 +92,11 @@ static bool parse_edges(const arguments *given, request *asked) {
         has_neighbours = true;
         if ((i % 3 != 1 && asked->wrap[0]) || (i / 3 != 1 && asked->wrap[1])) {
             complain(EXIT_USAGE, "--%s lies beyond an edge that --wrap joins", tile_names[i]);
+            return false;
+        }
+        const char *beside[2] = {tile_names[i / 3 * 3 + 1], tile_names[3 + i % 3]};
+        if (i % 2 == 0 && !(text_of(given, beside[0]) && text_of(given, beside[1]))) {
+            complain(EXIT_USAGE, "--%s needs --%s and --%s", tile_names[i], beside[0], beside[1]);
             return false;
         }
     }
@@ -248,6 +254,7 @@ static int run_terrain(const arguments *given) {
 
 static const option_row options[] = {
     {"output", 'o', "OUT", "A normal map (.png), or a mesh file. '-' is standard output."},
+    {"format", 0, "FORMAT", "png, or a mesh format. Default: by OUT's extension, or png."},
     {"cell", 0, "X[,Y]", "The distance between columns, and between rows. Default: 1."},
     {"height-scale", 0, "S",
      "A sample's value times this is its height, in the units of --cell. Default: 1."},
@@ -275,7 +282,7 @@ const command terrain_command = {
     .help = "Turn a heightmap or a bump map into a normal map or a mesh.",
     .least_operands = 1,
     .most_operands = 1,
-    .tables = {options, encoding_options, mesh_options, format_options, thread_options},
+    .tables = {options, encoding_options, mesh_options, thread_options},
     .examples =
         "normalis terrain hills.pgm -o normals.png --cell 74.4,92.5 --method horn --bits 16\n"
         "normalis terrain hills.pgm -o hills.obj --cell 30 --height-scale 0.1 --flat\n"

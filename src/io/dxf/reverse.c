@@ -113,8 +113,9 @@ static void put_rows(const dxf_writer *dxf, const dxf_tags *tags, array places, 
     for (size_t i = 0; i < places.count; i++) {
         const char *place = ((const char **)places.items)[i - i % width + width - 1 - i % width];
         dxf_tags vertex = tags_from(tags->in, tags->form, place);
-        nrm_dxf_next(&vertex);
-        put_record(dxf, &vertex);
+        if (nrm_dxf_next(&vertex)) {
+            put_record(dxf, &vertex);
+        }
     }
     free(places.items);
 }

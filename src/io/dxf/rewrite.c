@@ -56,8 +56,9 @@ static void copy_reversing(const dxf_writer *dxf, dxf_tags *tags, const nrm_mode
         } else if (verdict == REVERSED) {
             copy_tags(dxf, *tags, place);
             *tags = tags_from(tags->in, tags->form, place);
-            nrm_dxf_next(tags);
-            nrm_dxf_put_reversed(dxf, tags);
+            if (nrm_dxf_next(tags)) {
+                nrm_dxf_put_reversed(dxf, tags);
+            }
         }
     }
     free(verdicts);

@@ -90,6 +90,16 @@ Test(dxf_write, refuses_what_the_encoding_cannot_hold) {
     expect_unwritten(&faulty, NRM_ENCODING_LITTLE_ENDIAN, "in the input: line 22: 'x' is not a");
 }
 
+Test(dxf_write, a_fault_in_the_input_ends_the_reversing) {
+    static const char *const drawings[] = {ENTITIES("0 LINE|10 x|" FACE("")),
+        ENTITIES(POLYLINE("70 16|71 2|72 2|", SQUARE(64) "40 x|"))};
+    for (size_t i = 0; i < COUNT_OF(drawings); i++) {
+        nrm_model model = load_drawing(drawings[i]);
+        model.reversed = (bool[]){true};
+        expect_unwritten(&model, NRM_ENCODING_LITTLE_ENDIAN, "'x' is not a number");
+    }
+}
+
 #define VARIED                                                                                     \
     ENTITIES(FACE("") "0 X|1  two words |40 0.1|70 -2|90 70000|160 5000000000|290 1|310 00FF1A|"   \
                       "1001 APP|1071 -7|")

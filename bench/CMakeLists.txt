@@ -54,6 +54,12 @@ target_link_libraries(normalis_bench PRIVATE bench_parts benchmark::benchmark)
 normalis_target_defaults(bench_parts)
 normalis_target_defaults(normalis_bench)
 
+add_executable(normalis_bench_view view.cpp)
+normalis_target_defaults(normalis_bench_view)
+target_compile_definitions(normalis_bench_view PRIVATE
+  NORMALIS_BENCH_MESHES="${CMAKE_CURRENT_BINARY_DIR}/data/meshes")
+target_link_libraries(normalis_bench_view PRIVATE bench_parts normalis::view)
+
 if(NORMALIS_MPI)
   add_executable(normalis_bench_ranks ranks.c)
   normalis_target_defaults(normalis_bench_ranks)

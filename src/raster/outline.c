@@ -14,13 +14,29 @@ typedef struct clip_point {
     double depth; /* in front of the eye */
 } clip_point;
 
+static sample_subset subset_of(unsigned samples) {
+    sample_subset sums = {0, 0, 0};
+    for (size_t i = 0; i < SAMPLE_COUNT; i++) {
+        if (samples >> i & 1) {
+            sums = (sample_subset){sums.count + 1, sums.x + (float)sample_x[i],
+                                   sums.y + (float)sample_y[i]};
+        }
+    }
+    const float divisor = sums.count * (1 << SAMPLE_BITS);
+    return (sample_subset){sums.count, sums.x / divisor, sums.y / divisor};
+}
+
 projection nrm_projection(const drawing *shown, const camera *view) {
     const camera_axes axes = nrm_camera_axes(view);
-    return (projection){.shown = *shown,
-                        .view = *view,
-                        .axes = axes,
-                        .eye = nrm_add_scaled(view->target, axes.back, view->distance),
-                        .focal_length = (double)view->height / (2 * view->slope)};
+    projection seen = {.shown = *shown,
+                       .view = *view,
+                       .axes = axes,
+                       .eye = nrm_add_scaled(view->target, axes.back, view->distance),
+                       .focal_length = (double)view->height / (2 * view->slope)};
+    for (unsigned samples = 1; samples < 1 << SAMPLE_COUNT; samples++) {
+        seen.subsets[samples] = subset_of(samples);
+    }
+    return seen;
 }
 
 static inline clip_point clip_point_of(const projection *seen, nrm_vector point) {

@@ -16,6 +16,11 @@ typedef struct projected_vertex {
     uint32_t outside;   /* a bit for each plane that it lies beyond */
 } projected_vertex;
 
+/* Some of a pixel's samples: how many, and their centre from the pixel's corner. */
+typedef struct sample_subset {
+    float count, x, y;
+} sample_subset;
+
 /* A drawing as a camera sees it. Its primitives are the scene's triangles, and then its lines. */
 typedef struct projection {
     drawing shown;
@@ -24,6 +29,7 @@ typedef struct projection {
     nrm_vector eye;
     double focal_length; /* in pixels */
     projected_vertex *vertices;
+    sample_subset subsets[1 << SAMPLE_COUNT]; /* by a bit for each sample */
 } projection;
 
 /* Leaves the vertices to be allocated, and then projected. */

@@ -164,26 +164,50 @@ static inline nrm_vector color_at(const projection *seen, uint32_t owner, double
                           color_vector(line->tip_color), place);
 }
 
-/* Colours each owner of the given samples once, at the centre of its own, and sums over them. */
+/* A bit for each sample that the owner has. */
+static inline unsigned samples_of(const uint32_t *owners, uint32_t owner) {
+    unsigned samples = 0;
+    for (size_t i = 0; i < SAMPLE_COUNT; i++) {
+        samples |= (unsigned)(owners[i] == owner) << i;
+    }
+    return samples;
+}
+
+/* The samples of the triangles that have a vertex in common with the owner, itself included. */
+static inline unsigned samples_near(const scene *world, const uint32_t *owners, uint32_t owner) {
+    const uint32_t *own = world->indices + 3 * (size_t)(owner - 1);
+    unsigned samples = 0;
+    for (size_t i = 0; i < SAMPLE_COUNT; i++) {
+        const bool is_triangle = owners[i] - 1 < world->triangle_count;
+        const uint32_t *other = is_triangle ? world->indices + 3 * (size_t)(owners[i] - 1) : own;
+        bool shared = false;
+        for (size_t corner = 0; corner < 3; corner++) {
+            shared |=
+                (other[corner] == own[0]) | (other[corner] == own[1]) | (other[corner] == own[2]);
+        }
+        samples |= (unsigned)(shared & is_triangle) << i;
+    }
+    return samples;
+}
+
+/* Sums the colours of the given samples. Each owner is coloured once, at the centre of its own. In
+ * a smooth look it stands in for its neighbours too, which on a dense mesh saves most of the work.
+ */
 static inline nrm_vector samples_color(const projection *seen, const uint32_t *owners,
                                        unsigned samples, double x, double y) {
+    const scene *world = seen->shown.scene;
+    const scene_look look = seen->shown.look;
+    const bool smooth = look == LOOK_SMOOTH || look == LOOK_NORMALS || look == LOOK_MUTED;
     nrm_vector sum = {0, 0, 0};
     while (samples) {
         const uint32_t owner = owners[__builtin_ctz(samples)];
-        int32_t count = 0;
-        int32_t centre[2] = {0, 0};
-        unsigned own = 0;
-        for (size_t i = 0; i < SAMPLE_COUNT; i++) {
-            const int32_t taken = -(int32_t)((owners[i] == owner) & (samples >> i));
-            count -= taken;
-            centre[0] += taken & sample_x[i];
-            centre[1] += taken & sample_y[i];
-            own |= (unsigned)taken & 1U << i;
-        }
-        samples &= ~own;
-        const double step = 1.0 / (count << SAMPLE_BITS);
-        sum = nrm_add_scaled(sum, color_at(seen, owner, x + centre[0] * step, y + centre[1] * step),
-                             count);
+        const unsigned own = samples & samples_of(owners, owner);
+        const bool stands_in = smooth && own != samples && owner - 1 < world->triangle_count;
+        const unsigned taken = stands_in ? samples & samples_near(world, owners, owner) : own;
+        const sample_subset *centre = &seen->subsets[own];
+        sum = nrm_add_scaled(sum, color_at(seen, owner, x + centre->x, y + centre->y),
+                             seen->subsets[taken].count);
+        samples &= ~taken;
     }
     return sum;
 }

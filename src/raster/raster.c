@@ -8,6 +8,9 @@
 
 enum { BAND_ROWS = 8, CHUNK = 1 << 16 };
 
+/* Entries between one whose vertices are fetched and the one that is being covered. */
+static const size_t ahead = 6;
+
 /* A primitive is in one bin, so that memory does not grow with its size: 2 b if it lies in band b,
  * 2 b + 1 if it goes on into the next, and the bin after those if it is taller. */
 typedef struct bin_entry {
@@ -100,6 +103,20 @@ static void bin_chunk(void *context, size_t chunk, size_t worker) {
     }
 }
 
+/* A bin's triangles lie anywhere in a mesh that is in no order. Unless this is inlined, gcc
+ * takes it to do nothing. */
+__attribute__((always_inline)) static inline void prefetch(const job *work, size_t chunk,
+                                                           bin_entry sooner, bin_entry later) {
+    const scene *world = work->seen.shown.scene;
+    const size_t triangles[2] = {chunk * CHUNK + sooner.place, chunk * CHUNK + later.place};
+    if (triangles[0] < world->triangle_count && triangles[1] < world->triangle_count) {
+        __builtin_prefetch(world->indices + 3 * triangles[1]);
+        for (size_t i = 0; i < 3; i++) {
+            __builtin_prefetch(work->seen.vertices + world->indices[3 * triangles[0] + i]);
+        }
+    }
+}
+
 static void cover_bins(const job *work, const band *rows, size_t chunk, size_t first, size_t last) {
     const uint32_t *starts = starts_of(work, chunk);
     const bin_entry *entries = work->entries + chunk * CHUNK;
@@ -107,6 +124,9 @@ static void cover_bins(const job *work, const band *rows, size_t chunk, size_t f
     for (size_t i = starts[first]; i < starts[last + 1]; i++) {
         if (entries[i].first_band > number || entries[i].last_band < number) {
             continue;
+        }
+        if (i + 2 * ahead < starts[last + 1]) {
+            prefetch(work, chunk, entries[i + ahead], entries[i + 2 * ahead]);
         }
         const size_t primitive = chunk * CHUNK + entries[i].place;
         screen_point corners[MOST_CORNERS];

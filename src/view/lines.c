@@ -5,6 +5,8 @@
 
 #include <normalis/surface.h>
 
+enum { BATCH = 1024 };
+
 static const scene_color green = {0, 255, 0};
 static const scene_color red = {255, 0, 0};
 static const scene_color blue = {50, 110, 255};
@@ -165,7 +167,9 @@ void nrm_fault_lines(io_call *call, const subject *shown, line_set *set) {
     const nrm_stored_normals normals = {nrm_input_f64(model->normals.values),
                                         model->normals.indices, model->normals.count};
     nrm_findings *found;
-    if (!nrm_core_succeeded(call, nrm_findings_create(&mesh, &normals, NULL, &shown->view->normals,
+    /* Finding faults as `normalis check` does means welding, which takes longer than drawing. */
+    if (!shown->doubtful ||
+        !nrm_core_succeeded(call, nrm_findings_create(&mesh, &normals, NULL, &shown->view->normals,
                                                       &found, NULL))) {
         return;
     }
@@ -189,27 +193,44 @@ void nrm_fault_lines(io_call *call, const subject *shown, line_set *set) {
     nrm_findings_destroy(found);
 }
 
-bool nrm_measure_subject(io_call *call, subject *shown) {
-    enum { BATCH = 1024 };
+/* Adds up the triangles' areas, and marks each vertex whose normal one of them bears out. */
+static bool survey_batch(io_call *call, subject *shown, size_t first, bool *borne_out) {
     const scene *world = &shown->scene;
-    const bool measured = shown->area > 0;
-    for (size_t first = 0; !measured && first < world->triangle_count; first += BATCH) {
-        const size_t count =
-            world->triangle_count - first < BATCH ? world->triangle_count - first : BATCH;
-        const nrm_mesh batch =
-            nrm_triangles(world->indices + 3 * first, count, world->vertex_count);
-        double normals[3 * BATCH];
-        double areas[BATCH];
-        const nrm_face_output faces = {.normals = nrm_output_f64(normals), .areas = areas};
-        if (!nrm_core_succeeded(call, nrm_face_normals(&batch, nrm_input_f32(world->positions),
-                                                       faces, &shown->view->normals, NULL))) {
-            return false;
-        }
-        for (size_t i = 0; i < count; i++) {
-            shown->area += areas[i];
-        }
+    const size_t left = world->triangle_count - first;
+    const uint32_t *indices = world->indices + 3 * first;
+    const nrm_mesh batch = nrm_triangles(indices, left < BATCH ? left : BATCH, world->vertex_count);
+    float normals[3 * BATCH];
+    float areas[BATCH];
+    const nrm_face_output faces = {.normals = nrm_output_f32(normals), .areas = areas};
+    if (!nrm_core_succeeded(call, nrm_face_normals(&batch, nrm_input_f32(world->positions), faces,
+                                                   &shown->view->normals, NULL))) {
+        return false;
+    }
+    for (size_t corner = 0; corner < 3 * batch.face_count; corner++) {
+        const size_t vertex = indices[corner];
+        borne_out[vertex] =
+            borne_out[vertex] || nrm_dot(scene_vector(world->normals + 3 * vertex),
+                                         scene_vector(normals + corner / 3 * 3)) > 0;
+    }
+    for (size_t i = 0; i < batch.face_count; i++) {
+        shown->area += areas[i];
     }
     return true;
+}
+
+bool nrm_survey_subject(io_call *call, subject *shown) {
+    if (shown->surveyed) {
+        return true;
+    }
+    const scene *world = &shown->scene;
+    bool *borne_out = nrm_new_array(call, world->vertex_count, sizeof *borne_out);
+    shown->surveyed = borne_out;
+    for (size_t first = 0; shown->surveyed && first < world->triangle_count; first += BATCH) {
+        shown->surveyed = survey_batch(call, shown, first, borne_out);
+    }
+    shown->doubtful = borne_out && memchr(borne_out, false, world->vertex_count);
+    free(borne_out);
+    return shown->surveyed;
 }
 
 double nrm_line_length(const subject *shown) {

@@ -72,7 +72,7 @@ bool nrm_make_drawing(io_call *call, subject *shown, nrm_view_mode mode, drawing
     if (obstacle) {
         return nrm_fail(call, NRM_IO_ERROR_CONTENT, "the mode '%s' needs %s", row->name, obstacle);
     }
-    if (!row->make_lines || !nrm_measure_subject(call, shown)) {
+    if (!row->make_lines || !nrm_survey_subject(call, shown)) {
         return call->status == NRM_IO_OK;
     }
     result->line_length = nrm_line_length(shown);

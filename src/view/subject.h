@@ -10,7 +10,10 @@ typedef struct subject {
     complete_model complete;
     scene scene;
     uint32_t *corners; /* for each of the scene's vertices, a corner of the model that has it */
-    double area;       /* of the scene; 0 until lines need it */
+
+    bool surveyed; /* which only lines need; it sets these two */
+    double area;   /* of the scene */
+    bool doubtful; /* some normal points to the front of none of its triangles */
 } subject;
 
 /* What only some modes use. */

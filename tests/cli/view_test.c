@@ -13,33 +13,59 @@ static void expect_success(outcome result, const char *summary) {
 }
 
 Test(view, it_shows_what_the_normals_command_would_write) {
-    static const char *const options[] = {"", "--smooth", "--crease 20", "--flat", "--smooth --weight angle"};
+    static const char *const options[] = {"", "--smooth", "--crease 20", "--flat",
+                                          "--smooth --weight angle"};
     write_text("tent.obj", TENT "s 1\nf 1 2 4 3\ns 2\nf 3 4 6 5\n");
     for (size_t i = 0; i < COUNT_OF(options); i++) {
-        expect_success(shell("normalis view tent.obj -o direct.png -m normals -s 40 %s", options[i]), "4 triangles, computed normals");
-        expect_success(shell("normalis normals tent.obj -o with.obj %s && normalis view with.obj -o stored.png -m normals -s 40", options[i]), "stored normals, ");
+        expect_success(
+            shell("normalis view tent.obj -o direct.png -m normals -s 40 %s", options[i]),
+            "4 triangles, computed normals");
+        expect_success(shell("normalis normals tent.obj -o with.obj %s && normalis view with.obj "
+                             "-o stored.png -m normals -s 40",
+                             options[i]),
+                       "stored normals, ");
         expect_same_bytes("direct.png", "stored.png");
     }
 }
 
 Test(view, stored_normals_are_shown_unless_others_are_asked_for) {
     write_text("in.obj", TRIANGLE_VERTICES "vn 0 0 -1\nf 1//1 2//1 3//1\n");
-    expect_success(shell("normalis view in.obj -o - --format obj --line-length 3"), "v 0 0 -3 1 0 0\n");
-    expect_success(shell("normalis view in.obj -o - --format obj --line-length 3 --smooth"), "v 0 0 3 1 0 0\n");
+    expect_success(shell("normalis view in.obj -o - --format obj --line-length 3"),
+                   "v 0 0 -3 1 0 0\n");
+    expect_success(shell("normalis view in.obj -o - --format obj --line-length 3 --smooth"),
+                   "v 0 0 3 1 0 0\n");
 }
 
 Test(view, each_option_changes_the_picture) {
-    static const char *const options[] = {
-        "", "-m flat", "-m normals", "-m vertex-lines", "-m mean-lines", "-m face-lines", "-m tangents", "-m faults",
-        "-m vertex-lines --lines 2", "-m vertex-lines --line-length 2", "--orbit -40,10", "--up z", "--fov 80", "--orthographic",
-        "--eye 1,3,2", "--eye 1,3,2 --target -1,0,0", "--normal-map map.png", "--normal-map map.png --green down",
-        "--normal-map map.png --channels 2", "--normal-map map.png --space object"};
-    write_text("tent.obj", TENT "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 4/3 3/4\nf 3/1 4/2 6/3 5/4\n");
+    static const char *const options[] = {"",
+                                          "-m flat",
+                                          "-m normals",
+                                          "-m vertex-lines",
+                                          "-m mean-lines",
+                                          "-m face-lines",
+                                          "-m tangents",
+                                          "-m faults",
+                                          "-m vertex-lines --lines 2",
+                                          "-m vertex-lines --line-length 2",
+                                          "--orbit -40,10",
+                                          "--up z",
+                                          "--fov 80",
+                                          "--orthographic",
+                                          "--eye 1,3,2",
+                                          "--eye 1,3,2 --target -1,0,0",
+                                          "--normal-map map.png",
+                                          "--normal-map map.png --green down",
+                                          "--normal-map map.png --channels 2",
+                                          "--normal-map map.png --space object"};
+    write_text("tent.obj",
+               TENT "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 4/3 3/4\nf 3/1 4/2 6/3 5/4\n");
     expect_success(shell("normalis view tent.obj -o map.png -m normals -s 16"), "");
     for (size_t i = 0; i < COUNT_OF(options); i++) {
-        expect_success(shell("normalis view tent.obj -o view%zu.png -s 48x32 %s", i, options[i]), "");
+        expect_success(shell("normalis view tent.obj -o view%zu.png -s 48x32 %s", i, options[i]),
+                       "");
     }
-    cr_expect(strtoul(shell("cksum view*.png | cut -d' ' -f1 | sort -u | wc -l").out, NULL, 10) == COUNT_OF(options));
+    cr_expect(strtoul(shell("cksum view*.png | cut -d' ' -f1 | sort -u | wc -l").out, NULL, 10) ==
+              COUNT_OF(options));
     cr_expect(memcmp(contents_of("view0.png").bytes + 12, "IHDR\0\0\0\x30\0\0\0\x20", 12) == 0);
 }
 
@@ -64,7 +90,8 @@ Test(view, mistakes_get_one_line) {
     };
     write_text("in.obj", TRIANGLE);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        expect_complaint(shell("normalis view in.obj %s", cases[i].options), cases[i].status, cases[i].cause);
+        expect_complaint(shell("normalis view in.obj %s", cases[i].options), cases[i].status,
+                         cases[i].cause);
     }
     cr_expect(count_files() == 1);
     expect_text("in.obj", TRIANGLE);

@@ -1,5 +1,6 @@
 /* The rasteriser's own promises: its fill rule, its depth test, and its bytes on any threads. */
 #include "pictures.h"
+#include "raster/cover.h"
 #include "raster/raster.h"
 
 #include <stdlib.h>
@@ -18,16 +19,19 @@ static void count_cover(screen_point a, screen_point b, screen_point c, int coun
 
 /* The hub stands on a sample, and the spokes run through others, so ties abound. */
 Test(raster, a_fan_of_any_size_covers_each_sample_once) {
-    static const int spokes[][2] = {{1, 0}, {2, 1}, {1, 1}, {1, 3}, {0, 1}, {-1, 1}, {-3, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -2}, {1, -1}};
+    static const int spokes[][2] = {{1, 0},  {2, 1},  {1, 1},   {1, 3},  {0, 1},  {-1, 1},
+                                    {-3, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -2}, {1, -1}};
     unsigned seed = 1;
     for (int trial = 0; trial < 60; trial++) {
         const int sample = trial % SAMPLE_COUNT;
-        const screen_point hub = {rand_r(&seed) % WIDTH * PIXEL + sample_x[sample] * 16, rand_r(&seed) % ROWS * PIXEL + sample_y[sample] * 16, 1};
+        const screen_point hub = {rand_r(&seed) % WIDTH * PIXEL + sample_x[sample] * 16,
+                                  rand_r(&seed) % ROWS * PIXEL + sample_y[sample] * 16, 1};
         const int reach = (trial % 2 ? 40 : NRM_IMAGE_MAX_SIDE / 6) * PIXEL;
         screen_point rim[COUNT_OF(spokes)];
         for (size_t i = 0; i < COUNT_OF(spokes); i++) {
             const int jitter = trial % 3 ? 0 : rand_r(&seed) % 999;
-            rim[i] = (screen_point){hub.x + reach * spokes[i][0] + jitter, hub.y + reach * spokes[i][1], 1};
+            rim[i] = (screen_point){hub.x + reach * spokes[i][0] + jitter,
+                                    hub.y + reach * spokes[i][1], 1};
         }
         int counts[SAMPLES] = {0};
         for (size_t i = 0; i < COUNT_OF(rim); i++) {
@@ -43,7 +47,8 @@ Test(raster, a_fan_of_any_size_covers_each_sample_once) {
 }
 
 Test(raster, edges_are_antialiased_and_keep_the_area) {
-    const picture drawn = draw(model_of("v -1.5 -1.3 0\nv 1.7 -0.9 0\nv 0.2 1.6 0\nf 1 2 3\n"), head_on(NRM_VIEW_NORMALS));
+    const picture drawn = draw(model_of("v -1.5 -1.3 0\nv 1.7 -0.9 0\nv 0.2 1.6 0\nf 1 2 3\n"),
+                               head_on(NRM_VIEW_NORMALS));
     double area = 0;
     bool seen[9] = {0};
     for (size_t i = 0; i < (size_t)SIDE * SIDE; i++) {
@@ -57,19 +62,23 @@ Test(raster, edges_are_antialiased_and_keep_the_area) {
 
 Test(raster, crossing_faces_hide_each_other_in_either_order) {
 #define CROSSING "v -1 -1 -1\nv 1 -1 1\nv 1 1 1\nv -1 1 -1\n" SQUARE_VERTICES
-    const picture one = draw(model_of(CROSSING "f 1 2 3 4\nf 5 6 7 8\n"), head_on(NRM_VIEW_NORMALS));
-    const picture other = draw(model_of(CROSSING "f 5 6 7 8\nf 1 2 3 4\n"), head_on(NRM_VIEW_NORMALS));
+    const picture one =
+        draw(model_of(CROSSING "f 1 2 3 4\nf 5 6 7 8\n"), head_on(NRM_VIEW_NORMALS));
+    const picture other =
+        draw(model_of(CROSSING "f 5 6 7 8\nf 1 2 3 4\n"), head_on(NRM_VIEW_NORMALS));
     cr_expect(color_difference(color_at(&one, -0.05, 0.3), (rgb){128, 128, 255}) == 0);
     cr_expect(color_difference(color_at(&one, 0.05, 0.3), (rgb){37, 128, 218}) == 0);
     cr_expect(picture_difference(&one, &other) == 0);
 }
 
 Test(raster, a_front_hides_a_back_in_the_same_place) {
-    const nrm_model both = model_of("v 0 0 0\nv 3 1 0\nv 1 2 1\nv 0 0 0\nv 3 1 0\nv 1 2 1\nf 5 4 6\nf 1 2 3\n");
+    const nrm_model both =
+        model_of("v 0 0 0\nv 3 1 0\nv 1 2 1\nv 0 0 0\nv 3 1 0\nv 1 2 1\nf 5 4 6\nf 1 2 3\n");
     for (int turn = 0; turn < 16; turn++) {
         const nrm_camera orbit = {NRM_PLACE_ORBIT, turn * 45, 10, .orthographic = turn >= 8};
         const picture drawn = draw(both, (nrm_view_options){NRM_VIEW_FAULTS, .camera = orbit});
-        cr_expect(count_pixels(&drawn, is_magenta) == 0 && count_pixels(&drawn, is_background) < (size_t)SIDE * SIDE);
+        cr_expect(count_pixels(&drawn, is_magenta) == 0 &&
+                  count_pixels(&drawn, is_background) < (size_t)SIDE * SIDE);
     }
 }
 
@@ -89,17 +98,26 @@ Test(raster, the_bytes_do_not_depend_on_the_threads) {
     view.normals = (nrm_options){.scheduler = {run_backwards, NULL, 7}};
     const picture backwards = draw(dense, view);
     cr_expect(count_pixels(&alone, is_red) > 20);
-    cr_expect(picture_difference(&alone, &shared) == 0 && picture_difference(&alone, &backwards) == 0);
+    cr_expect(picture_difference(&alone, &shared) == 0 &&
+              picture_difference(&alone, &backwards) == 0);
 }
 
 Test(raster, only_the_triangles_of_the_ranges_are_drawn) {
     float positions[] = {-1, -1, 0, 0, -1, 0, 0, 1, 0, -1, 1, 0, 1, -1, 0, 1, 1, 0};
     float normals[COUNT_OF(positions)] = {0};
     uint32_t indices[] = {0, 1, 2, 0, 2, 3, 1, 4, 5, 1, 5, 2};
-    const scene world = {.scale = 1, .vertex_count = 6, .positions = positions, .normals = normals, .triangle_count = 4, .indices = indices,
-                         .ranges = &(scene_range){.first = 2, .count = 2}, .range_count = 1};
-    const camera view = {2, 1, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .distance = 1, .slope = 0.4, .near = 0.1};
+    const scene world = {.scale = 1,
+                         .vertex_count = 6,
+                         .positions = positions,
+                         .normals = normals,
+                         .triangle_count = 4,
+                         .indices = indices,
+                         .ranges = &(scene_range){.first = 2, .count = 2},
+                         .range_count = 1};
+    const camera view = {
+        2, 1, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .distance = 1, .slope = 0.4, .near = 0.1};
     uint8_t pixels[6];
-    cr_assert(nrm_rasterize(&(io_call){0}, &(drawing){&world, .look = LOOK_NORMALS}, &view, NULL, pixels));
+    cr_assert(nrm_rasterize(&(io_call){0}, &(drawing){&world, .look = LOOK_NORMALS}, &view, NULL,
+                            pixels));
     cr_expect(memcmp(pixels, (uint8_t[]){28, 31, 38, 128, 128, 128}, sizeof pixels) == 0);
 }

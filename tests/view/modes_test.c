@@ -50,7 +50,8 @@ Test(modes, a_line_runs_from_green_to_red_for_its_length) {
     view.line_length = 2;
     const picture drawn = draw(model_of(TILTED_SQUARE("0.8 0 0.6")), view);
     cr_expect(is_green(color_at(&drawn, 0.02, 0.01)) && is_red(color_at(&drawn, 1.55, 0.01)));
-    cr_expect(is_background(color_at(&drawn, 1.7, 0.01)) && !is_green(color_at(&drawn, -0.1, 0.01)));
+    cr_expect(is_background(color_at(&drawn, 1.7, 0.01)) &&
+              !is_green(color_at(&drawn, -0.1, 0.01)));
 }
 
 /* The root lies in the surface and at the picture's centre, so rounding alone would decide. */
@@ -71,7 +72,8 @@ Test(modes, a_root_shows_whole_from_the_front_and_never_from_behind) {
             const size_t y = SIDE / 2 - corner / 2;
             const rgb root = front.pixels[y][x];
             cr_expect(root.blue < 0.8 * front.pixels[y + 4][x].blue, "view %d", i);
-            cr_expect(color_difference(behind.pixels[y][x], behind.pixels[y + 4][x]) == 0, "view %d", i);
+            cr_expect(color_difference(behind.pixels[y][x], behind.pixels[y + 4][x]) == 0,
+                      "view %d", i);
         }
     }
 }
@@ -89,14 +91,22 @@ Test(modes, lines_behind_another_surface_are_hidden) {
 Test(modes, faults_mark_back_faces_and_bad_normals_alone) {
     const nrm_view_options view = head_on(NRM_VIEW_FAULTS);
     const picture clean = draw(torus(40, 1, 0), (nrm_view_options){.mode = NRM_VIEW_FAULTS});
-    cr_expect(count_pixels(&clean, is_magenta) + count_pixels(&clean, is_yellow) + clean.report.lines == 0);
+    cr_expect(count_pixels(&clean, is_magenta) + count_pixels(&clean, is_yellow) +
+                  clean.report.lines ==
+              0);
 
-    const picture wound = draw(model_of(SQUARE_VERTICES "vn 0 0 1\nf 1//1 2//1 3//1\nf 1//1 4//1 3//1\n"), view);
+    const picture wound =
+        draw(model_of(SQUARE_VERTICES "vn 0 0 1\nf 1//1 2//1 3//1\nf 1//1 4//1 3//1\n"), view);
     cr_expect(is_magenta(color_at(&wound, -0.5, 0.5)) && !is_magenta(color_at(&wound, 0.5, -0.5)));
 
-    const picture bad = draw(model_of(SQUARE_VERTICES "vn 0 0 1\nvn 0 0 -1\nvn 0 0 0\nvn nan 0 0\nf 1//1 2//2 3//3 4//4\n"), view);
-    cr_expect(bad.report.lines == 3 && is_yellow(color_at(&bad, 0.8, -0.8)) && !is_yellow(color_at(&bad, -0.8, -0.8)));
-    cr_expect(is_yellow(color_at(&bad, -1.01, 1.01)) && is_background(color_at(&bad, -1.01, -1.01)));
+    const picture bad =
+        draw(model_of(SQUARE_VERTICES
+                      "vn 0 0 1\nvn 0 0 -1\nvn 0 0 0\nvn nan 0 0\nf 1//1 2//2 3//3 4//4\n"),
+             view);
+    cr_expect(bad.report.lines == 3 && is_yellow(color_at(&bad, 0.8, -0.8)) &&
+              !is_yellow(color_at(&bad, -0.8, -0.8)));
+    cr_expect(is_yellow(color_at(&bad, -1.01, 1.01)) &&
+              is_background(color_at(&bad, -1.01, -1.01)));
 }
 
 /* (0.48, 0.6, 0.64) */
@@ -140,7 +150,8 @@ Test(modes, each_material_has_its_own_map_and_a_bad_one_is_left_out) {
     model.runs = (nrm_run[]){{.material_number = 1}, {.first_face = 1, .material_number = 2}};
     const picture drawn = draw(model, head_on(NRM_VIEW_NORMAL_MAP));
     expect_part(warnings, "left out the normal map of broken: this is not a PNG");
-    cr_expect(color_difference(color_at(&drawn, 0.5, -0.5), lit_color(TILTED_SQUARE("0.48 0.6 0.64"))) <= 1);
+    cr_expect(color_difference(color_at(&drawn, 0.5, -0.5),
+                               lit_color(TILTED_SQUARE("0.48 0.6 0.64"))) <= 1);
     cr_expect(color_difference(color_at(&drawn, -0.5, 0.5), lit_color(SQUARE)) == 0);
     free(png);
 }

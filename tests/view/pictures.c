@@ -35,7 +35,10 @@ nrm_model torus(size_t side, double scale, double offset) {
 
 nrm_view_options head_on(nrm_view_mode mode) {
     return (nrm_view_options){.mode = mode,
-                              .camera = {.placement = NRM_PLACE_EYE_AND_TARGET, .eye = {0, 0, 2}, .field_of_view = 90, .orthographic = true}};
+                              .camera = {.placement = NRM_PLACE_EYE_AND_TARGET,
+                                         .eye = {0, 0, 2},
+                                         .field_of_view = 90,
+                                         .orthographic = true}};
 }
 
 rgb color_at(const picture *drawn, double x, double y) {
@@ -44,7 +47,8 @@ rgb color_at(const picture *drawn, double x, double y) {
 
 static void note_warning(void *context, const char *message) {
     (void)context;
-    (void)snprintf(warnings + strlen(warnings), sizeof warnings - strlen(warnings), "%s\n", message);
+    (void)snprintf(warnings + strlen(warnings), sizeof warnings - strlen(warnings), "%s\n",
+                   message);
 }
 
 picture draw(nrm_model model, nrm_view_options view) {
@@ -53,7 +57,8 @@ picture draw(nrm_model model, nrm_view_options view) {
     nrm_io_error error;
     view.width = view.height = SIDE;
     warnings[0] = '\0';
-    const nrm_io_status status = nrm_view_draw(&model, &view, &(nrm_io_options){.warn = note_warning}, &image, &drawn.report, &error);
+    const nrm_io_status status = nrm_view_draw(
+        &model, &view, &(nrm_io_options){.warn = note_warning}, &image, &drawn.report, &error);
     cr_assert(status == NRM_IO_OK, "%s", error.message);
     const uint8_t *sample = image.samples;
     for (size_t i = 0; i < (size_t)SIDE * SIDE; i++, sample += 3) {
@@ -98,7 +103,8 @@ int color_difference(rgb a, rgb b) {
 int picture_difference(const picture *a, const picture *b) {
     int worst = 0;
     for (size_t i = 0; i < (size_t)SIDE * SIDE; i++) {
-        worst = (int)fmax(worst, color_difference(a->pixels[i / SIDE][i % SIDE], b->pixels[i / SIDE][i % SIDE]));
+        worst = (int)fmax(
+            worst, color_difference(a->pixels[i / SIDE][i % SIDE], b->pixels[i / SIDE][i % SIDE]));
     }
     return worst;
 }

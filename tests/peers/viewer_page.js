@@ -1,0 +1,177 @@
+// node viewer_page.js NORMALIS: drives the page of `normalis view` in headless Chromium.
+const assert = require("node:assert/strict");
+const { execFileSync } = require("node:child_process");
+const fs = require("node:fs");
+const os = require("node:os");
+const path = require("node:path");
+const { after, before, test } = require("node:test");
+const { pathToFileURL } = require("node:url");
+const { chromium } = require("playwright-core");
+
+const normalis = path.resolve(process.argv[2]);
+const folder = fs.mkdtempSync(path.join(os.tmpdir(), "normalis-page-"));
+const viewport = { width: 720, height: 400 };
+const MODES = ["lit", "flat", "normals", "vertex-lines", "mean-lines", "face-lines", "tangents", "faults", "normal-map"];
+const NAMES = ["</script>", "<img/src=x/onerror=document.title=1><!--\"'&amp;é"];
+const TITLE = "<b>&lt;.obj";
+let browser;
+
+// A torus far from the origin, in two parts, with a hole that shows its inside and two bad normals.
+function torus() {
+  const [around, across] = [32, 16];
+  const lines = [];
+  const number = (i, j) => i * (across + 1) + j + 1;
+  for (let i = 0; i <= around; i++) {
+    for (let j = 0; j <= across; j++) {
+      const [u, v] = [(2 * Math.PI * i) / around, (2 * Math.PI * j) / across];
+      const normal = [Math.cos(v) * Math.cos(u), Math.cos(v) * Math.sin(u), Math.sin(v)];
+      const position = [500000 + Math.cos(u), Math.sin(u), 0].map((centre, axis) => centre + 0.4 * normal[axis]);
+      const factor = j === 4 ? ({ 5: -1, 20: 0 }[i] ?? 1) : 1;
+      lines.push(`v ${position.join(" ")}`, `vt ${i / around} ${j / across}`, `vn ${normal.map((x) => factor * x).join(" ")}`);
+    }
+  }
+  for (let i = 0; i < around; i++) {
+    lines.push(i % 16 ? "" : `o ${NAMES[i / 16]}`);
+    for (let j = i === 12 ? 6 : 0; j < across; j++) {
+      const corners = [number(i, j), number(i + 1, j), number(i + 1, j + 1), number(i, j + 1)];
+      lines.push(`f ${corners.map((n) => `${n}/${n}/${n}`).join(" ")}`);
+    }
+  }
+  return lines.join("\n");
+}
+
+function view(output, options) {
+  const size = `${viewport.width}x${viewport.height}`;
+  execFileSync(normalis, ["view", TITLE, "-o", output, "--size", size, ...options], { cwd: folder });
+  return path.join(folder, output);
+}
+
+// Runs `work` on a new page, which must ask for nothing but itself and report no error.
+async function withPage(options, work) {
+  const url = pathToFileURL(view("page.html", options)).href;
+  const context = await browser.newContext({ viewport, offline: true, hasTouch: true });
+  const page = await context.newPage();
+  const noted = [];
+  page.on("request", (request) => noted.push(request.url()));
+  page.on("pageerror", (error) => noted.push(error.message));
+  page.on("console", (message) => /GPU stall|software WebGL/.test(message.text()) || noted.push(message.text()));
+  await page.goto(url);
+  await page.waitForSelector("canvas[aria-busy=false], #failure:not([hidden])");
+  assert.equal(await page.textContent("#failure"), "");
+  await work(page);
+  assert.deepEqual(noted, [url]);
+  await context.close();
+}
+
+async function picture(page) {
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  return (await page.$eval("canvas", (canvas) => canvas.toDataURL())).split(",")[1];
+}
+
+// The mean difference of two PNGs' samples, and the share of samples that are far apart. Both are
+// halved in size first, since a GPU smooths edges with other samples than the rasteriser does.
+function difference(page, files) {
+  return page.evaluate(async (both) => {
+    const samplesOf = async (file) => {
+      const image = await createImageBitmap(new Blob([Uint8Array.from(atob(file), (c) => c.charCodeAt(0))]));
+      const [width, height] = [image.width / 2, image.height / 2];
+      const context = new OffscreenCanvas(width, height).getContext("2d");
+      context.drawImage(image, 0, 0, width, height);
+      return context.getImageData(0, 0, width, height).data.filter((_, i) => i % 4 < 3);
+    };
+    const [a, b] = await Promise.all(both.map(samplesOf));
+    const gaps = a.map((sample, i) => Math.abs(sample - b[i]));
+    return { mean: gaps.reduce((sum, gap) => sum + gap) / a.length, far: gaps.filter((gap) => gap > 48).length / a.length };
+  }, files);
+}
+
+before(async () => {
+  fs.writeFileSync(path.join(folder, TITLE), torus());
+  view("map.png", ["--mode", "normals", "--size", "64"]);
+  browser = await chromium.launch({
+    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+    args: ["--disable-quic", "--enable-unsafe-swiftshader"],
+  });
+});
+
+after(async () => {
+  await browser?.close();
+  fs.rmSync(folder, { recursive: true });
+});
+
+const CASES = [
+  ...MODES.map((mode) => ["--mode", mode, "--normal-map", "map.png"]),
+  ["--normal-map", "map.png", "--green", "down", "--channels", "2"],
+  ["--normal-map", "map.png", "--space", "object"],
+  ["--mode", "vertex-lines", "--orthographic", "--up", "z", "--orbit", "-70,35", "--lines", "200"],
+  ["--mode", "face-lines", "--eye", "500000,0,0.1", "--target", "500001,0.3,0", "--fov", "100"],
+  ["--mode", "lit", "--eye", "500001,0,0", "--target", "500000.6,1,0"],
+];
+for (const options of CASES) {
+  test(`the page agrees with the PNG: ${options.join(" ")}`, (context) =>
+    withPage(options, async (page) => {
+      const drawn = fs.readFileSync(view("picture.png", options), "base64");
+      const { mean, far } = await difference(page, [await picture(page), drawn]);
+      context.diagnostic(`mean ${mean.toFixed(3)}, far ${far.toFixed(5)}`);
+      // Thin lines are all edge, so they differ by more.
+      assert.ok(mean < (/lines|tangents/.test(options.join()) ? 1 : 0.3) && far < 0.0001);
+    }));
+}
+
+test("each mode gives another picture", () =>
+  withPage(["--normal-map", "map.png"], async (page) => {
+    const pictures = new Set();
+    for (const mode of MODES) {
+      await page.selectOption("#mode", mode);
+      pictures.add(await picture(page));
+    }
+    assert.equal(pictures.size, MODES.length);
+  }));
+
+async function drag(page, button) {
+  await page.mouse.move(500, 200);
+  await page.mouse.down({ button });
+  await page.mouse.move(540, 220);
+  await page.mouse.up({ button });
+}
+
+async function touch(page, from, to) {
+  const session = await page.context().newCDPSession(page);
+  for (const [type, places] of [["touchStart", from], ["touchMove", to], ["touchEnd", []]]) {
+    await session.send("Input.dispatchTouchEvent", { type, touchPoints: places.map((x, id) => ({ x, y: 200, id })) });
+  }
+}
+
+test("each control changes the picture", () =>
+  withPage(["--mode", "vertex-lines"], async (page) => {
+    const start = await picture(page);
+    const press = (key) => [key, () => page.keyboard.press(key)];
+    const changes = async (controls, undo) => {
+      for (const [name, use] of controls) {
+        await use();
+        assert.ok((await picture(page)) !== start, `${name} did nothing`);
+        await undo(name);
+        assert.ok((await picture(page)) === start, `${name} was not undone`);
+      }
+    };
+    await changes([
+      ["drag", () => drag(page, "left")],
+      ["right drag", () => drag(page, "right")],
+      ["wheel", () => page.mouse.wheel(0, 200)],
+      ["one finger", () => touch(page, [500], [560])],
+      ["pinch", () => touch(page, [480, 520], [440, 560])],
+      ...["ArrowLeft", "ArrowUp", "Shift+ArrowRight", "+", "-"].map(press),
+    ], () => page.keyboard.press("0"));
+    await changes([press("ArrowDown")], () => page.click("#reset"));
+    await changes([press("["), press("]"), ["slider", () => page.fill("#length", "1")]], () => page.fill("#length", "0"));
+    await changes([press("1")], () => page.keyboard.press("4"));
+    await changes([["part", () => page.getByLabel(NAMES[0]).uncheck()]], () => page.getByLabel(NAMES[0]).check());
+  }));
+
+test("names stay text, and only the modes that apply are offered", () =>
+  withPage([], async (page) => {
+    assert.deepEqual((await page.locator("#part-list label").allTextContents()).map((name) => name.trim()), NAMES);
+    assert.deepEqual([await page.title(), await page.textContent("#title")], [TITLE, TITLE]);
+    assert.equal(await page.locator("img, b").count(), 0);
+    assert.deepEqual(await page.$$eval("option", (all) => all.map(({ value }) => value)), MODES.slice(0, -1));
+  }));

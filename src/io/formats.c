@@ -2,7 +2,9 @@
 #include "formats.h"
 #include "dxf/dxf.h"
 #include "obj.h"
+#include "off.h"
 #include "ply.h"
+#include "stl.h"
 
 #include <stdlib.h>
 
@@ -19,9 +21,32 @@ const file_format nrm_formats[] = {
      .recognises = nrm_ply_recognises,
      .encodings = WRITES_ASCII | WRITES_LITTLE_ENDIAN | WRITES_BIG_ENDIAN,
      .usual = NRM_ENCODING_LITTLE_ENDIAN,
+     .has_face_colors = true,
      .read = nrm_ply_read,
      .write = nrm_ply_write,
      .rewrite = nrm_ply_rewrite},
+    {.name = "STL",
+     .extensions = {"stla", "stlb", "ast"},
+     .recognises = nrm_stl_recognises,
+     .raw = true,
+     .encodings = WRITES_ASCII | WRITES_LITTLE_ENDIAN,
+     .usual = NRM_ENCODING_LITTLE_ENDIAN,
+     .cad = true,
+     .has_face_colors = true,
+     .read = nrm_stl_read,
+     .write = nrm_stl_write,
+     .rewrite = nrm_stl_rewrite,
+     .rewrites_in_own_encoding = true},
+    {.name = "OFF",
+     .extensions = {"coff", "noff", "cnoff"},
+     .recognises = nrm_off_recognises,
+     .encodings = WRITES_ASCII | WRITES_BIG_ENDIAN,
+     .usual = NRM_ENCODING_ASCII,
+     .has_face_colors = true,
+     .read = nrm_off_read,
+     .write = nrm_off_write,
+     .rewrite = nrm_off_rewrite,
+     .rewrites_in_own_encoding = true},
     {.name = "DXF",
      .recognises = nrm_dxf_recognises,
      .raw = true,
@@ -71,10 +96,18 @@ static void refuse_name(io_call *call, const char *name, bool known) {
              name, names);
 }
 
-static const file_format *recognised_format(const reader *in) {
-    const span bytes = {in->source->bytes, in->source->bytes + in->source->size};
+static bool recognises(const file_format *format, const nrm_source *source) {
+    return format && format->recognises &&
+           format->recognises((span){source->bytes, source->bytes + source->size});
+}
+
+/* The named format has the first say, since a binary STL's title may be any other's signature. */
+static const file_format *recognised_format(const reader *in, const file_format *named) {
+    if (recognises(named, in->source)) {
+        return named;
+    }
     for (size_t i = 0; i < nrm_format_count && !in->call->options.format; i++) {
-        if (nrm_formats[i].recognises && nrm_formats[i].recognises(bytes)) {
+        if (recognises(&nrm_formats[i], in->source)) {
             return &nrm_formats[i];
         }
     }
@@ -85,12 +118,12 @@ static const file_format *recognised_format(const reader *in) {
 static const file_format *input_format(reader *in) {
     const char *name = nrm_format_given(in->call);
     const file_format *named = name ? format_called(name) : &nrm_formats[0];
-    const file_format *recognised = recognised_format(in);
+    const file_format *recognised = recognised_format(in, named);
     if (!recognised && !(named && named->raw)) {
         if (!nrm_decode_text(in)) {
             return NULL;
         }
-        recognised = recognised_format(in);
+        recognised = recognised_format(in, named);
     }
     if (!recognised && !named) {
         refuse_name(in->call, name, false);
@@ -139,9 +172,19 @@ static void read_model(io_call *call, void *result) {
         source->model.first_number = source->format->first_number;
         source->model.cad = source->format->cad;
         *(nrm_model *)result = source->model;
+        nrm_progress(call, READING, 1);
     } else {
         nrm_free_source(source);
     }
+}
+
+/* Enough for a display of progress. A writer that knows better may say so. */
+static size_t guess_size(const nrm_model *model, nrm_encoding encoding, size_t copied) {
+    const bool text = encoding == NRM_ENCODING_ASCII;
+    const size_t normals = 3 * model->normals.count * (text ? 20 : 4);
+    const size_t corners = nrm_first_corner(&model->mesh, model->mesh.face_count);
+    const size_t numbers = 3 * model->mesh.vertex_count + 2 * model->uvs.count;
+    return normals + (copied ? copied : (text ? 16 : 6) * (numbers + corners)) + 1;
 }
 
 typedef struct contents {
@@ -159,10 +202,16 @@ static void write_contents(writer *out, const void *argument) {
         const bool keeps = same_format && format->encodings >> source->encoding & 1U;
         out->encoding = keeps ? source->encoding : format->usual;
     }
-    if (same_format && format->rewrite && nrm_matches_source(model)) {
+    if (same_format && format->rewrite && nrm_matches_source(model) &&
+        (out->encoding == source->encoding || !format->rewrites_in_own_encoding)) {
+        out->expected = guess_size(model, out->encoding, source->size);
         format->rewrite(out, model);
     } else {
+        out->expected = guess_size(model, out->encoding, 0);
         out->losses = source ? source->extras : (phrase_list){0};
+        if (model->face_colors && !format->has_face_colors) {
+            nrm_list_phrase(&out->losses, FACE_COLORS);
+        }
         format->write(out, model);
     }
 }

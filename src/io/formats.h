@@ -26,6 +26,7 @@ typedef struct file_format {
     nrm_encoding usual;    /* one of them */
     unsigned first_number; /* of its vertices */
     bool cad;              /* see nrm_model */
+    bool has_face_colors;
 
     /* Fills the source's arrays from its bytes. */
     bool (*read)(reader *in);
@@ -34,6 +35,7 @@ typedef struct file_format {
     /* Optional. Copies the model's source, which is of this format, with the changes that
      * nrm_matches_source allows. */
     void (*rewrite)(writer *out, const nrm_model *model);
+    bool rewrites_in_own_encoding; /* so a change of encoding goes through `write` */
 } file_format;
 
 extern const file_format nrm_formats[];

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { LARGEST_READ = 1 << 24 };
+
 /* Reading rather than mapping serves pipes too, and survives a file that shrinks meanwhile. */
 static bool read_all(reader *in, int descriptor, array *bytes) {
     struct stat status;
@@ -19,13 +21,17 @@ static bool read_all(reader *in, int descriptor, array *bytes) {
     }
     for (size_t room = (size_t)status.st_size + 2; nrm_reserve(in, bytes, room, 1); room = 2) {
         char *end = (char *)bytes->items + bytes->count;
-        const ssize_t got = read(descriptor, end, bytes->capacity - bytes->count - 1);
+        const size_t left = bytes->capacity - bytes->count - 1;
+        const ssize_t got = read(descriptor, end, left < LARGEST_READ ? left : LARGEST_READ);
         if (got == 0) {
             *end = '\0';
             return true;
         }
         if (got > 0) {
             bytes->count += (size_t)got;
+            if (bytes->count < (size_t)status.st_size) {
+                nrm_progress(in->call, "Loading", (double)bytes->count / (double)status.st_size);
+            }
         } else if (errno != EINTR) {
             return nrm_fail_errno(in->call, "cannot read");
         }
@@ -171,6 +177,23 @@ bool nrm_read_number(reader *in, span word, double *value) {
     return nrm_parse_number(in, word, value) ||
            nrm_fail_at(in, word.begin, "'%.*s' is %s", QUOTED(word),
                        errno == ERANGE ? "too large a number" : "not a number");
+}
+
+bool nrm_read_numbers(reader *in, const char **cursor, double *values, size_t room, size_t *count) {
+    for (*count = 0; !ends_line(**cursor); ++*count) {
+        double spare;
+        double *value = *count < room ? &values[*count] : &spare;
+        double plain;
+        span word;
+        if (take_plain_number(in, cursor, &plain)) {
+            *value = plain;
+        } else if (!next_word(cursor, &word)) {
+            break;
+        } else if (!nrm_read_number(in, word, value)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool nrm_check_commas(reader *in) {

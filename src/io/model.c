@@ -2,6 +2,7 @@
 #include "model.h"
 #include "source.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const char *mesh_fault(const nrm_mesh *mesh) {
@@ -80,8 +81,8 @@ bool nrm_matches_source(const nrm_model *model) {
     return a->indices == b->indices && a->face_offsets == b->face_offsets &&
            a->face_size == b->face_size && a->face_count == b->face_count &&
            a->vertex_count == b->vertex_count && model->positions == read->positions &&
-           model->colors == read->colors && same_attribute(&model->uvs, &read->uvs) &&
-           same_parts(model, read);
+           model->colors == read->colors && model->face_colors == read->face_colors &&
+           same_attribute(&model->uvs, &read->uvs) && same_parts(model, read);
 }
 
 span *nrm_corner_spans(io_call *call, const nrm_model *model) {
@@ -133,6 +134,20 @@ vertex_values nrm_per_vertex(io_call *call, const nrm_mesh *mesh, const nrm_attr
         memcpy(values + width * vertex, fallback, width * sizeof *values);
     }
     return (vertex_values){gather(mesh, attribute, width, values) ? values : NULL, values};
+}
+
+color_needs nrm_color_needs(const double *colors, size_t count) {
+    color_needs needs = {.channels = colors ? 3 : 0, .bytes = true};
+    for (size_t i = 0; colors && i < 4 * count; i++) {
+        const double value = colors[i];
+        if (value < 0 || value > 1 || fabs(value - round(value * 255) / 255) > 1e-6) {
+            needs.bytes = false;
+        }
+        if (i % 4 == 3 && value != 1 && !isnan(value)) {
+            needs.channels = 4;
+        }
+    }
+    return needs;
 }
 
 void nrm_lose_runs(writer *out, const nrm_model *model) {

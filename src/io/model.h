@@ -3,15 +3,14 @@
 #define NORMALIS_IO_MODEL_H
 
 #include "output.h"
-#include "src/support/vector.h"
+#include "src/support/geometry.h"
 
 static inline uint32_t vertex_at(const nrm_mesh *mesh, size_t corner) {
     return ((const uint32_t *)mesh->indices)[corner];
 }
 
 static inline nrm_vector position_at(const nrm_model *model, size_t corner) {
-    const double *xyz = model->positions + 3 * (size_t)vertex_at(&model->mesh, corner);
-    return (nrm_vector){xyz[0], xyz[1], xyz[2]};
+    return nrm_get_xyz(model->positions, vertex_at(&model->mesh, corner));
 }
 
 static inline size_t size_of_face(const nrm_mesh *mesh, size_t face) {
@@ -64,6 +63,20 @@ typedef struct vertex_values {
 /* A vertex that no corner gives a vector gets `fallback`. */
 vertex_values nrm_per_vertex(io_call *call, const nrm_mesh *mesh, const nrm_attribute *attribute,
                              size_t width, const double *fallback);
+
+#define FACE_COLORS "face colours"
+
+typedef struct color_needs {
+    size_t channels; /* 0 without colours, 3 if all are opaque, or 4 */
+    bool bytes;      /* all are 255ths, to the six digits of a usual OBJ */
+} color_needs;
+
+color_needs nrm_color_needs(const double *colors, size_t count);
+
+/* For a format of 32-bit floats. Refuses a model of which that would collapse a face, with
+ * `advice`, and counts a visible loss of precision among the losses. */
+bool nrm_check_narrowing(writer *out, const nrm_model *model, const nrm_mesh *mesh,
+                         const char *advice);
 
 /* For formats without runs: counts what the model's runs say among the losses. */
 void nrm_lose_runs(writer *out, const nrm_model *model);

@@ -25,6 +25,9 @@ typedef struct obj_reader {
 } obj_reader;
 
 obj_kind nrm_obj_kind(span keyword) {
+    if (span_size(keyword) == 1 && (*keyword.begin == 'f' || *keyword.begin == 'v')) {
+        return *keyword.begin == 'f' ? OBJ_FACE : OBJ_VERTEX;
+    }
     static const struct {
         const char *keyword;
         obj_kind kind;
@@ -41,23 +44,11 @@ obj_kind nrm_obj_kind(span keyword) {
     return OBJ_OTHER;
 }
 
-/* Keeps the first `room` of the statement's numbers, and counts them all. */
-static bool read_numbers(obj_reader *obj, double *values, size_t room, size_t *count) {
-    span word;
-    for (*count = 0; next_word(&obj->at, &word); ++*count) {
-        double spare;
-        if (!nrm_read_number(obj->in, word, *count < room ? &values[*count] : &spare)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool read_vertex(obj_reader *obj) {
     const char *place = obj->at;
     double values[7] = {[6] = 1};
     size_t count;
-    if (!read_numbers(obj, values, COUNT_OF(values), &count)) {
+    if (!nrm_read_numbers(obj->in, &obj->at, values, COUNT_OF(values), &count)) {
         return false;
     }
     if (count < 3) {
@@ -75,7 +66,7 @@ static bool read_vertex(obj_reader *obj) {
 static bool read_uv(obj_reader *obj) {
     double values[3] = {0};
     size_t count;
-    if (!read_numbers(obj, values, COUNT_OF(values), &count)) {
+    if (!nrm_read_numbers(obj->in, &obj->at, values, COUNT_OF(values), &count)) {
         return false;
     }
     if (count == 0) {
@@ -96,7 +87,8 @@ static bool read_normal(obj_reader *obj) {
     double values[3] = {0};
     for (size_t i = 0; i < 3; i++) {
         span word;
-        if (!next_word(&obj->at, &word) || !nrm_parse_number(obj->in, word, &values[i])) {
+        if (!take_plain_number(obj->in, &obj->at, &values[i]) &&
+            (!next_word(&obj->at, &word) || !nrm_parse_number(obj->in, word, &values[i]))) {
             doubt_normals(obj, word.begin);
         }
     }
@@ -167,7 +159,7 @@ static bool read_face(obj_reader *obj) {
     const char *place = obj->at;
     if (obj->run_changed) {
         obj->run_changed = false;
-        obj->run.first_face = source->face_ends.count ? source->face_ends.count - 1 : 0;
+        obj->run.first_face = faces_so_far(source);
         const nrm_run plain = {0};
         if (obj->run.first_face && !source->runs.count &&
             !append(obj->in, &source->runs, &plain, sizeof plain)) {

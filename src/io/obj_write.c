@@ -4,19 +4,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void put_numbers(writer *out, const double *values, size_t count,
-                        void (*put)(writer *, double)) {
-    for (size_t i = 0; i < count; i++) {
-        put_text(out, " ");
-        put(out, values[i]);
-    }
-}
-
 static void put_vectors(writer *out, const char *keyword, const nrm_attribute *attribute,
                         size_t width, void (*put)(writer *, double)) {
     for (size_t i = 0; attribute->values && i < attribute->count && writing(out); i++) {
         put_text(out, keyword);
-        put_numbers(out, attribute->values + width * i, width, put);
+        nrm_put_numbers(out, attribute->values + width * i, width, put);
         put_newline(out);
     }
 }
@@ -52,10 +44,10 @@ static void put_smoothing(writer *out, const nrm_run *run, const nrm_run *previo
 static void put_vertices(writer *out, const nrm_model *model) {
     for (size_t vertex = 0; vertex < model->mesh.vertex_count && writing(out); vertex++) {
         put_text(out, "v");
-        put_numbers(out, model->positions + 3 * vertex, 3, nrm_put_number);
+        nrm_put_numbers(out, model->positions + 3 * vertex, 3, nrm_put_number);
         const double *color = model->colors ? model->colors + 4 * vertex : NULL;
         if (color && !isnan(color[0])) {
-            put_numbers(out, color, 3, nrm_put_number);
+            nrm_put_numbers(out, color, 3, nrm_put_number);
             if (color[3] != 1) {
                 nrm_list_phrase(&out->losses, "vertex alpha");
             }
@@ -128,10 +120,8 @@ typedef struct rewriter {
     span *words;      /* of a reversed face; NULL if there is none */
 } rewriter;
 
-/* Copies the text up to `part`, and drops `part` for the caller to replace. */
 static void cut(rewriter *obj, span part) {
-    put_span(obj->out, (span){obj->copied, part.begin});
-    obj->copied = part.end;
+    cut_out(obj->out, &obj->copied, part);
 }
 
 /* What follows "v" or "v/vt" in a corner. */

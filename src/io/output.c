@@ -1,14 +1,15 @@
 /* Writing the buffer out, and numbers as text. */
 #include "output.h"
+#include "decimal.h"
 #include "target.h"
 
 #include <errno.h>
 #include <float.h>
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { NUMBER_SIZE = 32, LARGEST_WRITE = 1 << 22 };
+enum { LARGEST_WRITE = 1 << 22 };
 
 static void write_all(writer *out, const char *bytes, size_t size) {
     const nrm_io_options *options = &out->call->options;
@@ -22,6 +23,11 @@ static void write_all(writer *out, const char *bytes, size_t size) {
         if (written >= 0) {
             bytes += written;
             size -= (size_t)written;
+            out->written += (size_t)written;
+            if (out->expected) {
+                nrm_progress(out->call, "Writing",
+                             fmin((double)out->written / (double)out->expected, 0.99));
+            }
         } else if (errno != EINTR) {
             nrm_fail_errno(out->call, "cannot write");
         }
@@ -45,43 +51,53 @@ void nrm_put_with_points(writer *out, span numbers) {
     }
 }
 
-void nrm_put_integer(writer *out, int64_t value) {
-    char digits[NUMBER_SIZE];
-    char *at = digits + NUMBER_SIZE;
-    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    do {
-        *--at = (char)('0' + magnitude % 10);
-        magnitude /= 10;
-    } while (magnitude);
-    if (value < 0) {
-        *--at = '-';
+/* Where a number can be printed straight into the buffer. */
+static char *room_for_number(writer *out) {
+    if (sizeof out->buffer - out->used <= DECIMAL_SIZE) {
+        nrm_flush(out, "", 0);
     }
-    put_span(out, (span){at, digits + NUMBER_SIZE});
+    return out->buffer + out->used;
 }
 
-static span print(char text[NUMBER_SIZE], int digits, double value) {
-    return (span){text, text + snprintf(text, NUMBER_SIZE, "%.*g", digits, value)};
+static void keep_up_to(writer *out, const char *end) {
+    out->used = (size_t)(end - out->buffer);
+}
+
+void nrm_put_integer(writer *out, int64_t value) {
+    char *text = room_for_number(out);
+    *text = '-';
+    keep_up_to(
+        out, nrm_print_integer(text + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value));
 }
 
 void nrm_put_float(writer *out, float value) {
-    char text[NUMBER_SIZE];
-    put_span(out, print(text, FLT_DECIMAL_DIG, value));
+    keep_up_to(out, nrm_print_decimal(room_for_number(out), value, FLT_DECIMAL_DIG));
 }
 
 void nrm_put_double(writer *out, double value) {
-    char text[NUMBER_SIZE];
-    put_span(out, print(text, DBL_DECIMAL_DIG, value));
+    keep_up_to(out, nrm_print_decimal(room_for_number(out), value, DBL_DECIMAL_DIG));
 }
 
 void nrm_put_number(writer *out, double value) {
-    char text[NUMBER_SIZE];
     /* A widened float is rarely a short decimal, so trying would only double the time. */
-    const bool widened = (float)value == value;
-    const span brief = print(text, widened ? DBL_DECIMAL_DIG : DBL_DIG, value);
-    if (widened || strtod(text, NULL) == value) {
-        put_span(out, brief);
-    } else {
-        nrm_put_double(out, value);
+    if ((float)value != value) {
+        char *text = room_for_number(out);
+        char *end = nrm_print_decimal(text, value, DBL_DIG);
+        double again;
+        *end = '\0';
+        if (nrm_parse_decimal((span){text, end}, &again) && again == value) {
+            keep_up_to(out, end);
+            return;
+        }
+    }
+    nrm_put_double(out, value);
+}
+
+void nrm_put_numbers(writer *out, const double *values, size_t count,
+                     void (*put)(writer *, double)) {
+    for (size_t i = 0; i < count; i++) {
+        put_text(out, " ");
+        put(out, values[i]);
     }
 }
 
@@ -114,6 +130,7 @@ void nrm_save(io_call *call, void (*fill)(writer *out, const void *argument),
         nrm_flush(out, "", 0);
         nrm_close_target(call, &file);
         if (writing(out)) {
+            nrm_progress(call, "Writing", 1);
             nrm_warn_of_list(call, "left out", &out->losses);
         }
     }

@@ -11,6 +11,8 @@ typedef struct writer {
     nrm_encoding encoding;
     const char *newline;
     phrase_list losses; /* what the model has and the file will not */
+    size_t written;
+    size_t expected; /* roughly the file's size, for reports of progress; 0 gives none */
     size_t used;
     char buffer[1 << 17];
 } writer;
@@ -47,6 +49,12 @@ static inline void put_newline(writer *out) {
     put_text(out, out->newline);
 }
 
+/* Copies a source's text from *copied up to `part`, and drops `part` for the caller to replace. */
+static inline void cut_out(writer *out, const char **copied, span part) {
+    put_span(out, (span){*copied, part.begin});
+    *copied = part.end;
+}
+
 /* Copies numbers, with a point for each decimal comma, since few other programs read those. */
 void nrm_put_with_points(writer *out, span numbers);
 
@@ -60,5 +68,9 @@ void nrm_put_integer(writer *out, int64_t value);
 void nrm_put_float(writer *out, float value);
 void nrm_put_double(writer *out, double value);
 void nrm_put_number(writer *out, double value);
+
+/* Puts a space before each. */
+void nrm_put_numbers(writer *out, const double *values, size_t count,
+                     void (*put)(writer *, double));
 
 #endif

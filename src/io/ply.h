@@ -44,6 +44,10 @@ typedef enum ply_role {
     PLY_NO_ROLE
 } ply_role;
 
+static inline bool is_color(ply_role role) {
+    return role >= PLY_RED && role <= PLY_ALPHA;
+}
+
 typedef struct ply_property {
     span line, name, type_word, length_word;
     ply_type type, length_type;

@@ -33,8 +33,9 @@ static const struct {
 
 static ply_role role_of(const ply_element *element, const ply_property *property) {
     for (ply_role role = 0; role < PLY_NO_ROLE; role++) {
-        if (!span_is(element->name, role_names[role].element) || has_role(element, role) ||
-            property->is_list != (role >= PLY_CORNERS)) {
+        const bool face_color = is_color(role) && span_is(element->name, "face");
+        if (!(face_color || span_is(element->name, role_names[role].element)) ||
+            has_role(element, role) || property->is_list != (role >= PLY_CORNERS)) {
             continue;
         }
         for (size_t i = 0; i < COUNT_OF(role_names[role].names) && role_names[role].names[i]; i++) {

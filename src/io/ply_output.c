@@ -41,7 +41,7 @@ void nrm_ply_declare_normals(ply_writer *ply) {
 }
 
 void nrm_ply_put_normal(ply_writer *ply, size_t vertex) {
-    const double *normal = nrm_normal_of(&ply->vertices, &ply->model->normals, vertex);
+    const double *normal = nrm_vector_of(&ply->vertices, vertex);
     for (size_t axis = 0; normal && axis < 3; axis++) {
         const double value = normal[axis];
         if (is_ascii(ply) && ply->normal_type == PLY_DOUBLE) {

@@ -21,13 +21,15 @@ static bool fail_short(ply_reader *ply, const ply_property *property) {
                        ply->element->count);
 }
 
-static bool parse_value(ply_reader *ply, ply_property *property, ply_type type, span word,
-                        double *value) {
+static bool parse_value(ply_reader *ply, ply_property *property, ply_type type, double *value) {
     const ply_type_facts *facts = &nrm_ply_types[type];
     int64_t integer;
-    if (type < PLY_FLOAT && parse_integer(word, &integer)) {
+    span word;
+    if (type < PLY_FLOAT && take_plain_integer(&ply->at, &integer)) {
         *value = (double)integer;
-    } else if (!nrm_read_number(ply->in, word, value)) {
+    } else if (!take_plain_number(ply->in, &ply->at, value) &&
+               !(next_word(&ply->at, &word) ? nrm_read_number(ply->in, word, value)
+                                            : fail_short(ply, property))) {
         return false;
     }
     if (type >= PLY_FLOAT) {
@@ -35,9 +37,11 @@ static bool parse_value(ply_reader *ply, ply_property *property, ply_type type, 
             property->type == PLY_FLOAT && (float)*value != *value && !isnan(*value);
         return true;
     }
-    return (*value >= facts->lowest && *value <= facts->highest &&
-            *value == (double)(int64_t)*value) ||
-           nrm_fail_at(ply->in, word.begin, "'%.*s' does not fit the type %s of property '%.*s'",
+    if (*value >= facts->lowest && *value <= facts->highest && *value == (double)(int64_t)*value) {
+        return true;
+    }
+    word = first_word(ply->place);
+    return nrm_fail_at(ply->in, word.begin, "'%.*s' does not fit the type %s of property '%.*s'",
                        QUOTED(word), facts->name, QUOTED(property->name));
 }
 
@@ -45,9 +49,7 @@ static bool read_value(ply_reader *ply, ply_property *property, ply_type type, d
     *value = 0;
     ply->place = ply->at;
     if (ply->encoding == NRM_ENCODING_ASCII) {
-        span word;
-        return next_word(&ply->at, &word) ? parse_value(ply, property, type, word, value)
-                                          : fail_short(ply, property);
+        return parse_value(ply, property, type, value);
     }
     if ((size_t)(ply->end - ply->at) < nrm_ply_types[type].size) {
         return fail_short(ply, property);
@@ -170,13 +172,14 @@ static bool read_record(ply_reader *ply) {
                               : !read_value(ply, property, property->type, value)) {
             return false;
         }
-        if (property->role >= PLY_RED && property->role <= PLY_ALPHA &&
-            property->type < PLY_FLOAT) {
+        if (is_color(property->role) && property->type < PLY_FLOAT) {
             *value /= property->type == PLY_USHORT ? UINT16_MAX : UINT8_MAX;
         }
     }
     return (!ascii || end_line(ply)) &&
            (!has_role(element, PLY_X) || add_vertex(ply, place, values)) &&
+           (!has_role(element, PLY_CORNERS) || !has_role(element, PLY_RED) ||
+            nrm_color_face(ply->in, values + PLY_RED)) &&
            (!has_role(element, PLY_CORNER_UVS) ||
             index_corner_uvs(ply->in, first_corner, first_uv));
 }

@@ -53,10 +53,8 @@ static void place_normals(ply_rewriter *ply, const ply_element *vertices) {
     }
 }
 
-/* Copies the header up to `part`, and drops `part` for the caller to replace. */
 static void cut_header(ply_rewriter *ply, span part) {
-    put_span(ply->to.out, (span){ply->at, part.begin});
-    ply->at = part.end;
+    cut_out(ply->to.out, &ply->at, part);
 }
 
 static void retype(ply_rewriter *ply, span word, ply_type type, ply_type new_type) {
@@ -122,8 +120,12 @@ static double value_of(const ply_rewriter *ply, span stored, ply_type type) {
 static void copy_value(ply_rewriter *ply, span stored, ply_type type, ply_type new_type) {
     if (ply->source->encoding != ply->to.out->encoding) {
         nrm_ply_put_value(&ply->to, value_of(ply, stored, type), new_type);
-    } else if (is_ascii(&ply->to)) {
+        return;
+    }
+    if (is_ascii(&ply->to)) {
         separate(&ply->to);
+    }
+    if (ply->source->decimal_commas) {
         nrm_put_with_points(ply->to.out, stored);
     } else {
         put_span(ply->to.out, stored);

@@ -14,24 +14,26 @@ static void put_values(ply_writer *ply, const double *values, size_t count, ply_
 typedef struct ply_choices {
     vertex_values uvs;
     bool corner_uvs; /* as MeshLab's list on each face, so that a seam splits no vertex */
-    size_t channels;
-    ply_type color_type, index_type;
+    color_needs colors, face_colors;
+    ply_type index_type;
     const char *list;     /* how a list is declared */
     ply_type length_type; /* which that names */
 } ply_choices;
 
-/* Bytes, which every program reads, if the colours are 255ths to the six digits of a usual OBJ. */
-static void choose_colors(const nrm_model *model, ply_choices *choices) {
-    choices->channels = model->colors ? 3 : 0;
-    choices->color_type = PLY_UCHAR;
-    for (size_t i = 0; model->colors && i < 4 * model->mesh.vertex_count; i++) {
-        const double value = model->colors[i];
-        if (value < 0 || value > 1 || fabs(value - round(value * 255) / 255) > 1e-6) {
-            choices->color_type = PLY_DOUBLE;
-        }
-        if (i % 4 == 3 && value != 1 && !isnan(value)) {
-            choices->channels = 4;
-        }
+/* Bytes where they will do, since every program reads those. */
+static ply_type color_type(color_needs needs) {
+    return needs.bytes ? PLY_UCHAR : PLY_DOUBLE;
+}
+
+static void declare_color(writer *out, color_needs needs) {
+    nrm_ply_declare(out, "", color_type(needs), needs.channels ? "red green blue" : "");
+    nrm_ply_declare(out, "", color_type(needs), needs.channels == 4 ? "alpha" : "");
+}
+
+static void put_color(ply_writer *ply, color_needs needs, const double *colors, size_t item) {
+    for (size_t channel = 0; channel < needs.channels; channel++) {
+        const double value = isnan(colors[4 * item + channel]) ? 1 : colors[4 * item + channel];
+        nrm_ply_put_value(ply, needs.bytes ? round(value * 255) : value, color_type(needs));
     }
 }
 
@@ -44,7 +46,8 @@ static ply_choices choose(const ply_writer *ply) {
                            .list = "list uchar ",
                            .length_type = PLY_UCHAR};
     choices.corner_uvs = model->uvs.values && !choices.uvs.values;
-    choose_colors(model, &choices);
+    choices.colors = nrm_color_needs(model->colors, mesh->vertex_count);
+    choices.face_colors = nrm_color_needs(model->face_colors, mesh->face_count);
     for (size_t face = 0; face < mesh->face_count; face++) {
         if (size_of_face(mesh, face) * (choices.corner_uvs ? 2 : 1) > UINT8_MAX) {
             choices.list = "list uint ";
@@ -64,13 +67,13 @@ static void put_header(ply_writer *ply, const ply_choices *choices) {
     nrm_ply_declare(out, "", PLY_DOUBLE, "x y z");
     nrm_ply_declare_normals(ply);
     nrm_ply_declare(out, "", PLY_DOUBLE, choices->uvs.values ? "s t" : "");
-    nrm_ply_declare(out, "", choices->color_type, choices->channels ? "red green blue" : "");
-    nrm_ply_declare(out, "", choices->color_type, choices->channels == 4 ? "alpha" : "");
+    declare_color(out, choices->colors);
     put_text(out, "element face ");
     nrm_put_integer(out, (int64_t)ply->model->mesh.face_count);
     put_newline(out);
     nrm_ply_declare(out, choices->list, choices->index_type, "vertex_indices");
     nrm_ply_declare(out, choices->list, PLY_DOUBLE, choices->corner_uvs ? "texcoord" : "");
+    declare_color(out, choices->face_colors);
     put_text(out, "end_header\n");
 }
 
@@ -81,12 +84,7 @@ static void put_vertex(ply_writer *ply, const ply_choices *choices, size_t writt
     if (choices->uvs.values) {
         put_values(ply, choices->uvs.values + 2 * vertex, 2, PLY_DOUBLE);
     }
-    for (size_t channel = 0; channel < choices->channels; channel++) {
-        double value = ply->model->colors[4 * vertex + channel];
-        value = isnan(value) ? 1 : value;
-        nrm_ply_put_value(ply, choices->color_type == PLY_UCHAR ? round(value * 255) : value,
-                          choices->color_type);
-    }
+    put_color(ply, choices->colors, ply->model->colors, vertex);
     end_record(ply);
 }
 
@@ -107,6 +105,7 @@ static void put_face(ply_writer *ply, const ply_choices *choices, size_t face) {
             put_values(ply, uv == NRM_NO_INDEX ? origin : uvs->values + 2 * uv, 2, PLY_DOUBLE);
         }
     }
+    put_color(ply, choices->face_colors, model->face_colors, face);
     end_record(ply);
 }
 

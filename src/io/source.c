@@ -38,9 +38,21 @@ static bool pad(reader *in, array *list, size_t count, const void *item, size_t 
     return true;
 }
 
-static bool pad_colors(reader *in) {
+static bool pad_colors(reader *in, array *colors, size_t count) {
     static const double none[4] = {NAN, NAN, NAN, NAN};
-    return pad(in, &in->source->colors, in->source->positions.count, none, sizeof none);
+    return pad(in, colors, count, none, sizeof none);
+}
+
+static bool add_color(reader *in, array *colors, size_t item, const double color[4]) {
+    return pad_colors(in, colors, item) && append(in, colors, color, 4 * sizeof *color);
+}
+
+/* A reader that draws on other files has places that say nothing of how far it is. */
+static void take_step(reader *in, const char *place) {
+    const uintptr_t offset = (uintptr_t)place - (uintptr_t)in->source->bytes;
+    if (++in->steps % 65536 == 0 && offset < in->source->size) {
+        nrm_progress(in->call, READING, (double)offset / (double)in->source->size);
+    }
 }
 
 static bool pad_indices(reader *in, attribute_arrays *attribute, size_t count) {
@@ -58,7 +70,8 @@ bool nrm_add_vertex(reader *in, const char *place, const double position[3], con
         in->warned_of_position = true;
         nrm_warn_at(in, place, "a position is not finite, so the faces round it have no normal");
     }
-    if (color && !(pad_colors(in) && append(in, &source->colors, color, 4 * sizeof *color))) {
+    take_step(in, place);
+    if (color && !add_color(in, &source->colors, source->positions.count, color)) {
         return false;
     }
     return append(in, &source->positions, position, 3 * sizeof *position);
@@ -84,13 +97,18 @@ bool nrm_end_face(reader *in, const char *place) {
         return nrm_fail_at(in, place, "more than %u corners", NRM_MAX_COUNT);
     }
     const uint32_t end = (uint32_t)corner_count;
+    take_step(in, place);
     return append(in, ends, &end, sizeof end);
+}
+
+bool nrm_color_face(reader *in, const double color[4]) {
+    return add_color(in, &in->source->face_colors, faces_so_far(in->source) - 1, color);
 }
 
 /* Faces of one size need no offsets, and take the core's fastest path without them. */
 static nrm_mesh finish_mesh(nrm_source *source) {
     const uint32_t *offsets = source->face_ends.items;
-    const size_t face_count = offsets ? source->face_ends.count - 1 : 0;
+    const size_t face_count = faces_so_far(source);
     const size_t size = face_count ? offsets[1] : 3;
     for (size_t face = 0; face < face_count; face++) {
         if (offsets[face + 1] - offsets[face] != size) {
@@ -118,12 +136,15 @@ static bool finish_attribute(reader *in, attribute_arrays *arrays, nrm_attribute
 
 bool nrm_finish_source(reader *in) {
     nrm_source *source = in->source;
-    if (source->colors.count && !pad_colors(in)) {
+    if ((source->colors.count && !pad_colors(in, &source->colors, source->positions.count)) ||
+        (source->face_colors.count &&
+         !pad_colors(in, &source->face_colors, faces_so_far(source)))) {
         return false;
     }
     source->model = (nrm_model){.mesh = finish_mesh(source),
                                 .positions = source->positions.items,
                                 .colors = source->colors.items,
+                                .face_colors = source->face_colors.items,
                                 .runs = source->runs.items,
                                 .run_count = source->runs.count,
                                 .source = source};
@@ -138,10 +159,10 @@ void nrm_free_source(nrm_source *source) {
     for (size_t i = 0; i < source->allocations.count; i++) {
         free(((void **)source->allocations.items)[i]);
     }
-    const array lists[] = {source->allocations,    source->positions,   source->colors,
-                           source->indices,        source->face_ends,   source->runs,
-                           source->uvs.values,     source->uvs.indices, source->normals.values,
-                           source->normals.indices};
+    const array lists[] = {source->allocations,     source->positions,   source->colors,
+                           source->indices,         source->face_ends,   source->runs,
+                           source->uvs.values,      source->uvs.indices, source->normals.values,
+                           source->normals.indices, source->face_colors};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         free(lists[i].items);
     }

@@ -25,7 +25,7 @@ struct nrm_source {
     array allocations;  /* void *: the layout, names, and whatever else is freed with the source */
     phrase_list extras; /* what the file holds and a model does not */
 
-    array positions, colors, indices, face_ends, runs;
+    array positions, colors, face_colors, indices, face_ends, runs;
     attribute_arrays uvs, normals;
     nrm_model model; /* as it was handed out */
 };
@@ -37,7 +37,10 @@ typedef struct reader {
     bool decimal_points; /* some number had one */
     span grouped_number; /* the first like "1,234", whose comma might separate thousands */
     bool warned_of_position;
+    size_t steps; /* vertices and faces, counted to pace the reports of progress */
 } reader;
+
+#define READING "Reading"
 
 /* ---- input.c ---- */
 
@@ -56,6 +59,20 @@ PRINTF_LIKE(3) void nrm_warn_at(const reader *in, const char *place, const char 
 /* Notes which decimal mark the number has. nrm_read_number also reports a failure. */
 bool nrm_parse_number(reader *in, span word, double *value);
 bool nrm_read_number(reader *in, span word, double *value);
+
+/* Takes the next word if it follows on the line and is an ordinary number, as nearly all are. It is
+ * a short cut, so after `false` the caller goes the long way, by next_word. */
+static inline bool take_plain_number(reader *in, const char **cursor, double *value) {
+    const char *end = nrm_scan_decimal(past_spaces(*cursor), value, &in->decimal_points);
+    if (!end || !is_gap(*end)) {
+        return false;
+    }
+    *cursor = end;
+    return true;
+}
+
+/* Keeps the first `room` of the numbers up to the statement's end, and counts them all. */
+bool nrm_read_numbers(reader *in, const char **cursor, double *values, size_t room, size_t *count);
 
 /* Once all is read: refuses a file whose commas could mean two things. */
 bool nrm_check_commas(reader *in);
@@ -88,6 +105,13 @@ bool nrm_index_corner(reader *in, attribute_arrays *attribute, size_t corner, ui
 
 /* Makes a face of the corners added since the last one. */
 bool nrm_end_face(reader *in, const char *place);
+
+static inline size_t faces_so_far(const nrm_source *source) {
+    return source->face_ends.count ? source->face_ends.count - 1 : 0;
+}
+
+/* Gives the last face an RGBA colour. */
+bool nrm_color_face(reader *in, const double color[4]);
 
 /* Fills in the source's model from its arrays. */
 bool nrm_finish_source(reader *in);

@@ -17,7 +17,9 @@ static inline size_t span_size(span text) {
 }
 
 static inline bool span_is(span text, const char *word) {
-    return strlen(word) == span_size(text) && strncasecmp(text.begin, word, span_size(text)) == 0;
+    const size_t size = strlen(word);
+    return size == span_size(text) &&
+           (memcmp(text.begin, word, size) == 0 || strncasecmp(text.begin, word, size) == 0);
 }
 
 /* The arguments of "%.*s" that show a word, or the start of a long one, in a message. */
@@ -33,6 +35,17 @@ static inline bool is_digit(char c) {
 
 static inline bool ends_line(char c) {
     return c == '\n' || c == '\r' || c == '\0';
+}
+
+static inline bool is_gap(char c) {
+    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
+}
+
+static inline const char *past_spaces(const char *at) {
+    while (*at == ' ' || *at == '\t') {
+        at++;
+    }
+    return at;
 }
 
 static inline const char *line_end(const char *at) {
@@ -120,6 +133,17 @@ static inline const char *scan_integer(const char *at, int64_t *value) {
     }
     *value = *at == '-' ? -magnitude : magnitude;
     return end == digits ? at : end;
+}
+
+/* As take_plain_number, for a whole number. */
+static inline bool take_plain_integer(const char **cursor, int64_t *value) {
+    const char *begin = past_spaces(*cursor);
+    const char *end = scan_integer(begin, value);
+    if (end == begin || !is_gap(*end)) {
+        return false;
+    }
+    *cursor = end;
+    return true;
 }
 
 static inline bool parse_integer(span word, int64_t *value) {

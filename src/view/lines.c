@@ -63,7 +63,7 @@ void nrm_vertex_lines(io_call *call, const subject *shown, line_set *set) {
     for (size_t i = 0; i < list.count; i++) {
         const size_t vertex = list.sites[i].number;
         add_normal(set, nrm_get_xyz(model->positions, original_of(&copies, vertex)),
-                   nrm_get_xyz(nrm_normal_of(&copies, &model->normals, vertex), 0));
+                   nrm_get_xyz(nrm_vector_of(&copies, vertex), 0));
     }
     free(used);
     free(list.sites);

@@ -21,8 +21,10 @@ endif()
 
 normalis_add_test(io_test
   SOURCES cases_test.c convert_test.c edit_test.c memory_test.c obj_test.c ply_test.c
-          target_test.c triangles_test.c
+          decimal_test.c off_test.c real_files_test.c stl_test.c table_test.c target_test.c
+          triangles_test.c
   LIBRARIES io_test_support)
+target_include_directories(io_test PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(io_test PRIVATE LOCALE_DIR="${locale_directory}")
 target_link_options(io_test PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray)
 

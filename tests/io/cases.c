@@ -23,7 +23,16 @@ void for_each_case(void (*check)(const char *path, const json_t *answers)) {
     cr_assert(count == 17, "found %zu cases", count);
 }
 
-static double number_at(const json_t *rows, size_t row, size_t column) {
+json_t *case_answers(const char *path) {
+    json_t *document = json_load_file(CASES_DIR "/expected.json", 0, NULL);
+    json_t *answers =
+        json_incref(json_object_get(json_object_get(document, "cases"), strrchr(path, '/') + 1));
+    json_decref(document);
+    cr_assert(answers, "%s has no answers", path);
+    return answers;
+}
+
+double number_at(const json_t *rows, size_t row, size_t column) {
     return json_number_value(json_array_get(json_array_get(rows, row), column));
 }
 

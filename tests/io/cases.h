@@ -8,6 +8,10 @@
 
 void for_each_case(void (*check)(const char *path, const json_t *answers));
 
+/* Of any case. The caller releases them. */
+json_t *case_answers(const char *path);
+double number_at(const json_t *rows, size_t row, size_t column);
+
 /* Positions, polygons, and the colours and materials where the answers have them. */
 void expect_case_surface(const char *path, const nrm_model *model, const json_t *answers);
 

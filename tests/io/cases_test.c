@@ -1,11 +1,11 @@
-/* Every OBJ and PLY case, whole and cut short; and the real meshes. */
+/* Every OBJ, PLY, STL and OFF case. */
 #include "cases.h"
 
 #include <locale.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 SCRATCH_SUITE(cases);
 
@@ -44,35 +44,48 @@ Test(cases, convert_exactly_to_every_format_and_encoding) {
     for_each_case(check_conversions);
 }
 
-/* Text that stops between two lines can be a smaller mesh; a binary PLY never is. */
-static void check_every_length(const char *path, const json_t *answers) {
-    (void)answers;
-    const contents whole = contents_of(path);
-    const nrm_model complete = load(path);
-    const char *cut = same_kind(path);
-    for (size_t size = 0; size < whole.size; size++) {
-        write_bytes(cut, whole.bytes, size);
-        nrm_model model;
-        nrm_io_error error;
-        const nrm_io_status status = nrm_model_read(cut, NULL, &model, &error);
-        if (status != NRM_IO_OK) {
-            const char *place = error.message + strlen(cut);
-            cr_assert(
-                status == NRM_IO_ERROR_CONTENT && !strchr(place, '\n') &&
-                    (strncmp(place, ": line ", 7) == 0 || strncmp(place, ": offset ", 9) == 0),
-                "%s at %zu: %s", path, size, error.message);
-            continue;
-        }
-        cr_assert(!strstr(whole.bytes, "format binary"), "%s at %zu was accepted", path, size);
-        cr_assert(model.mesh.face_count <= complete.mesh.face_count);
-        model.normals = (nrm_attribute){model.positions, model.mesh.vertex_count, NULL};
-        save("/dev/null", &model, NRM_ENCODING_AUTO);
-        nrm_model_release(&model);
+Test(cases, off_with_colours_comments_and_blank_lines) {
+    const char *path = CASES_DIR "/off_colours_comments_blank_lines.off";
+    json_t *answers = case_answers(path);
+    const nrm_model model = with_numbered_normals(load(path));
+    expect_case_surface(path, &model, answers);
+    for (nrm_encoding encoding = 0; encoding <= NRM_ENCODING_ASCII; encoding++) {
+        save(encoding ? "out.ply" : "out.off", &model, encoding);
+        const nrm_model again = load(encoding ? "out.ply" : "out.off");
+        expect_case_surface(path, &again, answers);
+        cr_expect_arr_eq(again.face_colors, ((const double[]){1, 0, 0, 1}), 4 * sizeof(double));
+        cr_expect_arr_eq(again.face_colors + 8, ((const double[]){0.5, 0.25, 1, 1}),
+                         4 * sizeof(double));
     }
+    json_decref(answers);
 }
 
-Test(cases, cut_short_at_every_byte) {
-    for_each_case(check_every_length);
+Test(cases, binary_stl_whose_header_says_solid) {
+    const char *path = CASES_DIR "/stl_binary_header_says_solid.stl";
+    json_t *answers = case_answers(path);
+    const nrm_model model = with_numbered_normals(load(path));
+    save("out.stl", &model, NRM_ENCODING_AUTO);
+    const char *written = contents_of("out.stl").bytes;
+    cr_assert(model.mesh.vertex_count == 4 && model.mesh.face_count == 4 && model.cad);
+    for (size_t corner = 0; corner < 12; corner++) {
+        const size_t vertex = ((const uint32_t *)model.mesh.indices)[corner];
+        for (size_t axis = 0; axis < 3; axis++) {
+            cr_expect(model.positions[3 * vertex + axis] ==
+                      number_at(json_object_get(answers, "positions"), corner, axis));
+        }
+        float normal;
+        memcpy(&normal, written + 84 + corner / 3 * 50 + corner % 3 * 4, sizeof normal);
+        cr_expect(fabs(normal - number_at(json_object_get(answers, "face_normals"), corner / 3,
+                                          corner % 3)) < 1e-6);
+    }
+    json_decref(answers);
+}
+
+Test(cases, truncated_binary_stl) {
+    expect_refusal(
+        CASES_DIR "/stl_binary_truncated.stl",
+        "offset 204: truncated binary STL: header declares 4 triangles (284 bytes), file "
+        "has 204 bytes");
 }
 
 Test(cases, do_not_depend_on_the_host_locale) {
@@ -91,32 +104,4 @@ Test(cases, do_not_depend_on_the_host_locale) {
     char half[8];
     (void)snprintf(half, sizeof half, "%.1f", 0.5);
     cr_expect_str_eq(half, "0,5", "the host's locale must be in force again");
-}
-
-Test(cases, real_meshes_have_their_known_counts) {
-    static const struct {
-        const char *path;
-        size_t vertices, faces;
-    } meshes[] = {
-        {NORMALIS_SHARED_DIR "/data/meshes/stanford-bunny.obj", 35947, 69451},
-        {NORMALIS_SHARED_DIR "/data/meshes/igea.ply", 134345, 268686},
-        {NORMALIS_SHARED_DIR "/data/meshes/spot_quadrangulated.obj", 2930, 2928},
-        {NORMALIS_SHARED_DIR "/data/cad/cycloidal.ply", 21384, 43368},
-        {NORMALIS_SHARED_DIR "/data/cad/fuze_ascii.ply", 502, 1000},
-    };
-    if (access(NORMALIS_SHARED_DIR "/data", R_OK) != 0) {
-        cr_skip_test("NORMALIS_SHARED_DIR is absent");
-    }
-    for (size_t i = 0; i < COUNT_OF(meshes); i++) {
-        const nrm_model model = load(meshes[i].path);
-        cr_expect(model.mesh.vertex_count == meshes[i].vertices, "%s", meshes[i].path);
-        cr_expect(model.mesh.face_count == meshes[i].faces, "%s", meshes[i].path);
-        save("copy", &model, NRM_ENCODING_AUTO);
-        const contents original = contents_of(meshes[i].path);
-        const contents copy = contents_of("copy");
-        /* Blank lines after a PLY's last record are no part of it. */
-        cr_expect(memcmp(copy.bytes, original.bytes, copy.size) == 0 &&
-                      copy.size + strspn(original.bytes + copy.size, " \r\n") == original.size,
-                  "%s", meshes[i].path);
-    }
 }

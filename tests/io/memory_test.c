@@ -54,5 +54,9 @@ Test(memory, every_failure_is_reported_and_leaves_no_file) {
     fail_each_allocation("between.ply", "out.obj");
     fail_each_allocation("between.ply", "again.ply");
     fail_each_allocation("in.obj", "again.obj");
-    cr_expect(count_files() == 5);
+    fail_each_allocation("in.obj", "between.off");
+    fail_each_allocation("between.off", "again.off");
+    fail_each_allocation("in.obj", "between.stl");
+    fail_each_allocation("between.stl", "again.stl");
+    cr_expect(count_files() == 9);
 }

@@ -125,7 +125,7 @@ Test(ply, reads_text_as_people_save_it) {
 
 Test(ply, names_the_line_and_the_cause) {
     static const char *const rows[][2] = {
-        {"solid\n", "line 1: a PLY file must start with 'ply'"},
+        {"plywood\n", "line 1: a PLY file must start with 'ply'"},
         {ASCII "element vertex 3\n", "line 4: the header stops without 'end_header'"},
         {ASCII "end_header 1\n", "line 3: 'end_header' must end its line"},
         {ASCII "end_header\n", "line 3: the header has no element 'vertex'"},

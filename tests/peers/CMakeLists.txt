@@ -24,3 +24,8 @@ add_test(NAME peers_viewer_page
   COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/viewer_page.js $<TARGET_FILE:normalis_cli>)
 set_tests_properties(peers_viewer_page PROPERTIES
   LABELS peers FIXTURES_REQUIRED npm_packages ENVIRONMENT ${node_path} TIMEOUT 600)
+
+add_test(NAME peers_gdaldem
+  COMMAND ${NORMALIS_PEER_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/agree_with_gdaldem.py
+          $<TARGET_FILE:normalis_cli> ${NORMALIS_SHARED_DIR}/data/terrain/jacksboro.pgm)
+set_tests_properties(peers_gdaldem PROPERTIES LABELS peers SKIP_RETURN_CODE 77 TIMEOUT 600)

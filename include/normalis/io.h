@@ -184,6 +184,7 @@ typedef struct nrm_io_options {
      * warning. */
     bool with_materials;
     bool outside_paths; /* follow a path in a file even if it leads out of the file's folder */
+    int threads;        /* that compress an image, at most; 0 means OpenMP's default */
 } nrm_io_options;
 
 typedef enum nrm_io_status {

@@ -36,9 +36,8 @@ void describe_map(const nrm_image *map, nrm_map_encoding encoding, char text[DES
                    encoding.green_down ? "down" : "up");
 }
 
-int save_image(const char *path, const nrm_image *image) {
-    const nrm_io_options options = file_options();
+int save_image(const settings *chosen, const nrm_image *image) {
     nrm_io_error error;
     begin_saving();
-    return end_saving(nrm_image_write(path, image, &options, &error), &error);
+    return end_saving(nrm_image_write(chosen->output, image, &chosen->writing, &error), &error);
 }

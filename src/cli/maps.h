@@ -18,6 +18,6 @@ enum { DESCRIPTION_SIZE = 96 };
 void describe_map(const nrm_image *map, nrm_map_encoding encoding, char text[DESCRIPTION_SIZE]);
 
 /* Returns the exit status. */
-int save_image(const char *path, const nrm_image *image);
+int save_image(const settings *chosen, const nrm_image *image);
 
 #endif

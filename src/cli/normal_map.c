@@ -64,7 +64,7 @@ static int convert(const settings *chosen, const nrm_image *map,
         return complain(EXIT_FAILURE, "%s", error.message);
     }
     FILE *summary = summary_stream(chosen->output);
-    const int status = save_image(chosen->output, &converted);
+    const int status = save_image(chosen, &converted);
     if (status == EXIT_SUCCESS) {
         char what[DESCRIPTION_SIZE];
         describe_map(&converted, conversion->to, what);

@@ -84,6 +84,7 @@ bool parse_settings(const arguments *given, settings *chosen) {
                         parse_choice(given, "encoding", &encoding) &&
                         parse_count(given, "threads", 0, 1000000, &chosen->normals.threads);
     chosen->normals.weight = (nrm_weight)weight;
+    chosen->writing.threads = chosen->normals.threads;
     chosen->writing.format = text_of(given, "format");
     chosen->writing.encoding = (nrm_encoding)(NRM_ENCODING_ASCII + encoding);
     return parsed;

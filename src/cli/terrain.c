@@ -188,7 +188,7 @@ static int write_map(const request *asked, const nrm_heightfield *field,
         return complain(EXIT_FAILURE, "%s", error.message);
     }
     describe_map(&map, asked->encoding, what);
-    const int status = save_image(asked->common.output, &map);
+    const int status = save_image(&asked->common, &map);
     nrm_image_release(&map);
     return status;
 }

@@ -7,7 +7,7 @@ normalis_target_defaults(normalis_image)
 target_compile_definitions(normalis_image PRIVATE _GNU_SOURCE)
 target_compile_options(normalis_image PRIVATE -fno-math-errno)
 target_include_directories(normalis_image PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(normalis_image PUBLIC normalis::io PRIVATE PNG::PNG JPEG::JPEG m)
+target_link_libraries(normalis_image PUBLIC normalis::io PRIVATE PNG::PNG ZLIB::ZLIB JPEG::JPEG m)
 set_target_properties(normalis_image PROPERTIES
   EXPORT_NAME image
   POSITION_INDEPENDENT_CODE ON

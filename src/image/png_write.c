@@ -1,65 +1,156 @@
-/* Writes PNG, with a filter and a compression chosen for speed. */
+/* Writes PNG quickly. Each row is stored as its difference from the one above, and deflate looks
+ * only for runs, so bands of rows are compressed apart, on any threads, at no cost in size. libpng
+ * could do that only on one. */
 #include "codecs.h"
 
+#include <normalis/parallel.h>
+
 #include <endian.h>
-#include <png.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <zlib.h>
 
-static void on_error(png_structp png, png_const_charp message) {
-    nrm_fail(png_get_error_ptr(png), NRM_IO_ERROR_MEMORY, "cannot make the PNG: %s", message);
-    png_longjmp(png, 1);
+enum { BAND_SIZE = 1 << 17, CHUNK_HEAD = 8, CHUNK_FRAME = 12, FILTER_UP = 2, ROOM_AT_ENDS = 64 };
+
+typedef struct band {
+    size_t size; /* of its chunk; 0 if it has failed */
+    size_t raw_size;
+    uLong checksum;
+} band;
+
+typedef struct job {
+    const io_call *call;
+    const nrm_image *image;
+    size_t band_rows, band_count;
+    band *bands;
+    uint8_t *file; /* each band's chunk starts in a slot of its own */
+    size_t slot_size;
+    atomic_bool cancelled;
+} job;
+
+static uint8_t *put_number(uint8_t *at, size_t value) {
+    const uint32_t big = htobe32((uint32_t)value);
+    return mempcpy(at, &big, sizeof big);
 }
 
-/* A PNG's white is always its largest sample. `spare` is one row. */
-static const uint8_t *full_range_row(const nrm_image *image, size_t y, const nrm_image *spare) {
-    if (!image->white) {
-        return image_row(image, y);
+/* `data` may already be in place. Returns the chunk's end. */
+static uint8_t *put_chunk(uint8_t *at, const char type[4], const void *data, size_t size) {
+    memmove(at + CHUNK_HEAD, data, size);
+    uint8_t *checked = memmove(put_number(at, size), type, 4);
+    return put_number(at + CHUNK_HEAD + size, crc32(0, checked, (uInt)size + 4));
+}
+
+/* A row as PNG has it: with white as the largest sample, and with high bytes first. */
+static void copy_row(const nrm_image *image, size_t y, void *to) {
+    const size_t count = image->width * image->channels;
+    const nrm_image row = {
+        count, 1, 1, image->bits, memcpy(to, image_row(image, y), row_size(image)), 0};
+    for (size_t i = 0; image->white && i < count; i++) {
+        const double value = (double)nrm_image_get(&row, i, 0, 0) / image->white;
+        nrm_image_set(&row, i, 0, 0, nrm_image_quantize(&row, value));
     }
-    for (size_t x = 0; x < image->width; x++) {
-        for (unsigned channel = 0; channel < image->channels; channel++) {
-            const double value = (double)nrm_image_get(image, x, y, channel) / image->white;
-            nrm_image_set(spare, x, 0, channel, nrm_image_quantize(spare, value));
+    uint16_t *samples = to;
+    for (size_t i = 0; row.bits == 16 && i < count; i++) {
+        samples[i] = htobe16(samples[i]);
+    }
+}
+
+/* `rows` has room for two. */
+static void filter_rows(const nrm_image *image, size_t y, size_t end, uint8_t *rows,
+                        uint8_t *restrict to) {
+    const size_t size = row_size(image);
+    if (y) {
+        copy_row(image, y - 1, rows + (y + 1) % 2 * size);
+    } else {
+        memset(rows + size, 0, size);
+    }
+    for (; y < end; y++, to += size) {
+        uint8_t *own = rows + y % 2 * size;
+        const uint8_t *above = rows + (y + 1) % 2 * size;
+        copy_row(image, y, own);
+        *to++ = FILTER_UP;
+        for (size_t i = 0; i < size; i++) {
+            to[i] = (uint8_t)(own[i] - above[i]);
         }
     }
-    return spare->samples;
 }
 
-static void write_pixels(png_structp png, png_infop info, const nrm_image *image,
-                         const nrm_image *spare) {
-    static const int types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
-                                PNG_COLOR_TYPE_RGB_ALPHA};
-    png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height, (int)image->bits,
-                 types[image->channels - 1], PNG_INTERLACE_NONE, 0, 0);
-    png_set_filter(png, 0, PNG_FILTER_UP);
-    png_set_compression_strategy(png, Z_RLE);
-    png_write_info(png, info);
-    if (BYTE_ORDER == LITTLE_ENDIAN) {
-        png_set_swap(png);
+static uint8_t *slot_of(const job *work, size_t number) {
+    return work->file + ROOM_AT_ENDS + number * work->slot_size;
+}
+
+/* The flush ends the band on a whole byte, where the next can follow. */
+static size_t compress_into_chunk(const job *work, uint8_t *raw, size_t size, uint8_t *slot) {
+    z_stream stream = {.next_in = raw,
+                       .avail_in = (uInt)size,
+                       .next_out = slot + CHUNK_HEAD,
+                       .avail_out = (uInt)(work->slot_size - CHUNK_FRAME)};
+    const bool compressed = deflateInit2(&stream, 1, Z_DEFLATED, -MAX_WBITS, 8, Z_RLE) == Z_OK &&
+                            deflate(&stream, Z_SYNC_FLUSH) == Z_OK && stream.avail_out;
+    const size_t made = stream.total_out;
+    deflateEnd(&stream);
+    return compressed ? (size_t)(put_chunk(slot, "IDAT", slot + CHUNK_HEAD, made) - slot) : 0;
+}
+
+static void make_band(void *context, size_t number, size_t worker) {
+    job *work = context;
+    const nrm_io_options *options = &work->call->options;
+    if (worker == 0 && options->cancelled && options->cancelled(options->context)) {
+        work->cancelled = true;
     }
-    for (size_t y = 0; y < image->height; y++) {
-        png_write_row(png, full_range_row(image, y, spare));
+    const nrm_image *image = work->image;
+    const size_t y = number * work->band_rows;
+    const size_t end = number + 1 < work->band_count ? y + work->band_rows : image->height;
+    const size_t size = (end - y) * (row_size(image) + 1);
+    uint8_t *rows = work->cancelled ? NULL : malloc(2 * row_size(image) + size);
+    if (rows) {
+        uint8_t *raw = rows + 2 * row_size(image);
+        filter_rows(image, y, end, rows, raw);
+        work->bands[number] = (band){compress_into_chunk(work, raw, size, slot_of(work, number)),
+                                     size, adler32(1, raw, (uInt)size)};
     }
-    png_write_end(png, NULL);
+    free(rows);
+}
+
+/* Closes the gaps between the bands, and puts the other chunks round them. Returns the file's size,
+ * or 0 if a band has failed. */
+static size_t assemble(const job *work) {
+    static const uint8_t color_types[] = {0, 4, 2, 6};
+    const nrm_image *image = work->image;
+    uint8_t header[13] = {[8] = (uint8_t)image->bits, color_types[image->channels - 1]};
+    put_number(put_number(header, image->width), image->height);
+    uint8_t *at = mempcpy(work->file, "\x89PNG\r\n\x1a\n", 8);
+    at = put_chunk(at, "IHDR", header, sizeof header);
+    at = put_chunk(at, "IDAT", "\x78\x01", 2); /* zlib's header */
+    uLong checksum = 1;
+    for (size_t i = 0; i < work->band_count; i++) {
+        const band made = work->bands[i];
+        if (!made.size) {
+            return 0;
+        }
+        at = (uint8_t *)memmove(at, slot_of(work, i), made.size) + made.size;
+        checksum = adler32_combine(checksum, made.checksum, (z_off_t)made.raw_size);
+    }
+    uint8_t ending[6] = {3, 0}; /* an empty last block */
+    put_number(ending + 2, checksum);
+    at = put_chunk(at, "IDAT", ending, sizeof ending);
+    return (size_t)(put_chunk(at, "IEND", "", 0) - work->file);
 }
 
 bool nrm_encode_png(io_call *call, const nrm_image *image, char **bytes, size_t *size) {
-    nrm_image spare = {image->width, 1, image->channels, image->bits, NULL, 0};
-    if (!nrm_allocate_image(call, &spare)) {
-        return false;
+    job work = {.call = call, .image = image, .band_rows = BAND_SIZE / row_size(image) + 1};
+    work.band_count = (image->height + work.band_rows - 1) / work.band_rows;
+    work.slot_size = deflateBound(NULL, work.band_rows * (row_size(image) + 1)) + ROOM_AT_ENDS;
+    work.bands = calloc(work.band_count, sizeof *work.bands);
+    work.file = malloc(ROOM_AT_ENDS + work.band_count * work.slot_size);
+    *bytes = (char *)work.file;
+    *size = 0;
+    if (work.bands && work.file) {
+        nrm_for_each(&(nrm_options){.threads = call->options.threads}, work.band_count, make_band,
+                     &work);
+        *size = assemble(&work);
     }
-    FILE *stream = open_memstream(bytes, size);
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, call, on_error, NULL);
-    png_infop info = png_create_info_struct(png);
-    if (!stream || !info) {
-        nrm_fail_memory(call);
-    } else if (!setjmp(png_jmpbuf(png))) {
-        png_init_io(png, stream);
-        write_pixels(png, info, image, &spare);
-    }
-    png_destroy_write_struct(&png, &info);
-    nrm_image_release(&spare);
-    if (stream && fclose(stream) != 0) {
-        nrm_fail_memory(call);
-    }
-    return call->status == NRM_IO_OK;
+    free(work.bands);
+    return work.cancelled ? nrm_fail(call, NRM_IO_ERROR_SYSTEM, "writing was cancelled")
+                          : *size || nrm_fail_memory(call);
 }

@@ -167,26 +167,43 @@ Test(files, a_damaged_or_huge_png_is_refused) {
     free(png.bytes);
 }
 
-Test(files, what_is_written_reads_back_the_same) {
+/* libpng forgives a wrong checksum of the whole stream, which other readers do not. */
+static void expect_sound_stream(const uint8_t *png, size_t size, uLongf raw_size) {
+    uint8_t *stream = malloc(size + raw_size);
+    uint8_t *end = stream;
+    for (const uint8_t *at = png + 8; at < png + size; at += 12 + png_get_uint_32(at)) {
+        if (memcmp(at + 4, "IDAT", 4) == 0) {
+            end = mempcpy(end, at + 8, png_get_uint_32(at));
+        }
+    }
+    cr_expect(uncompress(end, &raw_size, stream, (uLong)(end - stream)) == Z_OK);
+    free(stream);
+}
+
+Test(files, what_is_written_reads_back_and_is_the_same_on_any_threads) {
     for (unsigned kind = 0; kind < 8; kind++) {
         nrm_image image;
-        cr_assert(nrm_image_create(301, 257, kind % 4 + 1, kind < 4 ? 8 : 16, &image, NULL) ==
+        cr_assert(nrm_image_create(301, 457, kind % 4 + 1, kind < 4 ? 8 : 16, &image, NULL) ==
                   NRM_IO_OK);
         const size_t size = image.width * image.height * image.channels * image.bits / 8;
         for (size_t i = 0; i < size; i++) {
-            ((uint8_t *)image.samples)[i] = (uint8_t)(i * i >> 7);
+            ((uint8_t *)image.samples)[i] =
+                (uint8_t)(kind % 3 ? i * i >> 7 : crc32(0, (const Bytef *)&i, 3) * i >> 20);
         }
         void *bytes;
         size_t encoded;
         nrm_image again;
-        cr_assert(nrm_image_write("a.png", &image, NULL, NULL) == NRM_IO_OK);
+        cr_assert(nrm_image_write("a.png", &image, &(nrm_io_options){.threads = 3}, NULL) ==
+                  NRM_IO_OK);
         cr_assert(nrm_image_read("a.png", NULL, &again, NULL) == NRM_IO_OK);
         cr_assert(again.width == 301 && again.channels == image.channels &&
                   again.bits == image.bits);
         cr_expect(memcmp(again.samples, image.samples, size) == 0);
-        cr_assert(nrm_image_encode(&image, NULL, &bytes, &encoded, NULL) == NRM_IO_OK);
+        cr_assert(nrm_image_encode(&image, &(nrm_io_options){.threads = 1}, &bytes, &encoded,
+                                   NULL) == NRM_IO_OK);
         const contents saved = contents_of("a.png");
         cr_expect(saved.size == encoded && memcmp(saved.bytes, bytes, encoded) == 0);
+        expect_sound_stream(bytes, encoded, size + image.height);
         free(bytes);
         nrm_image_release(&image);
         nrm_image_release(&again);

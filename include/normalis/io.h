@@ -108,6 +108,9 @@ typedef struct nrm_model {
     /* Its format has no vertex normals and mostly holds machined parts, so a crease suits it better
      * than smooth shading. */
     bool cad;
+    /* Its format copies a vertex wherever any attribute differs, so only the normals can tell
+     * whether a seam is hard. */
+    bool seamed;
     nrm_source *source;
 } nrm_model;
 
@@ -185,6 +188,12 @@ typedef struct nrm_io_options {
     bool with_materials;
     bool outside_paths; /* follow a path in a file even if it leads out of the file's folder */
     int threads;        /* that compress an image, at most; 0 means OpenMP's default */
+    /* For writing glTF: give MikkTSpace's tangents to whatever has normals and texture coordinates.
+     */
+    bool add_tangents;
+    /* Optional: the threads, weights and so on for tangents and for the normals of morph targets.
+     */
+    const nrm_options *computing;
 } nrm_io_options;
 
 typedef enum nrm_io_status {

@@ -1,11 +1,5 @@
 # The `normalis` command, which is built at the top of the build folder.
 
-find_path(NORMALIS_JANSSON_DIR jansson.h DOC "The folder that holds jansson.h")
-find_library(NORMALIS_JANSSON_LIBRARY jansson)
-foreach(found NORMALIS_JANSSON_DIR NORMALIS_JANSSON_LIBRARY)
-  normalis_require("${${found}}" Jansson libjansson-dev ", or pass -DNORMALIS_CORE_ONLY=ON")
-endforeach()
-
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(normalis_cli ${sources})
 normalis_target_defaults(normalis_cli)

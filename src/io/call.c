@@ -81,6 +81,15 @@ void nrm_list_phrase(phrase_list *list, const char *phrase) {
     }
 }
 
+void nrm_drop_phrase(phrase_list *list, const char *phrase) {
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcasecmp(list->phrases[i], phrase) == 0) {
+            memmove(list->phrases + i, list->phrases + i + 1,
+                    (--list->count - i) * sizeof *list->phrases);
+        }
+    }
+}
+
 void nrm_warn_of_list(const io_call *call, const char *lead, const phrase_list *list) {
     char joined[CAUSE_SIZE];
     char *end = joined;

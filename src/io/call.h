@@ -47,6 +47,7 @@ typedef struct phrase_list {
 } phrase_list;
 
 void nrm_list_phrase(phrase_list *list, const char *phrase);
+void nrm_drop_phrase(phrase_list *list, const char *phrase);
 
 /* Warns "LEAD: a, b, c" unless the list is empty. */
 void nrm_warn_of_list(const io_call *call, const char *lead, const phrase_list *list);

@@ -1,6 +1,7 @@
 /* The table of formats, and the public calls that choose from it. */
 #include "formats.h"
 #include "dxf/dxf.h"
+#include "gltf/gltf.h"
 #include "obj.h"
 #include "off.h"
 #include "ply.h"
@@ -57,6 +58,23 @@ const file_format nrm_formats[] = {
      .read = nrm_dxf_read,
      .write = nrm_dxf_write,
      .rewrite = nrm_dxf_rewrite},
+    {.name = "glTF",
+     .recognises = nrm_gltf_recognises,
+     .encodings = WRITES_ASCII,
+     .usual = NRM_ENCODING_ASCII,
+     .seamed = true,
+     .holds_looks = true,
+     .read = nrm_gltf_read,
+     .write = nrm_gltf_write},
+    {.name = "GLB",
+     .extensions = {"vrm"},
+     .recognises = nrm_glb_recognises,
+     .encodings = WRITES_LITTLE_ENDIAN,
+     .usual = NRM_ENCODING_LITTLE_ENDIAN,
+     .seamed = true,
+     .holds_looks = true,
+     .read = nrm_gltf_read,
+     .write = nrm_gltf_write},
 };
 const size_t nrm_format_count = COUNT_OF(nrm_formats);
 
@@ -171,6 +189,7 @@ static void read_model(io_call *call, void *result) {
         nrm_finish_source(&in)) {
         source->model.first_number = source->format->first_number;
         source->model.cad = source->format->cad;
+        source->model.seamed = source->format->seamed;
         *(nrm_model *)result = source->model;
         nrm_progress(call, READING, 1);
     } else {
@@ -192,6 +211,18 @@ typedef struct contents {
     const nrm_model *model;
 } contents;
 
+static void lose_looks(writer *out, const nrm_model *model, bool rewritten) {
+    if (model->tangents.values || out->call->options.add_tangents) {
+        nrm_list_phrase(&out->losses, "tangents");
+    }
+    if (model->material_count && !rewritten) {
+        nrm_list_phrase(&out->losses, "the looks of materials");
+    }
+    if (model->light_count) {
+        nrm_list_phrase(&out->losses, "lights");
+    }
+}
+
 static void write_contents(writer *out, const void *argument) {
     const file_format *format = ((const contents *)argument)->format;
     const nrm_model *model = ((const contents *)argument)->model;
@@ -202,8 +233,9 @@ static void write_contents(writer *out, const void *argument) {
         const bool keeps = same_format && format->encodings >> source->encoding & 1U;
         out->encoding = keeps ? source->encoding : format->usual;
     }
-    if (same_format && format->rewrite && nrm_matches_source(model) &&
-        (out->encoding == source->encoding || !format->rewrites_in_own_encoding)) {
+    const bool rewrites = same_format && format->rewrite && nrm_matches_source(model) &&
+                          (out->encoding == source->encoding || !format->rewrites_in_own_encoding);
+    if (rewrites) {
         out->expected = guess_size(model, out->encoding, source->size);
         format->rewrite(out, model);
     } else {
@@ -213,6 +245,9 @@ static void write_contents(writer *out, const void *argument) {
             nrm_list_phrase(&out->losses, FACE_COLORS);
         }
         format->write(out, model);
+    }
+    if (!format->holds_looks) {
+        lose_looks(out, model, rewrites);
     }
 }
 

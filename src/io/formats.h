@@ -25,8 +25,9 @@ typedef struct file_format {
     unsigned encodings;    /* WRITES_ flags */
     nrm_encoding usual;    /* one of them */
     unsigned first_number; /* of its vertices */
-    bool cad;              /* see nrm_model */
+    bool cad, seamed;      /* see nrm_model */
     bool has_face_colors;
+    bool holds_looks; /* tangents, the colours and textures of materials, and lights */
 
     /* Fills the source's arrays from its bytes. */
     bool (*read)(reader *in);

@@ -50,10 +50,22 @@ const char *nrm_model_fault(const nrm_model *model) {
         (model->run_count && !model->runs)) {
         return "it, its positions or its runs are NULL";
     }
+    if ((model->material_count && !model->materials) || (model->light_count && !model->lights)) {
+        return "its materials or its lights are NULL";
+    }
+    for (size_t i = 0; i < model->run_count; i++) {
+        if (model->runs[i].first_face > model->mesh.face_count ||
+            (i && model->runs[i].first_face < model->runs[i - 1].first_face)) {
+            return "its runs are not in the order of its faces";
+        }
+    }
     const char *fault = mesh_fault(&model->mesh);
     if (!fault && !(attribute_fits(&model->mesh, &model->normals) &&
                     attribute_fits(&model->mesh, &model->uvs))) {
         return "its normals or texture coordinates do not match its mesh";
+    }
+    if (!fault && !attribute_fits(&model->mesh, &model->tangents)) {
+        return "its tangents do not match its mesh";
     }
     return fault;
 }

@@ -1,4 +1,5 @@
 /* Reading Wavefront OBJ. */
+#include "mtl.h"
 #include "obj.h"
 
 #include <inttypes.h>
@@ -339,5 +340,5 @@ bool nrm_obj_read(reader *in) {
             obj.layout->normals_place = obj.at;
         }
     }
-    return finish(&obj);
+    return finish(&obj) && nrm_read_mtl(in);
 }

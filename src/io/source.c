@@ -108,9 +108,9 @@ bool nrm_color_face(reader *in, const double color[4]) {
 /* Faces of one size need no offsets, and take the core's fastest path without them. */
 static nrm_mesh finish_mesh(nrm_source *source) {
     const uint32_t *offsets = source->face_ends.items;
-    const size_t face_count = faces_so_far(source);
-    const size_t size = face_count ? offsets[1] : 3;
-    for (size_t face = 0; face < face_count; face++) {
+    const size_t face_count = offsets ? faces_so_far(source) : source->indices.count / 3;
+    const size_t size = offsets && face_count ? offsets[1] : 3;
+    for (size_t face = 0; offsets && face < face_count; face++) {
         if (offsets[face + 1] - offsets[face] != size) {
             return nrm_polygons(source->indices.items, offsets, face_count,
                                 source->positions.count);
@@ -147,8 +147,13 @@ bool nrm_finish_source(reader *in) {
                                 .face_colors = source->face_colors.items,
                                 .runs = source->runs.items,
                                 .run_count = source->runs.count,
+                                .materials = source->materials.items,
+                                .material_count = source->materials.count,
+                                .lights = source->lights.items,
+                                .light_count = source->lights.count,
                                 .source = source};
     return finish_attribute(in, &source->uvs, &source->model.uvs) &&
+           finish_attribute(in, &source->tangents, &source->model.tangents) &&
            finish_attribute(in, &source->normals, &source->model.normals);
 }
 
@@ -159,10 +164,13 @@ void nrm_free_source(nrm_source *source) {
     for (size_t i = 0; i < source->allocations.count; i++) {
         free(((void **)source->allocations.items)[i]);
     }
-    const array lists[] = {source->allocations,     source->positions,   source->colors,
-                           source->indices,         source->face_ends,   source->runs,
-                           source->uvs.values,      source->uvs.indices, source->normals.values,
-                           source->normals.indices, source->face_colors};
+    const array lists[] = {
+        source->allocations,     source->positions,       source->colors,
+        source->indices,         source->face_ends,       source->runs,
+        source->uvs.values,      source->uvs.indices,     source->normals.values,
+        source->normals.indices, source->tangents.values, source->tangents.indices,
+        source->materials,       source->lights,          source->neighbours,
+        source->face_colors};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         free(lists[i].items);
     }

@@ -23,10 +23,12 @@ struct nrm_source {
     bool decimal_commas;
     void *layout;       /* where the format found things, for its `rewrite` */
     array allocations;  /* void *: the layout, names, and whatever else is freed with the source */
+    array neighbours;   /* the other files that have been loaded */
     phrase_list extras; /* what the file holds and a model does not */
 
     array positions, colors, face_colors, indices, face_ends, runs;
-    attribute_arrays uvs, normals;
+    attribute_arrays uvs, normals, tangents;
+    array materials, lights;
     nrm_model model; /* as it was handed out */
 };
 
@@ -113,7 +115,7 @@ static inline size_t faces_so_far(const nrm_source *source) {
 /* Gives the last face an RGBA colour. */
 bool nrm_color_face(reader *in, const double color[4]);
 
-/* Fills in the source's model from its arrays. */
+/* Fills in the source's model from its arrays. If no face was ended, all are triangles. */
 bool nrm_finish_source(reader *in);
 
 void nrm_free_source(nrm_source *source);

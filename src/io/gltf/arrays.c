@@ -1,0 +1,118 @@
+/* Adding views and accessors to a document. */
+#include "builder.h"
+
+#include <math.h>
+
+size_t nrm_gltf_add_view(gltf_builder *builder, const void *bytes, size_t size, size_t stride,
+                         gltf_target target) {
+    if (!building(builder)) {
+        return 0;
+    }
+    const span data = {bytes, (const char *)bytes + size};
+    (void)append(&(reader){.call = builder->call}, &builder->views, &data, sizeof data);
+    size_t index;
+    json_t *view = nrm_gltf_add(builder, builder->root, "bufferViews", &index);
+    if (stride) {
+        nrm_gltf_set_index(builder, view, "byteStride", stride);
+    }
+    if (target) {
+        nrm_gltf_set_index(builder, view, "target", target);
+    }
+    return index;
+}
+
+static void add_bounds(gltf_builder *builder, json_t *accessor, const gltf_array *elements) {
+    for (size_t part = 0; part < (size_t)elements->columns * elements->rows; part++) {
+        double bounds[2];
+        nrm_gltf_range(elements, part % elements->rows, part / elements->rows, bounds);
+        for (size_t i = 0; i < 2; i++) {
+            (void)nrm_gltf_append(builder, accessor, i ? "max" : "min",
+                                  elements->component == GLTF_F32
+                                      ? json_real(bounds[i])
+                                      : json_integer((json_int_t)bounds[i]));
+        }
+    }
+}
+
+/* An accessor that has no data yet. */
+static json_t *describe(gltf_builder *builder, const gltf_array *elements, bool bounds,
+                        size_t *index) {
+    json_t *accessor = nrm_gltf_add(builder, builder->root, "accessors", index);
+    nrm_gltf_set_index(builder, accessor, "componentType", elements->component);
+    nrm_gltf_set_index(builder, accessor, "count", elements->count);
+    nrm_gltf_set(builder, accessor, "type", json_string(nrm_gltf_type_name(elements)));
+    if (elements->normalized) {
+        nrm_gltf_set(builder, accessor, "normalized", json_true());
+    }
+    if (bounds && building(builder)) {
+        add_bounds(builder, accessor, elements);
+    }
+    return accessor;
+}
+
+size_t nrm_gltf_add_accessor(gltf_builder *builder, gltf_array elements, gltf_target target,
+                             bool bounds) {
+    const size_t stride = elements.stride == element_size(&elements) ? 0 : elements.stride;
+    size_t index;
+    nrm_gltf_set_index(builder, describe(builder, &elements, bounds, &index), "bufferView",
+                       nrm_gltf_add_view(builder, elements.bytes, elements.count * elements.stride,
+                                         stride, target));
+    return index;
+}
+
+static bool is_zero(const gltf_array *elements, size_t i) {
+    static const char zeros[sizeof(float[4][4])];
+    return memcmp((const char *)elements->bytes + i * elements->stride, zeros,
+                  element_size(elements)) == 0;
+}
+
+size_t nrm_gltf_add_displacements(gltf_builder *builder, gltf_array elements, bool bounds) {
+    size_t count = 0;
+    for (size_t i = 0; building(builder) && i < elements.count; i++) {
+        count += !is_zero(&elements, i);
+    }
+    const size_t size = element_size(&elements);
+    const bool sparse = count < elements.count / 4;
+    /* An accessor with neither a view nor sparse values is valid, but some programs refuse it. */
+    const size_t stored = count ? count : 1;
+    uint32_t *indices = sparse ? nrm_gltf_allocate(builder, stored, sizeof *indices) : NULL;
+    char *values = nrm_gltf_allocate(builder, sparse ? stored : elements.count,
+                                     sparse ? size : elements.stride);
+    if (!building(builder)) {
+        return 0;
+    }
+    if (!sparse) {
+        elements.bytes = memcpy(values, elements.bytes, elements.count * elements.stride);
+        return nrm_gltf_add_accessor(builder, elements, GLTF_VERTEX_DATA, bounds);
+    }
+    for (size_t i = 0, next = 0; next < count; i++) {
+        if (!is_zero(&elements, i)) {
+            memcpy(values + next * size, (const char *)elements.bytes + i * elements.stride, size);
+            indices[next++] = (uint32_t)i;
+        }
+    }
+    const size_t index_view = nrm_gltf_add_view(builder, indices, stored * sizeof *indices, 0, 0);
+    const size_t value_view = nrm_gltf_add_view(builder, values, stored * size, 0, 0);
+    size_t index;
+    nrm_gltf_set(builder, describe(builder, &elements, bounds, &index), "sparse",
+                 json_pack("{sI s{sI si} s{sI}}", "count", (json_int_t)stored, "indices",
+                           "bufferView", (json_int_t)index_view, "componentType", GLTF_U32,
+                           "values", "bufferView", (json_int_t)value_view));
+    return index;
+}
+
+size_t nrm_gltf_add_indices(gltf_builder *builder, const uint32_t *indices, size_t count,
+                            size_t vertex_count) {
+    /* The largest number of a type is not an index: it would restart a strip. */
+    const gltf_component component = vertex_count <= UINT16_MAX ? GLTF_U16 : GLTF_U32;
+    const size_t size = component_size(component);
+    void *copy = nrm_gltf_allocate(builder, count, size);
+    if (copy && component == GLTF_U32) {
+        memcpy(copy, indices, count * size);
+    }
+    for (size_t i = 0; copy && component == GLTF_U16 && i < count; i++) {
+        ((uint16_t *)copy)[i] = (uint16_t)indices[i];
+    }
+    return nrm_gltf_add_accessor(builder, (gltf_array){copy, count, size, component, 1, 1, false},
+                                 GLTF_INDEX_DATA, false);
+}

@@ -1,0 +1,95 @@
+/* Making JSON, with one place where a lack of memory is noticed. */
+#include "builder.h"
+
+#include <stdlib.h>
+
+gltf_builder nrm_gltf_begin(io_call *call) {
+    gltf_builder builder = {.call = call, .root = json_object()};
+    nrm_gltf_set(&builder, builder.root, "asset",
+                 json_pack("{ss ss+}", "version", "2.0", "generator", "Normalis ", nrm_version()));
+    return builder;
+}
+
+void nrm_gltf_release(gltf_builder *builder) {
+    for (size_t i = 0; i < builder->allocations.count; i++) {
+        free(((void **)builder->allocations.items)[i]);
+    }
+    free(builder->allocations.items);
+    free(builder->views.items);
+    json_decref(builder->images);
+    json_decref(builder->root);
+}
+
+void *nrm_gltf_allocate(gltf_builder *builder, size_t count, size_t size) {
+    void *memory = building(builder) ? calloc(count + 1, size) : NULL;
+    if (!memory ||
+        !append(&(reader){.call = builder->call}, &builder->allocations, &memory, sizeof memory)) {
+        free(memory);
+        nrm_fail_memory(builder->call);
+        return NULL;
+    }
+    return memory;
+}
+
+void nrm_gltf_set(gltf_builder *builder, json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new_nocheck(object, key, value) != 0) {
+        nrm_fail_memory(builder->call);
+    }
+}
+
+void nrm_gltf_set_index(gltf_builder *builder, json_t *object, const char *key, size_t index) {
+    nrm_gltf_set(builder, object, key, json_integer((json_int_t)index));
+}
+
+static json_t *from_latin1(gltf_builder *builder, const char *name) {
+    char *text = nrm_gltf_allocate(builder, strlen(name), 2);
+    char *end = text;
+    for (const uint8_t *at = (const uint8_t *)name; text && *at; at++) {
+        if (*at >= 0x80) {
+            *end++ = (char)(0xc0 | *at >> 6);
+        }
+        *end++ = (char)(*at >= 0x80 ? *at & 0xbf : *at);
+    }
+    return json_string(text);
+}
+
+void nrm_gltf_set_name(gltf_builder *builder, json_t *object, const char *name) {
+    if (name) {
+        json_t *text = json_string(name);
+        nrm_gltf_set(builder, object, "name", text ? text : from_latin1(builder, name));
+    }
+}
+
+json_t *nrm_gltf_inner(gltf_builder *builder, json_t *object, const char *key) {
+    if (!json_object_get(object, key)) {
+        nrm_gltf_set(builder, object, key, json_object());
+    }
+    return json_object_get(object, key);
+}
+
+json_t *nrm_gltf_extend(gltf_builder *builder, json_t *object, const char *name) {
+    if (nrm_gltf_find_text(json_object_get(builder->root, "extensionsUsed"), name) == GLTF_NONE) {
+        (void)nrm_gltf_append(builder, builder->root, "extensionsUsed", json_string(name));
+    }
+    return nrm_gltf_inner(builder, nrm_gltf_inner(builder, object, "extensions"), name);
+}
+
+size_t nrm_gltf_append(gltf_builder *builder, json_t *object, const char *key, json_t *value) {
+    if (!json_object_get(object, key)) {
+        nrm_gltf_set(builder, object, key, json_array());
+    }
+    json_t *list = json_object_get(object, key);
+    const size_t index = json_array_size(list);
+    if (json_array_append_new(list, value) != 0) {
+        nrm_fail_memory(builder->call);
+    }
+    return index;
+}
+
+json_t *nrm_gltf_add(gltf_builder *builder, json_t *object, const char *key, size_t *index) {
+    const size_t added = nrm_gltf_append(builder, object, key, json_object());
+    if (index) {
+        *index = added;
+    }
+    return json_array_get(json_object_get(object, key), added);
+}

@@ -1,0 +1,262 @@
+/* Opening a .gltf or .glb: its chunks, its JSON, what it requires, and its buffers. */
+#include "document.h"
+
+#include <endian.h>
+#include <stdlib.h>
+
+/* How many elements a file may make beyond one for each of its bytes. */
+static const double most_expansion = 1e8;
+
+/* The end of a buffer's data URI. Jansson would take 30 times as long over it as decoding does. */
+typedef struct payload {
+    size_t buffer;
+    span text;
+} payload;
+
+typedef struct container {
+    span json, chunk; /* the latter is a GLB's binary data */
+    array payloads;
+    size_t skipped; /* payloads that the parser has passed */
+} container;
+
+static size_t word_at(const char *at) {
+    uint32_t word;
+    memcpy(&word, at, sizeof word);
+    return le32toh(word);
+}
+
+static bool split_chunks(reader *in, container *file) {
+    const char *bytes = in->binary = in->source->bytes;
+    const size_t size = in->source->size;
+    if (size < GLB_HEADER_SIZE) {
+        return nrm_fail_at(in, bytes + size, "the file ends within its header");
+    }
+    if (word_at(bytes + 4) != 2) {
+        return nrm_fail_at(in, bytes + 4, "the file is GLB version %zu, and only 2 can be read",
+                           word_at(bytes + 4));
+    }
+    if (word_at(bytes + 8) > size) {
+        return nrm_fail_at(in, bytes + 8, "the header declares %zu bytes, but the file has %zu",
+                           word_at(bytes + 8), size);
+    }
+    const char *end = bytes + word_at(bytes + 8);
+    for (const char *at = bytes + GLB_HEADER_SIZE; end - at >= GLB_CHUNK_HEADER_SIZE;) {
+        const char *data = at + GLB_CHUNK_HEADER_SIZE;
+        if (word_at(at) > (size_t)(end - data)) {
+            return nrm_fail_at(in, at, "a chunk of %zu bytes runs past the file's end",
+                               word_at(at));
+        }
+        const span chunk = {data, data + word_at(at)};
+        if (!file->json.begin && memcmp(at + 4, "JSON", 4) == 0) {
+            file->json = chunk;
+        } else if (!file->chunk.begin && memcmp(at + 4, "BIN", 4) == 0) {
+            file->chunk = chunk;
+        } else {
+            nrm_list_phrase(&in->source->extras, "GLB chunks of unknown types");
+        }
+        at = chunk.end;
+    }
+    return file->json.begin || nrm_fail_at(in, bytes + GLB_HEADER_SIZE, "there is no JSON chunk");
+}
+
+/* The string whose opening quote is at `quote`, without its quotes. */
+static span string_at(const char *quote, const char *end) {
+    for (const char *at = quote + 1; (at = memchr(at, '"', (size_t)(end - at))); at++) {
+        size_t backslashes = 0;
+        while (*(at - 1 - backslashes) == '\\') {
+            backslashes++;
+        }
+        if (backslashes % 2 == 0) {
+            return (span){quote + 1, at};
+        }
+    }
+    return (span){quote + 1, end};
+}
+
+static bool find_payloads(reader *in, container *file) {
+    span list = {0};
+    span previous = {0};
+    size_t buffers = 0;
+    long depth = 0;
+    for (const char *at = file->json.begin; at < file->json.end; at++) {
+        if (*at != '"') {
+            depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+            buffers = depth < 2 ? 0 : buffers + (depth == 2 && *at == ',');
+            continue;
+        }
+        const span text = string_at(at, file->json.end);
+        list = depth == 1 ? text : list;
+        const char *comma = memchr(text.begin, ',', span_size(text));
+        if (depth == 3 && comma && span_size(list) == 7 && memcmp(list.begin, "buffers", 7) == 0 &&
+            span_size(previous) == 3 && memcmp(previous.begin, "uri", 3) == 0 &&
+            nrm_is_data_uri(text.begin) && !memchr(text.begin, '\\', span_size(text)) &&
+            !append(in, &file->payloads, &(payload){buffers, {comma + 1, text.end}},
+                    sizeof(payload))) {
+            return false;
+        }
+        previous = text;
+        at = text.end - (text.end == file->json.end);
+    }
+    return true;
+}
+
+static size_t feed_parser(void *buffer, size_t room, void *context) {
+    container *file = context;
+    const payload *payloads = file->payloads.items;
+    const bool more = file->skipped < file->payloads.count;
+    const span next = more ? payloads[file->skipped].text : (span){file->json.end, file->json.end};
+    const size_t left = (size_t)(next.begin - file->json.begin);
+    const size_t size = left < room ? left : room;
+    memcpy(buffer, file->json.begin, size);
+    file->json.begin = size == left ? next.end : file->json.begin + size;
+    file->skipped += more && size == left;
+    return size;
+}
+
+static bool parse(gltf_document *document, container *file) {
+    /* Some programs pad the JSON with NULs, or start it with a byte-order mark. */
+    while (span_size(file->json) && (!file->json.end[-1] || file->json.end[-1] == '\x1a')) {
+        file->json.end--;
+    }
+    if (span_size(file->json) >= 3 && memcmp(file->json.begin, "\xef\xbb\xbf", 3) == 0) {
+        file->json.begin += 3;
+    }
+    if (!find_payloads(document->in, file)) {
+        return false;
+    }
+    json_error_t error;
+    document->root = json_load_callback(feed_parser, file, JSON_ALLOW_NUL, &error);
+    if (!document->root && json_error_code(&error) == json_error_out_of_memory) {
+        return nrm_fail_memory(document->in->call);
+    }
+    return document->root || nrm_fail(document->in->call, NRM_IO_ERROR_CONTENT,
+                                      "line %d: the JSON is not valid: %s", error.line, error.text);
+}
+
+/* Those that end in '_' are families. Most say only how surfaces look, and are carried along. */
+static bool can_handle(const char *extension) {
+    static const char *const known[] = {
+        "KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_lights_punctual",
+        "KHR_materials_",        "KHR_texture_transform",   "KHR_texture_basisu",
+        "EXT_texture_webp",      "EXT_texture_avif",        "MSFT_texture_dds",
+        "KHR_technique_webgl",   "KHR_techniques_webgl",    "KHR_animation_pointer",
+        "KHR_xmp_json_ld",       "EXT_lights_image_based",  "MOZ_lightmap"};
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        const size_t size = strlen(known[i]);
+        if (strncmp(extension, known[i], size + (known[i][size - 1] != '_')) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_requirements(gltf_document *document) {
+    const json_t *root = document->root;
+    const json_t *asset = json_object_get(root, "asset");
+    const json_t *least = json_object_get(asset, "minVersion");
+    const char *version = json_string_value(least ? least : json_object_get(asset, "version"));
+    if (!version) {
+        return nrm_gltf_fail(document, root, "asset", "it has no version, so this is not glTF 2");
+    }
+    if (least ? strcmp(version, "2.0") != 0 : strtol(version, NULL, 10) != 2) {
+        return nrm_gltf_fail(document, root, "asset",
+                             "the file needs glTF %.20s, and only 2.0 can be read", version);
+    }
+    const json_t *required = nrm_gltf_member(document, root, "extensionsRequired", JSON_ARRAY);
+    for (size_t i = 0; i < json_array_size(required); i++) {
+        const char *name = json_string_value(json_array_get(required, i));
+        if (name && !can_handle(name)) {
+            return nrm_gltf_fail(
+                document, root, "extensionsRequired", "required extension %.80s is not supported%s",
+                name, strstr(name, "_compression") ? "; export the file without compression" : "");
+        }
+    }
+    static const char *const lists[] = {"accessors", "bufferViews", "buffers",  "images", "meshes",
+                                        "materials", "nodes",       "textures", "scenes"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        (void)nrm_gltf_member(document, root, lists[i], JSON_ARRAY);
+    }
+    return sound(document);
+}
+
+/* `bytes` is what the buffer holds if it has no URI. */
+static span load_buffer(gltf_document *document, const json_t *buffer, span text, span bytes) {
+    const size_t size = nrm_gltf_size(document, buffer, "byteLength", GLTF_NONE);
+    const char *uri = json_string_value(nrm_gltf_member(document, buffer, "uri", JSON_STRING));
+    if (uri && sound(document)) {
+        const neighbour file = nrm_gltf_load_uri(document->in, uri, text);
+        bytes = file.bytes;
+        if (!bytes.begin) {
+            nrm_gltf_fail(document, buffer, "uri", "cannot read '%.200s': %s",
+                          nrm_is_data_uri(uri) ? "data:" : uri, file.cause);
+        }
+    }
+    if (bytes.begin && size > span_size(bytes)) {
+        nrm_gltf_fail(document, buffer, "byteLength", "it is %zu, but there are only %zu bytes",
+                      size, span_size(bytes));
+    }
+    return bytes.begin && sound(document) ? (span){bytes.begin, bytes.begin + size} : (span){0};
+}
+
+static bool load_buffers(gltf_document *document, const container *file) {
+    const json_t *buffers = json_object_get(document->root, "buffers");
+    const payload *payloads = file->payloads.items;
+    const array *neighbours = &document->in->source->neighbours;
+    document->buffers =
+        nrm_source_allocate(document->in, (json_array_size(buffers) + 1) * sizeof(span));
+    for (size_t i = 0, next = 0; i < json_array_size(buffers) && sound(document); i++) {
+        const bool skipped = next < file->payloads.count && payloads[next].buffer == i;
+        const size_t loaded = neighbours->count;
+        document->buffers[i] =
+            load_buffer(document, json_array_get(buffers, i),
+                        skipped ? payloads[next++].text : (span){0}, i ? (span){0} : file->chunk);
+        document->data_size += neighbours->count > loaded ? span_size(document->buffers[i]) : 0;
+    }
+    return sound(document);
+}
+
+bool nrm_gltf_open(gltf_document *document, reader *in) {
+    const char *bytes = in->source->bytes;
+    *document = (gltf_document){
+        .in = in, .binary = strncmp(bytes, "glTF", 4) == 0, .data_size = in->source->size};
+    container file = {0};
+    if (!document->binary) {
+        file.json = (span){bytes, bytes + in->source->size};
+    }
+    const bool opened = (!document->binary || split_chunks(in, &file)) && parse(document, &file) &&
+                        check_requirements(document) && load_buffers(document, &file);
+    free(file.payloads.items);
+    return opened;
+}
+
+void nrm_gltf_close(gltf_document *document) {
+    json_decref(document->root);
+    document->root = NULL;
+}
+
+span nrm_gltf_view(gltf_document *document, const json_t *view) {
+    const size_t buffer = nrm_gltf_size(document, view, "buffer", GLTF_NONE);
+    const size_t offset = nrm_gltf_size(document, view, "byteOffset", 0);
+    const size_t size = nrm_gltf_size(document, view, "byteLength", GLTF_NONE);
+    if (!nrm_gltf_follow(document, view, "buffer", "buffers")) {
+        return (span){0};
+    }
+    const span bytes = document->buffers[buffer];
+    if (!bytes.begin) {
+        nrm_gltf_fail(document, view, "buffer", "buffer %zu has neither a URI nor a chunk", buffer);
+    } else if (offset + size > span_size(bytes)) {
+        nrm_gltf_fail(document, view, NULL, "it ends at byte %zu of a buffer of %zu", offset + size,
+                      span_size(bytes));
+    }
+    return sound(document) ? (span){bytes.begin + offset, bytes.begin + offset + size} : (span){0};
+}
+
+bool nrm_gltf_spend(gltf_document *document, const json_t *object, double count) {
+    document->spent += count;
+    return document->spent <= most_expansion + (double)document->data_size
+               ? sound(document)
+               : nrm_gltf_fail(document, object, NULL,
+                               "instances and shared data expand the file by more than the limit "
+                               "of %.0f vertices and triangles",
+                               most_expansion);
+}

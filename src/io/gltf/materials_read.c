@@ -1,0 +1,167 @@
+/* Reading materials, their textures, and lights. */
+#include "mesh.h"
+#include "src/support/geometry.h"
+
+static const json_t *metallic_part(gltf_document *document, const json_t *material) {
+    return nrm_gltf_member(document, material, "pbrMetallicRoughness", JSON_OBJECT);
+}
+
+/* Older files have their colour here alone. */
+static const json_t *glossy_part(const json_t *material) {
+    return extension_in(material, "KHR_materials_pbrSpecularGlossiness");
+}
+
+enum { NORMAL_USE, BASE_COLOR_USE, EMISSIVE_USE, USES };
+
+static const json_t *use_of(gltf_document *document, const json_t *material, size_t use) {
+    if (use != BASE_COLOR_USE) {
+        const char *key = use == NORMAL_USE ? "normalTexture" : "emissiveTexture";
+        return nrm_gltf_member(document, material, key, JSON_OBJECT);
+    }
+    const json_t *base = nrm_gltf_member(document, metallic_part(document, material),
+                                         "baseColorTexture", JSON_OBJECT);
+    return base ? base : json_object_get(glossy_part(material), "diffuseTexture");
+}
+
+static gltf_mapping mapping_of(gltf_document *document, const json_t *use) {
+    const json_t *transform = extension_in(use, "KHR_texture_transform");
+    gltf_mapping mapping = {.set = nrm_gltf_size(document, transform, "texCoord",
+                                                 nrm_gltf_size(document, use, "texCoord", 0)),
+                            .rotation = nrm_gltf_number(document, transform, "rotation", 0),
+                            .scale = {1, 1}};
+    (void)nrm_gltf_numbers(document, transform, "offset", mapping.offset, 2);
+    (void)nrm_gltf_numbers(document, transform, "scale", mapping.scale, 2);
+    return mapping;
+}
+
+/* The normal map comes first, since tangents rest on its coordinates. */
+gltf_mapping nrm_gltf_main_mapping(gltf_document *document, const json_t *material) {
+    const json_t *use = NULL;
+    for (size_t i = 0; i < USES && !use; i++) {
+        use = use_of(document, material, i);
+    }
+    return mapping_of(document, use);
+}
+
+typedef struct image_slot {
+    bool tried;
+    nrm_texture texture;
+} image_slot;
+
+static nrm_texture load_image(gltf_document *document, const json_t *image) {
+    const json_t *view = nrm_gltf_follow(document, image, "bufferView", "bufferViews");
+    const char *uri = json_string_value(nrm_gltf_member(document, image, "uri", JSON_STRING));
+    neighbour file = {.cause = "the image has no data"};
+    if (view) {
+        file.bytes = nrm_gltf_view(document, view);
+    } else if (uri) {
+        file = nrm_gltf_load_uri(document->in, uri, (span){0});
+    }
+    if (!file.bytes.begin && sound(document)) {
+        nrm_warn(document->in->call, "the texture '%.200s' is left out: %s",
+                 uri && !nrm_is_data_uri(uri) ? uri : "data:", file.cause);
+    }
+    return file.bytes.begin ? nrm_texture_of(file.bytes) : (nrm_texture){0};
+}
+
+static nrm_texture read_texture(gltf_document *document, const json_t *material, size_t which,
+                                image_slot *slots) {
+    static const char *const keys[2] = {"wrapS", "wrapT"};
+    const json_t *use = use_of(document, material, which);
+    const gltf_mapping own = mapping_of(document, use);
+    const gltf_mapping taken = nrm_gltf_main_mapping(document, material);
+    const json_t *texture = nrm_gltf_follow(document, use, "index", "textures");
+    const json_t *images = json_object_get(document->root, "images");
+    const size_t image =
+        nrm_gltf_index(document, texture, "source", json_object_get(texture, "source"), images);
+    if (image == GLTF_NONE || !same_mapping(&own, &taken)) {
+        if (texture) {
+            nrm_list_phrase(&document->in->source->extras,
+                            image == GLTF_NONE ? "textures that need an extension"
+                                               : "textures with coordinates of their own");
+        }
+        return (nrm_texture){0};
+    }
+    if (!slots[image].tried) {
+        slots[image] = (image_slot){true, load_image(document, json_array_get(images, image))};
+    }
+    nrm_texture result = slots[image].texture;
+    const json_t *sampler = nrm_gltf_follow(document, texture, "sampler", "samplers");
+    for (size_t axis = 0; axis < 2; axis++) {
+        const size_t code = nrm_gltf_size(document, sampler, keys[axis], 0);
+        result.wrap[axis] = code == GLTF_CLAMP    ? NRM_WRAP_CLAMP
+                            : code == GLTF_MIRROR ? NRM_WRAP_MIRROR
+                                                  : NRM_WRAP_REPEAT;
+    }
+    return result;
+}
+
+static nrm_material read_material(gltf_document *document, const json_t *json, image_slot *slots) {
+    nrm_material material = nrm_plain_material();
+    if (!nrm_gltf_numbers(document, metallic_part(document, json), "baseColorFactor",
+                          material.base_color, 4)) {
+        (void)nrm_gltf_numbers(document, glossy_part(json), "diffuseFactor", material.base_color,
+                               4);
+    }
+    (void)nrm_gltf_numbers(document, json, "emissiveFactor", material.emissive, 3);
+    material.emissive_strength = nrm_gltf_number(
+        document, extension_in(json, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
+    material.double_sided = json_is_true(json_object_get(json, "doubleSided"));
+    material.unlit = extension_in(json, "KHR_materials_unlit");
+    /* An opaque material, which is the default, ignores its alpha. */
+    const char *mode = json_string_value(json_object_get(json, "alphaMode"));
+    material.base_color[3] = !mode || strcmp(mode, "OPAQUE") == 0 ? 1 : material.base_color[3];
+    material.base_color_texture = read_texture(document, json, BASE_COLOR_USE, slots);
+    material.emissive_texture = read_texture(document, json, EMISSIVE_USE, slots);
+    material.normal_texture = read_texture(document, json, NORMAL_USE, slots);
+    return material;
+}
+
+bool nrm_gltf_read_materials(const gltf_contents *contents) {
+    gltf_document *document = contents->document;
+    reader *in = document->in;
+    const json_t *materials = json_object_get(document->root, "materials");
+    const bool wanted = in->call->options.with_materials;
+    if (json_array_size(materials)) {
+        nrm_list_phrase(&in->source->extras,
+                        wanted ? "further properties of materials" : "the looks of materials");
+    }
+    const size_t image_count = json_array_size(json_object_get(document->root, "images"));
+    image_slot *slots = nrm_source_allocate(in, (image_count + 1) * sizeof *slots);
+    for (size_t i = 0; wanted && i < json_array_size(materials) && sound(document); i++) {
+        nrm_material material = read_material(document, json_array_get(materials, i), slots);
+        material.name = contents->material_names[i];
+        (void)append(in, &in->source->materials, &material, sizeof material);
+    }
+    return sound(document);
+}
+
+bool nrm_gltf_read_light(gltf_document *document, const json_t *node, const affine *map) {
+    const json_t *use = extension_in(node, "KHR_lights_punctual");
+    const json_t *lights =
+        json_object_get(extension_in(document->root, "KHR_lights_punctual"), "lights");
+    const json_t *json = json_array_get(
+        lights, nrm_gltf_index(document, use, "light", json_object_get(use, "light"), lights));
+    if (!json) {
+        return sound(document);
+    }
+    const json_t *spot = json_object_get(json, "spot");
+    nrm_light light = {.name = nrm_gltf_name(document, json),
+                       .color = {1, 1, 1},
+                       .intensity = nrm_gltf_number(document, json, "intensity", 1),
+                       .range = nrm_gltf_number(document, json, "range", 0),
+                       .inner_cone = nrm_gltf_number(document, spot, "innerConeAngle", 0),
+                       .outer_cone = nrm_gltf_number(document, spot, "outerConeAngle", NRM_PI / 4)};
+    (void)nrm_gltf_numbers(document, json, "color", light.color, 3);
+    const nrm_vector direction = nrm_direction(nrm_scale(map->z, -1));
+    nrm_set_xyz(light.position, 0, map->origin);
+    nrm_set_xyz(light.direction, 0, nrm_length(direction) > 0 ? direction : (nrm_vector){0, 0, -1});
+    const char *type = json_string_value(json_object_get(json, "type"));
+    for (; type && light.type <= NRM_LIGHT_SUN; light.type++) {
+        if (strcmp(type, light_type_name(light.type)) == 0) {
+            return sound(document) &&
+                   append(document->in, &document->in->source->lights, &light, sizeof light);
+        }
+    }
+    return nrm_gltf_fail(document, json, "type", "it is not point, spot or directional");
+}

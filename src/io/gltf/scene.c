@@ -1,0 +1,274 @@
+/* Reading a glTF's scene as one model: its nodes are walked, counted, and then placed. */
+#include "scene.h"
+#include "gltf.h"
+#include "mesh.h"
+#include "src/support/geometry.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { TRANSLATION, ROTATION, SCALE, POSE_PARTS };
+
+typedef struct placement {
+    const gltf_mesh *mesh;
+    const json_t *node; /* or NULL */
+    size_t number;      /* of the node, or else of the mesh */
+    affine map;
+    const gltf_accessor *poses; /* POSE_PARTS of them for EXT_mesh_gpu_instancing, or NULL */
+    size_t count;
+} placement;
+
+typedef struct walk {
+    gltf_contents contents;
+    const json_t *nodes;
+    bool *visited; /* for each node */
+    bool *placed;  /* for each mesh */
+    array placements;
+    gltf_totals totals;
+    expansion copied; /* by every placement of a mesh but its first */
+} walk;
+
+typedef struct pose {
+    double parts[POSE_PARTS][4];
+} pose;
+
+static const pose at_rest = {{{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}};
+
+static affine affine_of(const pose *given) {
+    const double *q = given->parts[ROTATION];
+    const double *scale = given->parts[SCALE];
+    const nrm_vector axis = nrm_get_xyz(q, 0);
+    /* A quantised or rounded quaternion is not quite a unit one, and must still not scale. */
+    const double square = nrm_dot(axis, axis) + q[3] * q[3];
+    affine map = IDENTITY_AFFINE;
+    nrm_vector *columns[3] = {&map.x, &map.y, &map.z};
+    for (size_t i = 0; i < 3; i++) {
+        const nrm_vector across = nrm_cross(axis, *columns[i]);
+        const nrm_vector turn = nrm_add_scaled(nrm_cross(axis, across), across, q[3]);
+        *columns[i] =
+            nrm_scale(nrm_add_scaled(*columns[i], turn, square > 0 ? 2 / square : 0), scale[i]);
+    }
+    map.origin = nrm_get_xyz(given->parts[TRANSLATION], 0);
+    return map;
+}
+
+static affine transform_of(gltf_document *document, const json_t *node) {
+    double matrix[4][4];
+    if (nrm_gltf_numbers(document, node, "matrix", (double *)matrix, 16)) {
+        return (affine){nrm_get_xyz(matrix[0], 0), nrm_get_xyz(matrix[1], 0),
+                        nrm_get_xyz(matrix[2], 0), nrm_get_xyz(matrix[3], 0)};
+    }
+    pose given = at_rest;
+    (void)nrm_gltf_numbers(document, node, "translation", given.parts[TRANSLATION], 3);
+    (void)nrm_gltf_numbers(document, node, "rotation", given.parts[ROTATION], 4);
+    (void)nrm_gltf_numbers(document, node, "scale", given.parts[SCALE], 3);
+    return affine_of(&given);
+}
+
+static void find_instances(gltf_document *document, placement *place) {
+    static const char *const keys[POSE_PARTS] = {"TRANSLATION", "ROTATION", "SCALE"};
+    json_t *attributes = nrm_gltf_member(
+        document, extension_in(place->node, "EXT_mesh_gpu_instancing"), "attributes", JSON_OBJECT);
+    const char *any = json_object_iter_key(json_object_iter(attributes));
+    gltf_accessor *poses =
+        any ? nrm_source_allocate(document->in, POSE_PARTS * sizeof *poses) : NULL;
+    if (poses) {
+        place->poses = poses;
+        place->count = nrm_gltf_accessor(document, attributes, any, 0, 0).dense.count;
+    }
+    for (size_t i = 0; poses && i < POSE_PARTS; i++) {
+        const unsigned rows = i == ROTATION ? 4 : 3;
+        poses[i] = nrm_gltf_attribute(document, attributes, keys[i], rows, rows, place->count);
+    }
+}
+
+static bool add_placement(walk *scene, placement place) {
+    gltf_document *document = scene->contents.document;
+    bool *placed = &scene->placed[place.mesh - scene->contents.meshes];
+    place.count = 1;
+    find_instances(document, &place);
+    gltf_totals copies = {.size = scene->copied};
+    nrm_gltf_count(place.mesh, (double)place.count - !*placed, &copies);
+    nrm_gltf_count(place.mesh, (double)place.count, &scene->totals);
+    scene->copied = copies.size;
+    *placed = true;
+    if (passed_limit(scene->copied)) {
+        return nrm_gltf_fail(document, place.node, NULL, "instances expand past the limit of %s",
+                             passed_limit(scene->copied));
+    }
+    return sound(document) && (!place.mesh->block_count ||
+                               append(document->in, &scene->placements, &place, sizeof place));
+}
+
+static bool visit_all(walk *scene, const json_t *owner, const char *key, const affine *map,
+                      size_t depth);
+
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is limited */
+static bool visit(walk *scene, size_t number, const affine *outer, size_t depth) {
+    gltf_document *document = scene->contents.document;
+    const json_t *node = json_array_get(scene->nodes, number);
+    if (scene->visited[number]) {
+        return nrm_gltf_fail(document, node, NULL, "it has two parents, or is its own ancestor");
+    }
+    if (depth > DEEPEST_NESTING) {
+        return nrm_gltf_fail(document, node, NULL, "nodes are nested past the limit of %d",
+                             DEEPEST_NESTING);
+    }
+    scene->visited[number] = true;
+    const affine own = transform_of(document, node);
+    const affine map = compose_affine(outer, &own);
+    const size_t mesh = nrm_gltf_index(document, node, "mesh", json_object_get(node, "mesh"),
+                                       json_object_get(document->root, "meshes"));
+    return (mesh == GLTF_NONE || add_placement(scene, (placement){&scene->contents.meshes[mesh],
+                                                                  node, number, .map = map})) &&
+           nrm_gltf_read_light(document, node, &map) &&
+           visit_all(scene, node, "children", &map, depth + 1);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool visit_all(walk *scene, const json_t *owner, const char *key, const affine *map,
+                      size_t depth) {
+    gltf_document *document = scene->contents.document;
+    const json_t *list = nrm_gltf_member(document, owner, key, JSON_ARRAY);
+    for (size_t i = 0; i < json_array_size(list) && sound(document); i++) {
+        const size_t number =
+            nrm_gltf_index(document, owner, key, json_array_get(list, i), scene->nodes);
+        (void)(number == GLTF_NONE || visit(scene, number, map, depth));
+    }
+    return sound(document);
+}
+
+/* A file without scenes is a library: its nodes that have no parent are shown. */
+static void visit_roots(walk *scene) {
+    gltf_document *document = scene->contents.document;
+    const size_t count = json_array_size(scene->nodes);
+    bool *is_child = nrm_source_allocate(document->in, count + 1);
+    for (size_t i = 0; is_child && i < count; i++) {
+        const json_t *children = json_object_get(json_array_get(scene->nodes, i), "children");
+        for (size_t j = 0; j < json_array_size(children); j++) {
+            const double child = json_number_value(json_array_get(children, j));
+            is_child[child >= 0 && child < (double)count ? (size_t)child : count] = true;
+        }
+    }
+    for (size_t i = 0; i < count && sound(document); i++) {
+        (void)(is_child[i] || visit(scene, i, &IDENTITY_AFFINE, 1));
+    }
+}
+
+static bool walk_scene(walk *scene) {
+    gltf_document *document = scene->contents.document;
+    const json_t *chosen = nrm_gltf_follow(document, document->root, "scene", "scenes");
+    chosen = chosen ? chosen : json_array_get(json_object_get(document->root, "scenes"), 0);
+    if (chosen) {
+        (void)visit_all(scene, chosen, "nodes", &IDENTITY_AFFINE, 1);
+    } else {
+        visit_roots(scene);
+    }
+    const bool none_placed = scene->placements.count == 0;
+    bool lines = false;
+    for (size_t i = 0; i < scene->contents.mesh_count && sound(document); i++) {
+        const gltf_mesh *mesh = &scene->contents.meshes[i];
+        if (none_placed) {
+            (void)add_placement(scene, (placement){mesh, .number = i, .map = IDENTITY_AFFINE});
+        } else if (!scene->placed[i]) {
+            nrm_list_phrase(&document->in->source->extras, "meshes outside the scene");
+        }
+        lines |= scene->placed[i] && mesh->has_lines;
+    }
+    if (lines && sound(document)) {
+        nrm_warn(document->in->call, "points and lines are left out, since they are no surface");
+    }
+    return sound(document);
+}
+
+/* Parts are told apart by their names, so where there are several, each needs one. */
+static const char *name_of(const walk *scene, const placement *place) {
+    enum { NAME_SIZE = 32 };
+    gltf_document *document = scene->contents.document;
+    const char *name = nrm_gltf_name(document, place->node);
+    char *made = name || place->mesh->name || scene->placements.count == 1
+                     ? NULL
+                     : nrm_source_allocate(document->in, NAME_SIZE);
+    if (made) {
+        (void)snprintf(made, NAME_SIZE, "%s_%zu", place->node ? "node" : "mesh", place->number);
+    }
+    return made ? made : name;
+}
+
+static void place_instances(const walk *scene, const placement *place) {
+    gltf_document *document = scene->contents.document;
+    const char *name = name_of(scene, place);
+    for (uint32_t instance = 0; instance < place->count && sound(document); instance++) {
+        pose given = at_rest;
+        for (size_t i = 0; place->poses && i < POSE_PARTS; i++) {
+            nrm_gltf_decode(&place->poses[i], (gltf_selection){&instance, 1}, given.parts[i], 4);
+        }
+        const affine own = affine_of(&given);
+        const affine map = compose_affine(&place->map, &own);
+        (void)nrm_gltf_place(&scene->contents, place->mesh, &map, name, document->in);
+    }
+    nrm_progress(document->in->call, READING,
+                 (double)document->in->source->indices.count / scene->totals.size.corners);
+}
+
+static void note_extras(const gltf_contents *contents) {
+    static const char *const lists[] = {"skins", "animations", "cameras"};
+    const json_t *root = contents->document->root;
+    phrase_list *extras = &contents->document->in->source->extras;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        if (json_array_size(json_object_get(root, lists[i]))) {
+            nrm_list_phrase(extras, lists[i]);
+        }
+    }
+    for (const gltf_mesh *mesh = contents->meshes; mesh < contents->meshes + contents->mesh_count;
+         mesh++) {
+        if (mesh->morphs) {
+            nrm_list_phrase(extras, "morph targets");
+        }
+        for (const gltf_block *block = mesh->blocks; block < mesh->blocks + mesh->block_count;
+             block++) {
+            const json_t *attributes = json_object_get(block->primitives->json, "attributes");
+            size_t taken = 0;
+            for (gltf_semantic semantic = 0; semantic < GLTF_SEMANTICS; semantic++) {
+                taken += block->attributes[semantic].json != NULL;
+            }
+            if (json_object_size(attributes) > taken) {
+                nrm_list_phrase(extras, "further vertex attributes");
+            }
+        }
+    }
+}
+
+bool nrm_gltf_read_scene(gltf_document *document) {
+    reader *in = document->in;
+    walk scene = {.nodes = json_object_get(document->root, "nodes")};
+    if (!nrm_gltf_find_meshes(document, &scene.contents)) {
+        return false;
+    }
+    scene.visited = nrm_source_allocate(in, json_array_size(scene.nodes) + 1);
+    scene.placed = nrm_source_allocate(in, scene.contents.mesh_count + 1);
+    if (sound(document) && walk_scene(&scene) && nrm_gltf_read_materials(&scene.contents) &&
+        nrm_gltf_make_room(in, &scene.totals)) {
+        for (size_t i = 0; i < scene.placements.count; i++) {
+            place_instances(&scene, (const placement *)scene.placements.items + i);
+        }
+        note_extras(&scene.contents);
+    }
+    free(scene.placements.items);
+    return sound(document);
+}
+
+bool nrm_gltf_recognises(span bytes) {
+    return bytes.begin[strspn(bytes.begin, " \t\r\n")] == '{' && strstr(bytes.begin, "\"asset\"");
+}
+
+bool nrm_glb_recognises(span bytes) {
+    return span_size(bytes) >= 8 && memcmp(bytes.begin, "glTF", 4) == 0 && !bytes.begin[7];
+}
+
+bool nrm_gltf_read(reader *in) {
+    gltf_document document;
+    const bool read = nrm_gltf_open(&document, in) && nrm_gltf_read_scene(&document);
+    nrm_gltf_close(&document);
+    return read;
+}

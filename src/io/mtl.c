@@ -1,0 +1,269 @@
+/* Reading the materials that an OBJ's runs name from its MTL files. */
+#include "mtl.h"
+#include "neighbours.h"
+#include "src/support/geometry.h"
+
+#include <jansson.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct library {
+    reader *in;
+    json_t *numbers;   /* by name: each material that a run names, from 1; 0 until it is defined */
+    json_t *seen;      /* the libraries that have been read, and the paths that were warned of */
+    span folder;       /* of the library, from the OBJ's */
+    const char *at;    /* in its text */
+    bool has_dissolve; /* the current material has stated it */
+} library;
+
+/* The rest of the line, without blanks at its ends. Names and paths may hold a '#'. */
+static span rest_of_line(const char *at) {
+    span text = {skip_blanks(at), NULL};
+    text.end = line_end(text.begin);
+    while (text.end > text.begin && is_blank(text.end[-1])) {
+        text.end--;
+    }
+    return text;
+}
+
+static bool remember(library *file, json_t *table, span key, size_t number) {
+    return json_object_setn_new_nocheck(table, key.begin, span_size(key),
+                                        json_integer((json_int_t)number)) == 0 ||
+           nrm_fail_memory(file->in->call);
+}
+
+static bool is_new(library *file, span key) {
+    return !json_object_getn(file->seen, key.begin, span_size(key)) &&
+           remember(file, file->seen, key, 1);
+}
+
+static neighbour load(library *file, span name) {
+    const bool quoted = span_size(name) > 2 && *name.begin == '"' && name.end[-1] == '"';
+    char path[PATH_MAX + 1];
+    (void)snprintf(path, sizeof path, "%.*s%.*s",
+                   *name.begin == '/' ? 0 : (int)span_size(file->folder), file->folder.begin,
+                   (int)span_size(name) - 2 * quoted, name.begin + quoted);
+    for (char *at = strchr(path, '\\'); at; at = strchr(at, '\\')) {
+        *at = '/';
+    }
+    return nrm_load_neighbour(file->in, path);
+}
+
+static const char *last_step(span path) {
+    while (path.end > path.begin && path.end[-1] != '/' && path.end[-1] != '\\') {
+        path.end--;
+    }
+    return path.end;
+}
+
+/* Passes over options such as "-s 2 2" and "-clamp on". */
+static void read_map_options(library *file, nrm_wrap *wrap) {
+    span option;
+    for (const char *at = file->at; next_word(&at, &option) && *option.begin == '-';
+         at = file->at) {
+        const bool scales = span_is(option, "-s");
+        const size_t most = scales || span_is(option, "-o") || span_is(option, "-t") ? 3
+                            : span_is(option, "-mm")                                 ? 2
+                                                                                     : 1;
+        span word;
+        double value = 0;
+        for (size_t i = 0;
+             i < most && next_word(&at, &word) && (nrm_parse_decimal(word, &value) || !i); i++) {
+            *wrap = span_is(option, "-clamp") && span_is(word, "on") ? NRM_WRAP_CLAMP : *wrap;
+            if (most == 3 && i < 2 && value != scales) {
+                nrm_list_phrase(&file->in->source->extras, "scales and offsets of textures");
+            }
+            file->at = at;
+        }
+        if (file->at < option.end) {
+            return;
+        }
+    }
+}
+
+static void read_map(library *file, nrm_texture *texture) {
+    nrm_wrap wrap = NRM_WRAP_REPEAT;
+    read_map_options(file, &wrap);
+    const span name = rest_of_line(file->at);
+    neighbour image = load(file, name);
+    /* Exporters write the path that an image had on the artist's machine. */
+    const span bare = {last_step(name), name.end};
+    image.bytes = image.bytes.begin ? image.bytes : load(file, bare).bytes;
+    if (image.bytes.begin) {
+        *texture = nrm_texture_of(image.bytes);
+        texture->wrap[0] = texture->wrap[1] = wrap;
+    } else if (span_size(name) && is_new(file, name)) {
+        nrm_warn(file->in->call, "the texture '%.*s' is left out: %s", (int)span_size(name),
+                 name.begin, image.cause);
+    }
+}
+
+/* One number stands for all. Returns whether there was any. */
+static bool read_numbers(library *file, double *values, size_t count) {
+    span word;
+    double value;
+    size_t found = 0;
+    for (; found < count && next_word(&file->at, &word) && nrm_parse_decimal(word, &value) &&
+           isfinite(value);
+         found++) {
+        for (size_t i = found; i < count; i++) {
+            values[i] = fmax(value, 0);
+        }
+    }
+    return found;
+}
+
+static void read_property(library *file, span keyword, nrm_material *material) {
+    double value;
+    if (span_is(keyword, "Kd")) {
+        (void)read_numbers(file, material->base_color, 3);
+    } else if (span_is(keyword, "Ke")) {
+        (void)read_numbers(file, material->emissive, 3);
+    } else if (span_is(keyword, "d")) {
+        file->has_dissolve |= read_numbers(file, &material->base_color[3], 1);
+    } else if (span_is(keyword, "Tr")) {
+        /* Some programs mean opacity by it, and nobody means a surface to be invisible. */
+        if (!file->has_dissolve && read_numbers(file, &value, 1) && value < 1) {
+            material->base_color[3] = 1 - value;
+        }
+    } else if (span_is(keyword, "map_Kd")) {
+        read_map(file, &material->base_color_texture);
+    } else if (span_is(keyword, "map_Ke")) {
+        read_map(file, &material->emissive_texture);
+    } else if (span_is(keyword, "norm")) {
+        read_map(file, &material->normal_texture);
+    } else if (span_size(keyword)) {
+        const bool map = strncasecmp(keyword.begin, "map_", 4) == 0 || span_is(keyword, "bump");
+        nrm_list_phrase(&file->in->source->extras,
+                        map ? "further textures of materials" : "further properties of materials");
+    }
+}
+
+/* A colour that is black or unstated would put its texture out, which is never meant. */
+static double brightest(double color[3], const nrm_texture *texture) {
+    if (texture->bytes && nrm_largest_component(nrm_get_xyz(color, 0)) == 0) {
+        nrm_set_xyz(color, 0, (nrm_vector){1, 1, 1});
+    }
+    return nrm_largest_component(nrm_get_xyz(color, 0));
+}
+
+static void finish_material(nrm_material *material) {
+    (void)brightest(material->base_color, &material->base_color_texture);
+    material->emissive_strength =
+        fmax(brightest(material->emissive, &material->emissive_texture), 1);
+    nrm_set_xyz(material->emissive, 0,
+                nrm_divide(nrm_get_xyz(material->emissive, 0), material->emissive_strength));
+    for (size_t i = 0; i < 4; i++) {
+        material->base_color[i] = fmin(material->base_color[i], 1);
+    }
+}
+
+/* NULL unless a run names it and this is its first definition. */
+static nrm_material *begin_material(library *file) {
+    array *materials = &file->in->source->materials;
+    const span name = rest_of_line(file->at);
+    json_t *number = json_object_getn(file->numbers, name.begin, span_size(name));
+    const nrm_material plain = nrm_plain_material();
+    if (!number || json_integer_value(number) ||
+        !append(file->in, materials, &plain, sizeof plain)) {
+        return NULL;
+    }
+    json_integer_set(number, (json_int_t)materials->count);
+    file->has_dissolve = false;
+    return (nrm_material *)materials->items + materials->count - 1;
+}
+
+/* As UTF-8 without a byte-order mark, where it can be. */
+static const char *decoded(reader *in, span bytes) {
+    nrm_source copy = {.bytes = malloc(span_size(bytes) + 1), .size = span_size(bytes)};
+    io_call call = {0};
+    if (copy.bytes) {
+        memcpy(copy.bytes, bytes.begin, copy.size + 1);
+        (void)nrm_decode_text(&(reader){.call = &call, .source = &copy});
+    }
+    if (!copy.bytes || call.status == NRM_IO_ERROR_MEMORY ||
+        !append(in, &in->source->allocations, &copy.bytes, sizeof copy.bytes)) {
+        free(copy.bytes);
+        nrm_fail_memory(in->call);
+        return "";
+    }
+    return copy.bytes;
+}
+
+/* Returns why it cannot be read, if so. */
+static neighbour read_library(library *file, span name) {
+    file->folder = (span){name.begin, name.begin};
+    const neighbour text = load(file, name);
+    file->folder = (span){name.begin + (*name.begin == '"'), last_step(name)};
+    file->folder.end =
+        file->folder.end < file->folder.begin ? file->folder.begin : file->folder.end;
+    nrm_material *material = NULL;
+    file->at = text.bytes.begin ? decoded(file->in, text.bytes) : "";
+    for (; *file->at; file->at = next_line(file->at)) {
+        span keyword;
+        next_word(&file->at, &keyword);
+        if (span_is(keyword, "newmtl")) {
+            material = begin_material(file);
+        } else if (material) {
+            read_property(file, keyword, material);
+        }
+    }
+    return text;
+}
+
+/* The statement lists files, or names one that has spaces. */
+static void read_libraries(library *file, const char *at) {
+    const span whole = rest_of_line(at);
+    if (!span_size(whole) || !is_new(file, whole)) {
+        return;
+    }
+    const neighbour single = read_library(file, whole);
+    span word;
+    while (!single.bytes.begin && next_word(&at, &word)) {
+        const bool listed = span_size(word) > 4 && strncasecmp(word.end - 4, ".mtl", 4) == 0;
+        const neighbour text = listed ? read_library(file, word) : single;
+        const span name = listed ? word : whole;
+        if (!text.bytes.begin) {
+            nrm_warn(file->in->call, "the materials of '%.*s' are left out: %s",
+                     (int)span_size(name), name.begin, text.cause);
+        }
+        at = listed ? at : whole.end;
+    }
+}
+
+bool nrm_read_mtl(reader *in) {
+    nrm_source *source = in->source;
+    nrm_run *runs = source->runs.items;
+    if (!in->call->options.with_materials) {
+        return true;
+    }
+    library file = {in, json_object(), .seen = json_object()};
+    for (size_t i = 0; i < source->runs.count; i++) {
+        const char *name = runs[i].material;
+        (void)(!name || remember(&file, file.numbers, (span){name, name + strlen(name)}, 0));
+    }
+    for (const char *at = json_object_size(file.numbers) ? source->bytes : ""; *at;
+         at = next_line(at)) {
+        span keyword;
+        at = skip_blanks(at);
+        if ((*at | ' ') == 'm' && next_word(&at, &keyword) && span_is(keyword, "mtllib")) {
+            read_libraries(&file, at);
+        }
+    }
+    nrm_material *materials = source->materials.items;
+    for (size_t i = 0; i < source->materials.count; i++) {
+        finish_material(&materials[i]);
+    }
+    for (size_t i = 0; i < source->runs.count; i++) {
+        runs[i].material_number =
+            (uint32_t)json_integer_value(json_object_get(file.numbers, runs[i].material));
+        if (runs[i].material_number) {
+            materials[runs[i].material_number - 1].name = runs[i].material;
+        }
+    }
+    nrm_drop_phrase(&source->extras, "'mtllib' statements");
+    json_decref(file.numbers);
+    json_decref(file.seen);
+    return in->call->status == NRM_IO_OK;
+}

@@ -1,0 +1,23 @@
+/* The files that a file names, such as buffers, material libraries and images. */
+#ifndef NORMALIS_IO_NEIGHBOURS_H
+#define NORMALIS_IO_NEIGHBOURS_H
+
+#include "source.h"
+
+typedef struct neighbour {
+    span bytes;   /* followed by a NUL, and freed with the source; NULL if it was not loaded */
+    bool outside; /* it was not, because its path leaves the folder */
+    char cause[160];
+} neighbour;
+
+/* Loads `name`, a path from the folder of the file that `in` reads. A file is loaded once, however
+ * often it is named. Only a lack of memory fails the call. */
+neighbour nrm_load_neighbour(reader *in, const char *name);
+
+/* Whether both paths name files in one folder. A stream is in none. */
+bool nrm_same_folder(const char *path, const char *other_path);
+
+/* An image, with the media type that its first bytes show. */
+nrm_texture nrm_texture_of(span image);
+
+#endif

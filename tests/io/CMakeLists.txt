@@ -26,6 +26,11 @@ normalis_add_test(io_test
   LIBRARIES io_test_support)
 target_include_directories(io_test PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(io_test PRIVATE LOCALE_DIR="${locale_directory}")
-target_link_options(io_test PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray)
+
+add_library(failing_allocations OBJECT failing.c)
+normalis_target_defaults(failing_allocations)
+target_link_options(failing_allocations INTERFACE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray)
+target_link_libraries(io_test PRIVATE failing_allocations)
 
 add_subdirectory(dxf)

@@ -1,29 +1,10 @@
-/* Any allocation may fail. The linker sends the library's through the wrappers here. */
+/* Any allocation may fail. */
+#include "failing.h"
 #include "scratch.h"
 
 #include <unistd.h>
 
 SCRATCH_SUITE(memory);
-
-static long until_failure; /* counts down; the allocation that takes it to zero fails */
-
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_reallocarray(void *memory, size_t count, size_t size);
-
-void *__wrap_malloc(size_t size) {
-    return --until_failure ? __real_malloc(size) : NULL;
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    return --until_failure ? __real_calloc(count, size) : NULL;
-}
-
-void *__wrap_reallocarray(void *memory, size_t count, size_t size) {
-    return --until_failure ? __real_reallocarray(memory, count, size) : NULL;
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 static void fail_each_allocation(const char *input, const char *output) {
     for (long failing = 1;; failing++) {

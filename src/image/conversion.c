@@ -197,7 +197,7 @@ static void finish(const io_call *call, const job *work) {
     }
     const size_t inward = work->inward;
     if (inward && work->asked.to.two_channels) {
-        nrm_warn(call, "%zu normals have a negative z, which two channels cannot hold", inward);
+        nrm_warn(call, "normals with a negative z, which two channels cannot hold: %zu", inward);
     } else if (work->asked.model && inward > count / 100) {
         nrm_warn(call,
                  "%zu normals point into the surface: is the map in %s space, and for this mesh?",

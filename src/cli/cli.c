@@ -7,7 +7,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 static char warnings[8192];
 
@@ -111,10 +110,4 @@ int with_surface(const settings *chosen, bool welds,
     free(parts);
     nrm_model_release(&model);
     return status;
-}
-
-double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

@@ -2,6 +2,8 @@
 #ifndef NORMALIS_CLI_H
 #define NORMALIS_CLI_H
 
+#include "src/support/clock.h"
+
 #include <normalis/io.h>
 #include <normalis/surface.h>
 
@@ -47,7 +49,5 @@ bool load_surface(const char *path, nrm_model *model);
 /* Runs `work` on the input. If it `welds`, its settings then know the input's parts. */
 int with_surface(const settings *chosen, bool welds,
                  int (*work)(const settings *, const nrm_model *));
-
-double seconds_now(void);
 
 #endif

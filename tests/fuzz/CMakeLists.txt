@@ -8,6 +8,7 @@ option(NORMALIS_FUZZ "Give normalis::io the coverage counters that guide the fuz
 if(NORMALIS_FUZZ)
   target_compile_options(normalis_io PRIVATE -fsanitize=fuzzer-no-link)
   target_compile_options(normalis_image PRIVATE -fsanitize=fuzzer-no-link)
+  target_compile_options(normalis_level PRIVATE -fsanitize=fuzzer-no-link)
   target_compile_definitions(normalis_io PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 endif()
 
@@ -24,3 +25,8 @@ add_executable(fuzz_pgm EXCLUDE_FROM_ALL fuzz_image.c)
 normalis_target_defaults(fuzz_pgm)
 target_link_options(fuzz_pgm PRIVATE -fsanitize=fuzzer)
 target_link_libraries(fuzz_pgm PRIVATE normalis::image)
+
+add_executable(fuzz_level EXCLUDE_FROM_ALL fuzz_level.c)
+normalis_target_defaults(fuzz_level)
+target_link_options(fuzz_level PRIVATE -fsanitize=fuzzer)
+target_link_libraries(fuzz_level PRIVATE normalis::level)

@@ -1,0 +1,203 @@
+/* Tells air from solid, by the side of the walls that each connected region sees, and finds leaks.
+ */
+#include "cells.h"
+
+uint32_t *nrm_flood(nrm_space *space, const uint32_t *regions) {
+    uint32_t *firsts = TAKE(&space->scratch, space->cell_count, uint32_t);
+    for (uint32_t i = 0; i < space->cell_count; i++) {
+        firsts[i] = i;
+    }
+    for (size_t i = 0; i < space->opening_count; i++) {
+        const uint32_t *ends = space->openings[i].ends;
+        if (!regions || regions[ends[0]] == regions[ends[1]]) {
+            const uint32_t a = root_of(firsts, ends[0]);
+            const uint32_t b = root_of(firsts, ends[1]);
+            firsts[a > b ? a : b] = a > b ? b : a;
+        }
+    }
+    for (uint32_t i = 0; i < space->cell_count; i++) {
+        firsts[i] = firsts[firsts[i]];
+    }
+    return firsts;
+}
+
+static const side *bounding_side(const cell *leaf) {
+    for (size_t i = 0; i < leaf->hull.count; i++) {
+        if (leaf->hull.sides[i].bounding) {
+            return &leaf->hull.sides[i];
+        }
+    }
+    return NULL;
+}
+
+static nrm_vector centre_of(const cell *leaf) {
+    nrm_vector sum = {0, 0, 0};
+    for (size_t i = 0; i < leaf->hull.count; i++) {
+        sum = nrm_add(sum, nrm_polygon_centre(leaf->hull.sides[i].shape));
+    }
+    return nrm_divide(sum, (double)leaf->hull.count);
+}
+
+static bool holds(const cover *shut, nrm_vector normal, nrm_vector point) {
+    for (size_t i = 0; i < shut->shape.count; i++) {
+        if (height_over(nrm_edge_plane(shut->shape, i, normal), point) < 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+typedef enum sight { SEES_NOTHING, SEES_BACK, SEES_FRONT } sight;
+
+/* NOLINTNEXTLINE(misc-no-recursion): the tree's depth bounds it */
+static sight look(const nrm_space *space, uint32_t root, nrm_vector from, nrm_vector to) {
+    const cell *node = &space->cells[root];
+    if (is_leaf(node)) {
+        return SEES_NOTHING;
+    }
+    const double start = height_over(node->ground, from);
+    const double end = height_over(node->ground, to);
+    const bool behind = start < 0;
+    if (behind == (end < 0)) {
+        return look(space, node->children[behind], from, to);
+    }
+    const nrm_vector crossing = nrm_add_scaled(from, nrm_sub(to, from), start / (start - end));
+    sight seen = look(space, node->children[behind], from, crossing);
+    const bool reached = seen == SEES_NOTHING;
+    for (size_t i = 0; reached && seen != SEES_FRONT && i < node->cover_count; i++) {
+        if (holds(&node->covers[i], node->ground.normal, crossing)) {
+            seen = node->covers[i].faces_front != behind ? SEES_FRONT : SEES_BACK;
+        }
+    }
+    return seen != SEES_NOTHING ? seen : look(space, node->children[!behind], crossing, to);
+}
+
+/* The share of directions, spread along a spiral, in which the front of a wall is seen. */
+static double enclosure_of(const nrm_space *space, const cell *leaf) {
+    enum { DIRECTIONS = 32 };
+    const nrm_vector from = centre_of(leaf);
+    double seen = 0;
+    for (int i = 0; i < DIRECTIONS; i++) {
+        const double y = (2 * i + 1.0) / DIRECTIONS - 1;
+        const double radius = sqrt(1 - y * y);
+        const nrm_vector direction = {radius * cos(2.4 * i), y, radius * sin(2.4 * i)};
+        seen += look(space, 0, from, nrm_add_scaled(from, direction, 4)) == SEES_FRONT;
+    }
+    return seen / DIRECTIONS;
+}
+
+/* The largest leaf that is indoors and yet joined to the outside, or NONE. Nooks in the outer face
+ * of a building are too small beside the rest to count. */
+static uint32_t find_draughty_room(const nrm_space *space, const bool *outdoors, double enclosed) {
+    uint32_t room = NONE;
+    double largest = nrm_larger(1e-7, 1e-3 * enclosed);
+    for (uint32_t i = 0; i < space->cell_count; i++) {
+        const cell *leaf = &space->cells[i];
+        if (outdoors[i] && leaf->volume > largest && enclosure_of(space, leaf) >= 0.75) {
+            room = i;
+            largest = leaf->volume;
+        }
+    }
+    return room;
+}
+
+/* For each cell, the opening that is its first step on a shortest way out, or NONE. */
+static uint32_t *find_ways_out(nrm_space *space) {
+    pool *scratch = &space->scratch;
+    uint32_t *ways = TAKE(scratch, space->cell_count, uint32_t);
+    uint32_t *latest = TAKE(scratch, space->cell_count, uint32_t);
+    uint32_t *earlier = TAKE(scratch, 2 * space->opening_count, uint32_t);
+    uint32_t *queue = TAKE(scratch, space->cell_count, uint32_t);
+    size_t queued = 0;
+    for (uint32_t i = 0; i < space->cell_count; i++) {
+        ways[i] = latest[i] = NONE;
+        if (bounding_side(&space->cells[i])) {
+            queue[queued++] = i;
+        }
+    }
+    for (uint32_t end = 0; end < 2 * space->opening_count; end++) {
+        uint32_t *list = &latest[space->openings[end / 2].ends[end % 2]];
+        earlier[end] = *list;
+        *list = end;
+    }
+    for (size_t i = 0; i < queued; i++) {
+        for (uint32_t end = latest[queue[i]]; end != NONE; end = earlier[end]) {
+            const uint32_t next = space->openings[end / 2].ends[!(end % 2)];
+            if (ways[next] == NONE && !bounding_side(&space->cells[next])) {
+                ways[next] = end / 2;
+                queue[queued++] = next;
+            }
+        }
+    }
+    return ways;
+}
+
+static void trace_leak(nrm_space *space, uint32_t room) {
+    const uint32_t *ways = find_ways_out(space);
+    nrm_vector *path = NULL;
+    size_t count = 0;
+    for (uint32_t at = room;;) {
+        PUSH(&space->kept, path, count, to_world(space, centre_of(&space->cells[at])));
+        const opening *door = ways[at] != NONE ? &space->openings[ways[at]] : NULL;
+        const polygon next = door ? door->shape : bounding_side(&space->cells[at])->shape;
+        PUSH(&space->kept, path, count, to_world(space, nrm_polygon_centre(next)));
+        if (!door) {
+            break;
+        }
+        at = door->ends[door->ends[0] == at];
+    }
+    space->level.leak = &path->x;
+    space->level.leak_count = count;
+}
+
+typedef struct region {
+    double front_area, back_area;
+    bool outdoors;
+} region;
+
+void nrm_find_air(nrm_space *space) {
+    const uint32_t *firsts = nrm_flood(space, NULL);
+    region *regions = TAKE_ZEROED(&space->scratch, space->cell_count, region);
+    for (size_t i = 0; i < space->cell_count; i++) {
+        const cell *leaf = &space->cells[i];
+        regions[firsts[i]].front_area += leaf->front_area;
+        regions[firsts[i]].back_area += leaf->back_area;
+        regions[firsts[i]].outdoors |= bounding_side(leaf) != NULL;
+    }
+    bool *outdoors = TAKE(&space->scratch, space->cell_count, bool);
+    double volumes[2] = {0, 0}; /* enclosed: solid, and air */
+    for (size_t i = 0; i < space->cell_count; i++) {
+        cell *leaf = &space->cells[i];
+        const region *own = &regions[firsts[i]];
+        outdoors[i] = own->outdoors;
+        /* Two-sided walls show a room as much back as front. */
+        leaf->is_air = !own->outdoors && leaf->volume > 0 && own->front_area > own->back_area / 2;
+        leaf->is_room = leaf->is_air;
+        leaf->leaf = leaf->cluster = NONE;
+        volumes[leaf->is_air] += own->outdoors ? 0 : leaf->volume;
+    }
+    const uint32_t room = find_draughty_room(space, outdoors, volumes[0] + volumes[1]);
+    space->summary.inside_out = room == NONE && volumes[1] < 1e-3 * volumes[0];
+    space->level.leak_count = 0;
+    if (room != NONE) {
+        /* Sight may leave by one hole and return by another. */
+        for (size_t i = 0; i < space->cell_count; i++) {
+            cell *leaf = &space->cells[i];
+            leaf->is_air |= outdoors[i];
+            leaf->is_room |=
+                outdoors[i] && !bounding_side(leaf) && leaf->front_area >= leaf->back_area;
+        }
+        trace_leak(space, room);
+    }
+}
+
+double nrm_usual_volume(const nrm_space *space) {
+    enum { FINEST = 8192 }; /* more leaves than this do not make it smaller */
+    double volume = 0;
+    double count = 1;
+    for (size_t i = 0; i < space->cell_count; i++) {
+        volume += space->cells[i].is_room ? space->cells[i].volume : 0;
+        count += space->cells[i].is_room;
+    }
+    return volume / fmin(count, FINEST);
+}

@@ -25,6 +25,8 @@ if(NOT NORMALIS_CORE_ONLY)
   normalis_require("${PNG_FOUND}" libpng libpng-dev ", or pass -DNORMALIS_CORE_ONLY=ON")
   find_package(JPEG)
   normalis_require("${JPEG_FOUND}" libjpeg libjpeg-dev ", or pass -DNORMALIS_CORE_ONLY=ON")
+  find_package(assimp QUIET)
+  normalis_require("${assimp_FOUND}" assimp libassimp-dev ", or pass -DNORMALIS_CORE_ONLY=ON")
   find_package(embree QUIET)
   normalis_require("${embree_FOUND}" "Embree 3 or 4" libembree-dev
                    ", or pass -DNORMALIS_CORE_ONLY=ON")

@@ -13,7 +13,8 @@ normalis_target_defaults(normalis_io)
 target_include_directories(normalis_io PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(normalis_io SYSTEM PRIVATE ${NORMALIS_JANSSON_DIR})
 target_compile_definitions(normalis_io PRIVATE _GNU_SOURCE)
-target_link_libraries(normalis_io PUBLIC normalis::normalis PRIVATE ${NORMALIS_JANSSON_LIBRARY} m)
+target_link_libraries(normalis_io PUBLIC normalis::normalis
+  PRIVATE ${NORMALIS_JANSSON_LIBRARY} assimp::assimp PNG::PNG m)
 set_target_properties(normalis_io PROPERTIES
   EXPORT_NAME io
   POSITION_INDEPENDENT_CODE ON

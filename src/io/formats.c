@@ -1,5 +1,6 @@
 /* The table of formats, and the public calls that choose from it. */
 #include "formats.h"
+#include "assimp/assimp.h"
 #include "dxf/dxf.h"
 #include "gltf/gltf.h"
 #include "obj.h"
@@ -75,6 +76,14 @@ const file_format nrm_formats[] = {
      .holds_looks = true,
      .read = nrm_gltf_read,
      .write = nrm_gltf_write},
+    {.name = "3MF",
+     .extensions = {"AMF", "IFC", "IFCZIP"},
+     .cad = true,
+     .read = nrm_assimp_read},
+    {.name = "FBX",
+     .takes_extension = nrm_assimp_takes_extension,
+     .recognises = nrm_assimp_recognises,
+     .read = nrm_assimp_read},
 };
 const size_t nrm_format_count = COUNT_OF(nrm_formats);
 

@@ -33,4 +33,6 @@ target_link_options(failing_allocations INTERFACE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray)
 target_link_libraries(io_test PRIVATE failing_allocations)
 
+normalis_add_test(assimp_test SOURCES assimp_test.c LIBRARIES io_test_support)
+
 add_subdirectory(dxf)

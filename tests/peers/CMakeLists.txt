@@ -29,3 +29,8 @@ add_test(NAME peers_gdaldem
   COMMAND ${NORMALIS_PEER_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/agree_with_gdaldem.py
           $<TARGET_FILE:normalis_cli> ${NORMALIS_SHARED_DIR}/data/terrain/jacksboro.pgm)
 set_tests_properties(peers_gdaldem PROPERTIES LABELS peers SKIP_RETURN_CODE 77 TIMEOUT 600)
+
+add_test(NAME peers_assimp
+  COMMAND ${NORMALIS_PEER_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/agree_with_assimp.py
+          $<TARGET_FILE:normalis_cli> /usr/share/assimp/models)
+set_tests_properties(peers_assimp PROPERTIES LABELS peers SKIP_RETURN_CODE 77 TIMEOUT 600)

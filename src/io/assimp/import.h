@@ -1,0 +1,54 @@
+/* One import. assimp trusts its input: it follows cycles, expands instances without a limit, and
+ * can crash on a damaged file. So it runs in a child process, which fills the source's arrays and
+ * sends them back. */
+#ifndef NORMALIS_IO_ASSIMP_IMPORT_H
+#define NORMALIS_IO_ASSIMP_IMPORT_H
+
+#include "../neighbours.h"
+
+#include <assimp/scene.h>
+#include <sys/resource.h>
+
+typedef struct scene_import {
+    reader *in;
+    char name[288]; /* what assimp is told that the file is called */
+    array parts;    /* uint32_t for each vertex: only those of one part may be welded */
+    /* Names and images. Until they are back, a pointer to one is its offset here, plus one. */
+    array blob;
+
+    /* In the child. */
+    const struct aiScene *scene;
+    struct rlimit memory_limit, time_limit; /* as they were */
+    size_t first_size, bytes_opened;        /* of the process, and of the files given to assimp */
+    char unfollowed[320];                   /* the first path that was refused, and why */
+} scene_import;
+
+/* ---- process.c ---- */
+
+/* Runs `work` in a child process, and takes over its arrays, its warnings and its error. */
+bool nrm_import_apart(scene_import *import, void (*work)(scene_import *));
+
+/* Limits the child's memory and time to what its files so far, with `size` more bytes, may need. */
+void nrm_import_allow(scene_import *import, size_t size);
+void nrm_import_lift_limits(const scene_import *import);
+
+/* Adds bytes and a NUL to the blob. */
+const char *nrm_import_keep(scene_import *import, const void *bytes, size_t size);
+
+/* ---- files.c ---- */
+
+/* Sets the scene, or fails. The process's end frees it. */
+bool nrm_import_scene(scene_import *import);
+
+/* ---- scene.c, materials.c ---- */
+
+void nrm_import_meshes(scene_import *import);
+void nrm_import_materials(scene_import *import);
+
+/* Which of a mesh's sets of texture coordinates its material's colour uses. */
+unsigned nrm_import_uv_set(const struct aiScene *scene, const struct aiMesh *mesh);
+
+/* A material's name in the blob, or NULL for the one that assimp makes up. */
+const char *nrm_import_material_name(scene_import *import, unsigned index);
+
+#endif

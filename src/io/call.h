@@ -49,6 +49,12 @@ typedef struct phrase_list {
 void nrm_list_phrase(phrase_list *list, const char *phrase);
 void nrm_drop_phrase(phrase_list *list, const char *phrase);
 
+static inline void nrm_list_phrase_if(phrase_list *list, bool condition, const char *phrase) {
+    if (condition) {
+        nrm_list_phrase(list, phrase);
+    }
+}
+
 /* Warns "LEAD: a, b, c" unless the list is empty. */
 void nrm_warn_of_list(const io_call *call, const char *lead, const phrase_list *list);
 

@@ -13,6 +13,20 @@ bool nrm_assimp_takes_extension(const char *extension) {
     return extension[0] && aiIsExtensionSupported(dotted);
 }
 
+static const char *value_of(const char *json, const char *key) {
+    const char *found = strstr(json, key);
+    return found ? found + strlen(key) + strspn(found + strlen(key), " \t\r\n:") : "";
+}
+
+/* It keeps its buffers in an object, where glTF 2 has an array. */
+static bool is_gltf_1(const char *text) {
+    if (text[strspn(text, " \t\r\n")] != '{' || *value_of(text, "\"bufferViews\"") != '{') {
+        return false;
+    }
+    const char *version = value_of(value_of(text, "\"asset\""), "\"version\"");
+    return version[*version == '"'] != '2';
+}
+
 /* For a stream, or a file whose name does not tell. */
 static const char *extension_by_content(span bytes) {
     static const struct {
@@ -28,6 +42,9 @@ static const char *extension_by_content(span bytes) {
         if (strncmp(bytes.begin, kinds[i].mark, strlen(kinds[i].mark)) == 0) {
             return kinds[i].extension;
         }
+    }
+    if (is_gltf_1(bytes.begin)) {
+        return "gltf";
     }
     const size_t size = span_size(bytes);
     /* A 3DS is one chunk, of its own size. */
@@ -118,7 +135,7 @@ bool nrm_assimp_read(reader *in) {
     nrm_source *source = in->source;
     scene_import import = {.in = in};
     choose_name(&import);
-    nrm_progress(in->call, "reading", 0);
+    nrm_progress(in->call, READING, 0);
     const bool arrived =
         nrm_import_apart(&import, import_all) &&
         append(in, &source->allocations, &import.blob.items, sizeof import.blob.items);

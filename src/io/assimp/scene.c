@@ -16,14 +16,7 @@ typedef struct flattener {
     expansion *mesh_sizes;
     const char **material_names;
     uint32_t node_number;
-    size_t face_count;
 } flattener;
-
-static void lose(reader *in, bool has, const char *what) {
-    if (has) {
-        nrm_list_phrase(&in->source->extras, what);
-    }
-}
 
 /* ---- Axes and units ---- */
 
@@ -88,7 +81,7 @@ static bool measure_mesh(flattener *work, const struct aiMesh *mesh, expansion *
     *size = (expansion){.vertices = mesh->mNumVertices, .copies = 1};
     for (unsigned i = 0; i < mesh->mNumFaces; i++) {
         const struct aiFace *face = &mesh->mFaces[i];
-        lose(in, face->mNumIndices < 3, "points and lines");
+        nrm_list_phrase_if(&in->source->extras, face->mNumIndices < 3, "points and lines");
         size->corners += face->mNumIndices < 3 ? 0 : face->mNumIndices;
         for (unsigned corner = 0; corner < face->mNumIndices; corner++) {
             if (face->mIndices[corner] >= mesh->mNumVertices) {
@@ -98,11 +91,11 @@ static bool measure_mesh(flattener *work, const struct aiMesh *mesh, expansion *
             }
         }
     }
-    lose(in, mesh->mNumBones, "skins");
-    lose(in, mesh->mNumAnimMeshes, "morph targets");
-    lose(in, mesh->mTangents, "stored tangents");
-    lose(in, mesh->mTextureCoords[1], "further texture coordinates");
-    lose(in, mesh->mColors[1], "further vertex colours");
+    nrm_list_phrase_if(&in->source->extras, mesh->mNumBones, "skins");
+    nrm_list_phrase_if(&in->source->extras, mesh->mNumAnimMeshes, "morph targets");
+    nrm_list_phrase_if(&in->source->extras, mesh->mTangents, "stored tangents");
+    nrm_list_phrase_if(&in->source->extras, mesh->mTextureCoords[1], "further texture coordinates");
+    nrm_list_phrase_if(&in->source->extras, mesh->mColors[1], "further vertex colours");
     return true;
 }
 
@@ -158,6 +151,10 @@ static void place_vertices(flattener *work, const struct aiMesh *mesh, bool shar
         const nrm_vector point = move_point(map, (nrm_vector){stored->x, stored->y, stored->z});
         const struct aiColor4D *color = mesh->mColors[0] ? &mesh->mColors[0][i] : NULL;
         const uint32_t part = part_of(work, mesh, shares, i);
+        if (!nrm_is_finite(point) && !in->warned_of_position) {
+            in->warned_of_position = true; /* the usual warning would name a line */
+            nrm_warn(in->call, "vertex %u of the mesh '%.80s' is not finite", i, mesh->mName.data);
+        }
         nrm_add_vertex(in, NULL, (double[]){point.x, point.y, point.z},
                        color ? (double[]){color->r, color->g, color->b, color->a} : NULL);
         append(in, &work->import->parts, &part, sizeof part);
@@ -209,7 +206,9 @@ static void place_mesh(flattener *work, const struct aiMesh *mesh, bool shares, 
             }
             add_corner(in, first_vertex + vertex);
         }
-        work->face_count += size >= 3 && nrm_end_face(in, NULL);
+        if (size >= 3) {
+            nrm_end_face(in, NULL);
+        }
     }
 }
 
@@ -219,7 +218,7 @@ static void start_run(flattener *work, const struct aiNode *node, const struct a
     const char *material = known ? work->material_names[mesh->mMaterialIndex] : NULL;
     const bool described = material && work->in->source->materials.count;
     const nrm_run run = {
-        .first_face = work->face_count,
+        .first_face = faces_so_far(work->in->source),
         .object =
             name->data[0] ? nrm_import_keep(work->import, name->data, strlen(name->data)) : NULL,
         .material = material,
@@ -275,9 +274,9 @@ static void flatten(flattener *work) {
 void nrm_import_meshes(scene_import *import) {
     reader *in = import->in;
     const struct aiScene *scene = import->scene;
-    lose(in, scene->mNumAnimations, "animations");
-    lose(in, scene->mNumCameras, "cameras");
-    lose(in, scene->mNumLights, "lights");
+    nrm_list_phrase_if(&in->source->extras, scene->mNumAnimations, "animations");
+    nrm_list_phrase_if(&in->source->extras, scene->mNumCameras, "cameras");
+    nrm_list_phrase_if(&in->source->extras, scene->mNumLights, "lights");
     flattener work = {import, in, scene, calloc(scene->mNumMeshes + 1, sizeof(expansion)),
                       .material_names = calloc(scene->mNumMaterials + 1, sizeof(char *))};
     if (has_own_reader(scene)) {

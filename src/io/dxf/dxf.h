@@ -5,6 +5,8 @@
 #include "../formats.h"
 #include "tags.h"
 
+#define DXF_NORMALS "vertex normals"
+
 /* The flags of a POLYLINE, and of its VERTEX records. */
 enum { DXF_CLOSED_M = 1, DXF_GRID = 16, DXF_CLOSED_N = 32, DXF_POLYFACE = 64 };
 enum { DXF_FITTED_VERTEX = 8, DXF_MESH_VERTEX = 64, DXF_POLYFACE_RECORD = 128 };
@@ -32,7 +34,6 @@ static inline const char *first_tag(const nrm_source *source) {
 
 bool nrm_dxf_recognises(span bytes);
 bool nrm_dxf_read(reader *in);
-void nrm_dxf_lose_vectors(writer *out, const nrm_model *model);
 void nrm_dxf_write(writer *out, const nrm_model *model);
 void nrm_dxf_rewrite(writer *out, const nrm_model *model);
 

@@ -21,23 +21,14 @@ typedef struct placement {
     const char *place; /* of the INSERT */
 } placement;
 
-static nrm_vector vector_of(const double xyz[3]) {
-    return (nrm_vector){xyz[0], xyz[1], xyz[2]};
-}
-
-static nrm_vector unit(nrm_vector direction) {
-    const nrm_vector safe = nrm_rescaled(direction);
-    return nrm_divide(safe, nrm_length(safe));
-}
-
 /* The arbitrary axis algorithm: the coordinate system that an extrusion direction stands for. */
 static affine object_axes(nrm_vector extrusion) {
-    if (!nrm_is_finite(extrusion) || nrm_largest_component(extrusion) == 0) {
+    const nrm_vector z = nrm_direction(extrusion);
+    if (nrm_length(z) == 0) {
         return IDENTITY_AFFINE;
     }
-    const nrm_vector z = unit(extrusion);
     const bool upright = fabs(z.x) < 1.0 / 64 && fabs(z.y) < 1.0 / 64;
-    const nrm_vector x = unit(nrm_cross((nrm_vector){0, upright, !upright}, z));
+    const nrm_vector x = nrm_direction(nrm_cross((nrm_vector){0, upright, !upright}, z));
     return (affine){x, nrm_cross(z, x), z, {0, 0, 0}};
 }
 
@@ -90,13 +81,13 @@ static bool copy_faces(expander *work, dxf_faces faces, uint32_t shift, const pl
         for (size_t i = 0; i < size; i++) {
             add_corner(in, corners[i && copy->mirrored ? size - i : i] + shift);
         }
-        if (!nrm_end_face(in, copy->place)) {
+        if (!nrm_end_face(in, NULL)) {
             return false;
         }
     }
     if (in->source->indices.count > work->next_report) {
         work->next_report = in->source->indices.count + (1 << 20);
-        nrm_progress(in->call, "inserting blocks",
+        nrm_progress(in->call, "Inserting blocks",
                      (double)in->source->indices.count / work->corner_total);
     }
     return tags_ok(&work->drawing->tags);
@@ -104,11 +95,13 @@ static bool copy_faces(expander *work, dxf_faces faces, uint32_t shift, const pl
 
 static bool copy_vertices(expander *work, const dxf_block *block, const placement *copy) {
     for (size_t vertex = block->vertices.first; vertex < block->vertices.end; vertex++) {
-        nrm_vector point = vector_of((const double *)work->positions.items + 3 * vertex);
+        nrm_vector point = nrm_get_xyz(work->positions.items, vertex);
         if (!block->model_space) {
-            point = move_point(&copy->map, nrm_sub(point, vector_of(block->base)));
+            point = move_point(&copy->map, nrm_sub(point, nrm_get_xyz(block->base, 0)));
         }
-        if (!nrm_add_vertex(work->drawing->in, copy->place, (double[]){point.x, point.y, point.z},
+        /* Only a warning needs a place, which would otherwise pass for the progress of reading. */
+        const char *place = nrm_is_finite(point) ? NULL : copy->place;
+        if (!nrm_add_vertex(work->drawing->in, place, (double[]){point.x, point.y, point.z},
                             NULL)) {
             return false;
         }
@@ -121,8 +114,8 @@ static bool place_block(expander *work, const dxf_block *block, const placement 
 /* An array's rows and columns are rotated, but not scaled. */
 /* NOLINTNEXTLINE(misc-no-recursion): measuring has limited the depth */
 static bool place_insert(expander *work, const dxf_insert *insert, placement copy) {
-    const affine axes = object_axes(vector_of(insert->extrusion));
-    const affine turned = rotation(insert->degrees, vector_of(insert->point));
+    const affine axes = object_axes(nrm_get_xyz(insert->extrusion, 0));
+    const affine turned = rotation(insert->degrees, nrm_get_xyz(insert->point, 0));
     const affine local = compose_affine(&axes, &turned);
     const affine frame = compose_affine(&copy.map, &local);
     const double *scale = insert->scale;
@@ -149,7 +142,7 @@ static bool place_block(expander *work, const dxf_block *block, const placement 
     bool placed = work->in_place || copy_vertices(work, block, copy);
     placement inner = *copy;
     if (!block->model_space) {
-        inner.map.origin = move_point(&copy->map, nrm_scale(vector_of(block->base), -1));
+        inner.map.origin = move_point(&copy->map, nrm_scale(nrm_get_xyz(block->base, 0), -1));
     }
     for (size_t i = block->items.first; placed && i < block->items.end; i++) {
         const dxf_item *item = (const dxf_item *)drawing->items.items + i;

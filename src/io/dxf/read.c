@@ -179,12 +179,10 @@ static bool start_tags(dxf_drawing *drawing) {
 }
 
 /* What the layout points to is freed with the source. */
-static bool hand_over(reader *in, array *list) {
-    const bool kept = append(in, &in->source->allocations, &list->items, sizeof list->items);
-    if (!kept) {
+static void hand_over(reader *in, array *list) {
+    if (!append(in, &in->source->allocations, &list->items, sizeof list->items)) {
         free(list->items);
     }
-    return kept;
 }
 
 bool nrm_dxf_read(reader *in) {

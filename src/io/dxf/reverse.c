@@ -126,16 +126,17 @@ static void put_grid(const dxf_writer *dxf, dxf_tags *tags) {
     put_record(dxf, &start);
     int64_t header[5] = {0};
     take_integers(tags, header);
-    array places[2] = {0};
+    array control = {0};
+    array surface = {0};
     while (at_record(tags, "VERTEX")) {
         const char *place = tags->place;
         int64_t fields[5] = {0};
         take_integers(tags, fields);
         const bool fitted = header[3] && fields[0] & DXF_FITTED_VERTEX;
-        append(tags->in, &places[fitted], &place, sizeof place);
+        append(tags->in, fitted ? &surface : &control, &place, sizeof place);
     }
-    put_rows(dxf, tags, places[0], header[2]);
-    put_rows(dxf, tags, places[1], header[4]);
+    put_rows(dxf, tags, control, header[2]);
+    put_rows(dxf, tags, surface, header[4]);
 }
 
 void nrm_dxf_put_reversed(const dxf_writer *dxf, dxf_tags *tags) {

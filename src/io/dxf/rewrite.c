@@ -74,7 +74,8 @@ void nrm_dxf_rewrite(writer *out, const nrm_model *model) {
     reader in = {.call = &call, .source = &source, .binary = binary ? source.bytes : NULL};
 
     const dxf_layout *layout = source.layout;
-    nrm_dxf_lose_vectors(out, model);
+    nrm_list_phrase_if(&out->losses, model->normals.values, DXF_NORMALS);
+    out->expected = source.size;
     out->newline = binary ? "\n" : newline_of(source.bytes);
     const dxf_writer dxf = nrm_dxf_begin(out, layout->binary_form);
     dxf_tags tags = tags_from(&in, layout->form, first_tag(&source));

@@ -1,5 +1,6 @@
 /* What a drawing of AutoCAD 2010 must have round its entities. */
 #include "skeleton.h"
+#include "src/support/geometry.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -130,17 +131,14 @@ static void put_layers(dxf_document *document, const dxf_layers *layers) {
 
 /* Viewers frame the drawing by these. */
 static void put_extents(const dxf_writer *dxf, const nrm_model *model) {
-    double low[3] = {1e20, 1e20, 1e20};
-    double high[3] = {-1e20, -1e20, -1e20};
-    for (size_t i = 0; i < 3 * model->mesh.vertex_count; i++) {
-        const double value = model->positions[i];
-        low[i % 3] = value < low[i % 3] ? value : low[i % 3];
-        high[i % 3] = value > high[i % 3] ? value : high[i % 3];
+    nrm_box box = {{1e20, 1e20, 1e20}, {-1e20, -1e20, -1e20}}; /* those of an empty drawing */
+    for (size_t vertex = 0; vertex < model->mesh.vertex_count; vertex++) {
+        box = nrm_box_with(box, nrm_get_xyz(model->positions, vertex));
     }
     nrm_dxf_put_text(dxf, DXF_VARIABLE, "$EXTMIN");
-    nrm_dxf_put_point(dxf, DXF_POINT, low);
+    nrm_dxf_put_point(dxf, DXF_POINT, (double[]){box.low.x, box.low.y, box.low.z});
     nrm_dxf_put_text(dxf, DXF_VARIABLE, "$EXTMAX");
-    nrm_dxf_put_point(dxf, DXF_POINT, high);
+    nrm_dxf_put_point(dxf, DXF_POINT, (double[]){box.high.x, box.high.y, box.high.z});
 }
 
 dxf_document nrm_dxf_open_document(writer *out, const nrm_model *model, const dxf_layers *layers,

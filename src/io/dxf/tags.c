@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { LAST_CODE = 1071, PROGRESS_BYTES = 1 << 22 };
+enum { LAST_CODE = 1071 };
 
 dxf_type nrm_dxf_type(int code) {
     static const struct {
@@ -119,11 +119,6 @@ bool nrm_dxf_next(dxf_tags *tags) {
     if (!tags_ok(tags)) {
         return stop(tags);
     }
-    if (((uintptr_t)tags->place ^ (uintptr_t)tags->next) >= PROGRESS_BYTES) {
-        const nrm_source *source = tags->in->source;
-        nrm_progress(tags->in->call, "reading",
-                     (double)(tags->next - source->bytes) / (double)source->size);
-    }
     if (!(tags->form == DXF_LINES ? next_in_text(tags) : next_in_binary(tags))) {
         return false;
     }
@@ -138,10 +133,12 @@ bool nrm_dxf_next(dxf_tags *tags) {
 
 double nrm_dxf_real(dxf_tags *tags) {
     double value;
+    const char *at = tags->value.begin;
     if (tags->form != DXF_LINES) {
-        const uint64_t bits = little_endian((span){tags->value.begin, tags->value.begin + 8});
+        const uint64_t bits = little_endian((span){at, at + sizeof value});
         memcpy(&value, &bits, sizeof value);
-    } else if (!nrm_read_number(tags->in, tag_word(tags), &value)) {
+    } else if (!(take_plain_number(tags->in, &at, &value) && at == tags->value.end) &&
+               !nrm_read_number(tags->in, tag_word(tags), &value)) {
         return 0;
     }
     return value;

@@ -61,7 +61,7 @@ static int64_t number_at(const nrm_model *model, const part *piece, size_t face,
 
 static void put_position(const dxf_writer *dxf, const nrm_model *model, size_t vertex) {
     const double *xyz = model->positions + 3 * vertex;
-    if (!nrm_is_finite((nrm_vector){xyz[0], xyz[1], xyz[2]})) {
+    if (!nrm_is_finite(nrm_get_xyz(xyz, 0))) {
         nrm_fail(dxf->out->call, NRM_IO_ERROR_CONTENT,
                  "the position of vertex %zu is not finite, which DXF cannot hold",
                  vertex + model->first_number);
@@ -121,6 +121,7 @@ static void put_parts(writer *out, const nrm_model *model, const dxf_layers *lay
     /* At most a record for each corner and each face, and two more for each part. */
     const uint64_t most =
         nrm_first_corner(mesh, mesh->face_count) + mesh->face_count + 2 * layers->count;
+    out->expected = 70 * mesh->vertex_count + 13 * most;
     dxf_document document = nrm_dxf_open_document(out, model, layers, most);
     const dxf_stretch *last = layers->stretches + layers->count;
     for (piece.end = layers->stretches; piece.end < last && writing(out);) {
@@ -137,32 +138,19 @@ static void put_parts(writer *out, const nrm_model *model, const dxf_layers *lay
     }
     nrm_dxf_close_document(&document);
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        if (!piece.numbers[vertex]) {
-            nrm_list_phrase(&out->losses, "vertices that no face uses");
-        }
+        nrm_list_phrase_if(&out->losses, !piece.numbers[vertex], "vertices that no face uses");
     }
 }
 
-static void lose(writer *out, bool has, const char *what) {
-    if (has) {
-        nrm_list_phrase(&out->losses, what);
-    }
-}
-
-void nrm_dxf_lose_vectors(writer *out, const nrm_model *model) {
-    lose(out, model->normals.values, "vertex normals");
-    lose(out, model->tangents.values, "tangents");
-}
-
-static void lose_appearance(writer *out, const nrm_model *model) {
-    lose(out, model->uvs.values, "texture coordinates");
-    lose(out, model->colors, "vertex colours");
-    lose(out, model->light_count, "lights");
+static void list_losses(writer *out, const nrm_model *model) {
+    nrm_list_phrase_if(&out->losses, model->normals.values, DXF_NORMALS);
+    nrm_list_phrase_if(&out->losses, model->uvs.values, "texture coordinates");
+    nrm_list_phrase_if(&out->losses, model->colors, "vertex colours");
     for (size_t i = 0; i < model->run_count; i++) {
-        const nrm_run *run = &model->runs[i];
-        lose(out, run->object && run->group, "groups");
-        lose(out, run->material || run->material_number, "materials");
-        lose(out, run->smoothing_group, "smoothing groups");
+        nrm_run unsaid = model->runs[i];
+        unsaid.group = unsaid.object ? unsaid.group : NULL;
+        unsaid.object = NULL;
+        nrm_lose_runs(out, &(nrm_model){.runs = &unsaid, .run_count = 1});
     }
 }
 
@@ -170,8 +158,7 @@ void nrm_dxf_write(writer *out, const nrm_model *model) {
     dxf_layers layers = {0};
     const part piece = {.vertices = calloc(model->mesh.vertex_count + 1, sizeof(uint32_t)),
                         .numbers = calloc(model->mesh.vertex_count + 1, sizeof(uint32_t))};
-    nrm_dxf_lose_vectors(out, model);
-    lose_appearance(out, model);
+    list_losses(out, model);
     if (!piece.vertices || !piece.numbers) {
         nrm_fail_memory(out->call);
     } else if (nrm_dxf_make_layers(out->call, model, &layers)) {

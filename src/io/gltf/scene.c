@@ -1,5 +1,6 @@
 /* Reading a glTF's scene as one model: its nodes are walked, counted, and then placed. */
 #include "scene.h"
+#include "../assimp/assimp.h"
 #include "gltf.h"
 #include "mesh.h"
 #include "src/support/geometry.h"
@@ -258,8 +259,10 @@ bool nrm_gltf_read_scene(gltf_document *document) {
     return sound(document);
 }
 
+/* Version 1 is another format, which assimp reads. */
 bool nrm_gltf_recognises(span bytes) {
-    return bytes.begin[strspn(bytes.begin, " \t\r\n")] == '{' && strstr(bytes.begin, "\"asset\"");
+    return bytes.begin[strspn(bytes.begin, " \t\r\n")] == '{' && strstr(bytes.begin, "\"asset\"") &&
+           !nrm_assimp_recognises(bytes);
 }
 
 bool nrm_glb_recognises(span bytes) {

@@ -37,7 +37,7 @@ Test(dxf_read, welding_reaches_across_a_long_file) {
     print_tags(file, "0 ENDSEC|");
     cr_assert(fclose(file) == 0);
     const nrm_model model = load("in.dxf");
-    cr_assert(model.mesh.vertex_count == 2 * 3 * (size_t)(LENGTH + 1));
+    cr_assert(model.mesh.vertex_count == (size_t)(LENGTH + 1) * 3 * 2);
     for (size_t face = 0; face < model.mesh.face_count; face++) {
         const size_t vertex = ((const uint32_t *)model.mesh.indices)[4 * face + 2];
         cr_assert(model.positions[3 * vertex] == face / 2 % LENGTH + 1);

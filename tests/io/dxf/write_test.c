@@ -91,7 +91,8 @@ Test(dxf_write, refuses_what_the_encoding_cannot_hold) {
 }
 
 Test(dxf_write, a_fault_in_the_input_ends_the_reversing) {
-    static const char *const drawings[] = {ENTITIES("0 LINE|10 x|" FACE("")),
+    static const char *const drawings[] = {
+        ENTITIES("0 LINE|10 x|" FACE("")),
         ENTITIES(POLYLINE("70 16|71 2|72 2|", SQUARE(64) "40 x|"))};
     for (size_t i = 0; i < COUNT_OF(drawings); i++) {
         nrm_model model = load_drawing(drawings[i]);

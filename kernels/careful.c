@@ -3,9 +3,6 @@
 
 #include "kernels/vector.h"
 
-/* A cross product is noise within this many epsilons of the product of its edges. */
-#define FLAT_EPSILONS 8
-
 static double epsilon_of(const nrm_job *job) {
     return job->precision == NRM_FORMAT_F32 ? FLT_EPSILON : DBL_EPSILON;
 }
@@ -46,7 +43,7 @@ static bool has_area(const nrm_job *job, const outline *shape, double length, do
     if (length > sliver * shape->size) {
         return true;
     }
-    return length > FLAT_EPSILONS * epsilon * shape->size &&
+    return length > NRM_FLAT_EPSILONS * epsilon * shape->size &&
            length > 2 * epsilon * coordinate * shape->longest_edge;
 }
 
@@ -133,8 +130,9 @@ static double measure_edges(const nrm_job *job, const nrm_face *face, nrm_vector
         return nrm_length(turn) / squares * next_factor * previous_factor;
     }
     double angle = nrm_angle_between(next, previous);
-    bool reflex = face->corners.count > 3 &&
-                  nrm_dot(turn, face->normal) < -FLAT_EPSILONS * epsilon_of(job) * sqrt(squares);
+    bool reflex =
+        face->corners.count > 3 &&
+        nrm_dot(turn, face->normal) < -NRM_FLAT_EPSILONS * epsilon_of(job) * sqrt(squares);
     return reflex ? 2 * NRM_PI - angle : angle;
 }
 

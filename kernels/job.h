@@ -38,6 +38,9 @@ typedef struct nrm_job {
 #define NRM_SLIVER_F32 0x1p-10
 #define NRM_SLIVER_F64 0x1p-20
 
+/* A cross product is noise within this many epsilons of the product of its edges. */
+#define NRM_FLAT_EPSILONS 8
+
 /* Each sum carries a bulk: what its terms would add up to if nothing cancelled, inside a cross
  * product or between faces. The sum is noise within this many epsilons of its bulk. */
 #define NRM_NOISE_EPSILONS 4

@@ -3,6 +3,7 @@
 #ifndef NORMALIS_KERNELS_KERNELS_H
 #define NORMALIS_KERNELS_KERNELS_H
 
+#include "kernels/careful.h"
 #include "kernels/derivation.h"
 #include "kernels/job.h"
 #include "kernels/mapping.h"
@@ -79,6 +80,11 @@ typedef struct nrm_ending {
 typedef struct nrm_height_job nrm_height_job;
 typedef size_t nrm_height_function(const nrm_height_job *job, nrm_range columns, nrm_range rows);
 
+/* Adds `count` triangles to the sum at their first corner; `rims` has the other two of each.
+ * Returns false if the sum is then doubtful, and of no use. */
+typedef bool nrm_hub_function(const nrm_job *job, uint32_t centre, const uint32_t *rims,
+                              size_t count, nrm_sum *sum);
+
 typedef struct nrm_kernels {
     /* From the least stored index to the greatest, which `end` includes here. */
     nrm_range (*index_range)(const nrm_corners *corners);
@@ -102,6 +108,8 @@ typedef struct nrm_kernels {
     /* The positions, and a motion, must be loadable as points. */
     size_t (*derive)(const nrm_derivation *work, const nrm_run *run, const nrm_buffer *buffer);
     size_t (*end_derivative)(const nrm_job *job, const nrm_ending *ending, nrm_range range);
+
+    nrm_hub_function *hub;
 } nrm_kernels;
 
 extern const nrm_kernels nrm_kernels_sse2_32, nrm_kernels_sse2_64;

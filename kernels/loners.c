@@ -47,30 +47,86 @@ static const uint32_t *add_small_faces(const nrm_job *job, const uint32_t *recor
     return record;
 }
 
-static size_t write_loner(const nrm_job *job, const nrm_loners *loners, size_t loner,
-                          nrm_face_cache *cache) {
-    nrm_sum sum = {0};
-    size_t undefined = 0;
-    const uint32_t *record = loners->records + loners->starts[loner];
-    while (record < loners->records + loners->starts[loner + 1]) {
+/* Returns false if it used a `hub` that could not vouch for the sum. Leaves `next` at the sharers.
+ */
+static bool sum_loner(const nrm_job *job, const nrm_loners *loners, const uint32_t **next,
+                      const uint32_t *end, nrm_hub_function *hub, nrm_face_cache *cache,
+                      nrm_sum *sum) {
+    const uint32_t *record = *next;
+    *sum = (nrm_sum){0};
+    while (record < end && *record % NRM_RUN_UNIT != NRM_RUN_OF_SHARERS) {
         size_t size = *record % NRM_RUN_UNIT;
         size_t count = *record++ / NRM_RUN_UNIT;
-        for (; size == NRM_RUN_OF_LARGE_FACES && count > 0; count--, record += 2) {
-            nrm_careful_add(job, large_face(job, loners, record[1], cache), record[0], &sum);
+        if (size == NRM_RUN_OF_LARGE_FACES) {
+            for (; count > 0; count--, record += 2) {
+                nrm_careful_add(job, large_face(job, loners, record[1], cache), record[0], sum);
+            }
+        } else if (hub && size == 3 && count >= NRM_GROUP) {
+            if (!hub(job, record[0], record + 1, count, sum)) {
+                return false;
+            }
+            record += 1 + 2 * count;
+        } else {
+            record = add_small_faces(job, record, size, count, sum);
         }
-        for (; size == NRM_RUN_OF_SHARERS && count > 0; count--, record++) {
-            undefined += nrm_careful_finish(job, &sum, *record);
-        }
-        record = count > 0 ? add_small_faces(job, record, size, count, &sum) : record;
     }
-    return undefined + nrm_careful_finish(job, &sum, loners->vertices[loner]);
+    *next = record;
+    return true;
+}
+
+static size_t write_loner(const nrm_job *job, const nrm_loners *loners, size_t loner,
+                          nrm_hub_function *hub, nrm_face_cache *cache) {
+    const uint32_t *record = loners->records + loners->starts[loner];
+    const uint32_t *end = loners->records + loners->starts[loner + 1];
+    nrm_sum sum;
+    if (!sum_loner(job, loners, &record, end, hub, cache, &sum)) {
+        sum_loner(job, loners, &record, end, NULL, cache, &sum);
+    }
+    size_t undefined = nrm_careful_finish(job, &sum, loners->vertices[loner]);
+    while (record < end) {
+        for (size_t count = *record++ / NRM_RUN_UNIT; count > 0; count--) {
+            undefined += nrm_careful_finish(job, &sum, *record++);
+        }
+    }
+    return undefined;
+}
+
+static inline void repeat_element(nrm_output view, size_t size, const uint32_t *vertices,
+                                  size_t count) {
+    char element[4 * sizeof(double)];
+    memcpy(element, (char *)view.x + vertices[0] * view.stride, size);
+    for (size_t i = 1; i < count; i++) {
+        memcpy((char *)view.x + vertices[i] * view.stride, element, size);
+    }
+}
+
+/* All get what the first does. */
+static size_t write_unused(const nrm_job *job, const uint32_t *vertices, size_t count) {
+    size_t undefined = nrm_careful_finish(job, &(nrm_sum){0}, vertices[0]);
+    nrm_output view = job->normals;
+    bool together = nrm_is_together(view.x, view.y, view.z, view.format);
+    if (job->product == NRM_PRODUCT_SUMS) {
+        repeat_element(view, view.stride, vertices, count);
+    } else if (together && view.format == NRM_FORMAT_F32) {
+        repeat_element(view, 3 * sizeof(float), vertices, count);
+    } else if (together && view.format == NRM_FORMAT_F64) {
+        repeat_element(view, 3 * sizeof(double), vertices, count);
+    } else {
+        for (size_t i = 1; i < count; i++) {
+            nrm_copy_element(&view, vertices[0], vertices[i]);
+        }
+    }
+    return undefined * count;
 }
 
 size_t nrm_run_loners(const nrm_job *job, const nrm_loners *loners, nrm_range range,
-                      nrm_face_cache *cache) {
+                      nrm_hub_function *hub, nrm_face_cache *cache) {
     size_t undefined = 0;
-    for (size_t loner = range.begin; loner < range.end; loner++) {
-        undefined += write_loner(job, loners, loner, cache);
+    size_t loner = range.begin;
+    for (; loner < range.end && loner < loners->recorded; loner++) {
+        undefined += write_loner(job, loners, loner, hub, cache);
     }
-    return undefined;
+    return loner < range.end
+               ? undefined + write_unused(job, loners->vertices + loner, range.end - loner)
+               : undefined;
 }

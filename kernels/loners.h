@@ -20,6 +20,6 @@ typedef struct nrm_face_cache {
 
 /* Returns how many normals got the fallback. */
 size_t nrm_run_loners(const nrm_job *job, const nrm_loners *loners, nrm_range range,
-                      nrm_face_cache *cache);
+                      nrm_hub_function *hub, nrm_face_cache *cache);
 
 #endif

@@ -104,11 +104,12 @@ typedef struct nrm_tile {
 enum { NRM_RUN_OF_LARGE_FACES, NRM_RUN_OF_SHARERS };
 
 /* Loners are the vertices that no tile owns: those with no face, very many, or a very large one.
- * The careful path computes them from the caller's positions. */
+ * They are computed from the caller's positions. */
 typedef struct nrm_loners {
     size_t count;
+    size_t recorded; /* those after so many have no face, and share no normal */
     uint32_t *vertices;
-    size_t *starts; /* count + 1 places in `records` */
+    size_t *starts; /* recorded + 1 places in `records` */
     /* Runs, each headed by a size plus NRM_RUN_UNIT times a count. For small faces of that size:
      * the corners' position, and for each the face's other positions in order. For large faces: for
      * each corner, its place in the face and the face's number among the large ones. Last, the

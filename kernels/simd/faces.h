@@ -1,31 +1,9 @@
-/* Cross products and corner weights of LANES faces at a time. */
+/* What LANES faces at a time add to their corners. */
 #ifndef NORMALIS_KERNELS_SIMD_FACES_H
 #define NORMALIS_KERNELS_SIMD_FACES_H
 
-#include "kernels/simd/finish.h"
+#include "kernels/simd/facets.h"
 #include "kernels/wide/arctangent.h"
-
-typedef struct facet {
-    wide3 cross; /* twice the area vector */
-    wide bulk;   /* the sum of the squares of the edges that were multiplied */
-} facet;
-
-/* Two fan triangles that share the spoke s, between the spokes r and t, give s x (t - r). */
-INLINE void add_pair(facet *sum, wide3 spoke, wide3 across) {
-    sum->cross = add(sum->cross, cross(spoke, across));
-    sum->bulk += dot(spoke, spoke) + dot(across, across);
-}
-
-INLINE facet facet_of(const wide3 corners[], size_t size) {
-    wide3 spoke = sub(corners[2], corners[0]);
-    wide3 across = sub(corners[size > 3 ? 3 : 0], corners[1]);
-    facet sum = {cross(spoke, across), dot(spoke, spoke) + dot(across, across)};
-    for (size_t i = 4; i < size; i += 2) {
-        add_pair(&sum, sub(corners[i], corners[0]),
-                 sub(corners[i + 1 < size ? i + 1 : 0], corners[i - 1]));
-    }
-    return sum;
-}
 
 /* What a corner multiplies its face's cross product by, for any weight but the area. `length` is
  * that product's, and `sine` the length of the cross product of the corner's own edges. */
@@ -92,10 +70,10 @@ typedef struct terms {
     wide factors[NRM_WIDE_FACE_LIMIT];
 } terms;
 
-INLINE mask corner_factors(nrm_weight weight, const wide3 corners[], size_t size, const facet *face,
-                           wide factors[]) {
+/* Returns the lanes that are still sound. */
+INLINE mask sound_factors(nrm_weight weight, const wide3 corners[], size_t size, const facet *face,
+                          mask sound, wide factors[]) {
     wide square = dot(face->cross, face->cross);
-    mask sound = is_sound(square, face->bulk * splat(SLIVER));
     wide length = safe_length(square, sound);
     _Pragma("GCC unroll 3") for (size_t i = 0; i < size; i++) {
         wide3 next = sub(corners[i + 1 < size ? i + 1 : 0], corners[i]);
@@ -107,28 +85,74 @@ INLINE mask corner_factors(nrm_weight weight, const wide3 corners[], size_t size
     return sound;
 }
 
+/* Whether a cross product is no sliver's, and can be squared if the weight needs that. */
+INLINE mask is_stout(facet face, bool by_area) {
+    wide least = face.bulk * splat(SLIVER);
+    return by_area ? less(least, reach(face.cross)) : is_sound(dot(face.cross, face.cross), least);
+}
+
+INLINE mask corner_factors(nrm_weight weight, const wide3 corners[], size_t size, const facet *face,
+                           wide factors[]) {
+    return sound_factors(weight, corners, size, face, is_stout(*face, false), factors);
+}
+
+/* The best cross product that the lanes can give, or zero where it is not `sound`. `empty` gets the
+ * lanes of those that need nothing more. No lane's result depends on another's. */
+INLINE facet settled_facet(const nrm_options *options, bool by_area, const wide3 corners[],
+                           size_t size, mask *sound, unsigned *empty) {
+    facet face = facet_of(corners, size);
+    *sound = is_stout(face, by_area);
+    *empty = 0;
+    unsigned doubted = lanes_of(*sound) ^ ALL_LANES;
+    if (__builtin_expect(doubted == 0, 1)) {
+        return face;
+    }
+    verdict second = examine(options, corners, size, doubted);
+    if (!by_area) {
+        second.sound =
+            both(second.sound, is_sound(dot(second.face.cross, second.face.cross), splat(0)));
+    }
+    face = choose_facet(*sound, face, choose_facet(second.sound, second.face, (facet){0}));
+    *sound = either(*sound, second.sound);
+    *empty = lanes_of(second.empty) & doubted;
+    return face;
+}
+
 /* Returns the doubtful lanes, whose terms are zero: they are left to the careful path. */
 INLINE unsigned compute_terms(const nrm_options *options, bool by_area, const wide3 corners[],
                               size_t size, real area_factor, terms *result) {
-    facet face = facet_of(corners, size);
     mask sound;
+    unsigned empty;
+    facet face = settled_facet(options, by_area, corners, size, &sound, &empty);
     if (by_area) {
-        sound = less(face.bulk * splat(SLIVER), reach(face.cross));
-        face = (facet){scale(face.cross, splat(area_factor)), face.bulk * splat(area_factor)};
+        face = scale_facet(face, splat(area_factor));
     } else {
-        sound = corner_factors(options->weight, corners, size, &face, result->factors);
-    }
-    unsigned doubtful = lanes_of(sound) ^ ALL_LANES;
-    wide zero = splat(0);
-    face = (facet){{choose(sound, face.cross.x, zero), choose(sound, face.cross.y, zero),
-                    choose(sound, face.cross.z, zero)},
-                   choose(sound, face.bulk, zero)};
-    for (size_t i = 0; !by_area && i < size; i++) {
-        result->factors[i] = choose(sound, result->factors[i], zero);
+        sound = sound_factors(options->weight, corners, size, &face, sound, result->factors);
+        for (size_t i = 0; i < size; i++) {
+            result->factors[i] = choose(sound, result->factors[i], splat(0));
+        }
     }
     stage_points(&result->points, face.cross, face.bulk);
     __asm__("" : "+m"(result->points)); /* reloading a lane is cheaper than extracting it */
-    return doubtful;
+    return (lanes_of(sound) | empty) ^ ALL_LANES;
+}
+
+/* What triangles add to their first corners, but for the area's factor. Under area weights none is
+ * doubtful: a sliver's little is kept, and its bulk denies that a direction. */
+INLINE facet first_corner_term(const nrm_options *options, const wide3 corners[3],
+                               unsigned *doubtful) {
+    if (options->weight == NRM_WEIGHT_AREA) {
+        return thin_triangle(corners[0], corners[1], corners[2]).face;
+    }
+    mask sound;
+    unsigned empty;
+    facet face = settled_facet(options, false, corners, 3, &sound, &empty);
+    *doubtful |= (lanes_of(sound) | empty) ^ ALL_LANES;
+    wide3 next = sub(corners[1], corners[0]);
+    wide3 previous = sub(corners[2], corners[0]);
+    wide factor = triangle_factor(options->weight, dot(face.cross, face.cross), dot(next, previous),
+                                  dot(next, next) * dot(previous, previous), sound);
+    return scale_facet(face, choose(sound, factor, splat(0)));
 }
 
 /* The same for nodal areas: a term has the corner's share in every component. */

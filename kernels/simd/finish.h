@@ -184,9 +184,27 @@ INLINE size_t take_lane(unsigned *lanes) {
     return lane;
 }
 
-/* The normals of sums to which faces were added one by one. */
-INLINE wide3 normalize_sums(const writer *output, wide3 sum, wide bulk, unsigned *doubtful) {
-    return normalize(output, sum, bulk * splat(NRM_NOISE_EPSILONS * EPSILON), 1, doubtful);
+/* Gives the fallback to the lanes that are not `kept`, and returns them. A packed format is left to
+ * the careful path, which saturates. */
+INLINE unsigned fall_back(const nrm_job *job, mask kept, wide3 *normals) {
+    if (nrm_is_packed(job->normals.format)) {
+        return 0;
+    }
+    const double *fallback = job->options->fallback;
+    *normals = choose3(kept, *normals,
+                       (wide3){splat(fallback[0]), splat(fallback[1]), splat(fallback[2])});
+    return lanes_of(kept) ^ ALL_LANES;
+}
+
+/* The normals of sums to which faces were added one by one. `undefined` gets the lanes that hold
+ * the fallback: those whose sums are plainly noise, as an unused vertex's is. */
+INLINE wide3 normalize_sums(const nrm_job *job, const writer *output, wide3 sum, wide bulk,
+                            unsigned *doubtful, unsigned *undefined) {
+    wide noise = bulk * splat(NRM_NOISE_EPSILONS * EPSILON);
+    wide3 normals = normalize(output, sum, noise, 1, doubtful);
+    *undefined = *doubtful ? fall_back(job, less(noise, taxicab(sum)), &normals) : 0;
+    *doubtful &= ~*undefined;
+    return normals;
 }
 
 /* As write_lanes, for a job of sums. Returns the lanes that are not finite. */
@@ -199,7 +217,7 @@ INLINE unsigned write_sums(const writer *output, wide3 sum, wide bulk, const uin
         store_point((char *)output->view.x + index * sizeof(point),
                     load_point(staged_point(&staged, lane)));
     }
-    wide total = absolute(sum.x) + absolute(sum.y) + absolute(sum.z) + bulk;
+    wide total = taxicab(sum) + bulk;
     return ~lanes_of(less(total, splat(INFINITY))) & first_lanes(count);
 }
 

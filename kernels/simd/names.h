@@ -23,6 +23,12 @@ void KERNEL(spread_tangents)(const void *table, const uint32_t *entries,
 size_t KERNEL(derive)(const nrm_derivation *work, const nrm_run *run, const nrm_buffer *buffer);
 size_t KERNEL(end_derivative)(const nrm_job *job, const nrm_ending *ending, nrm_range range);
 
+nrm_hub_function KERNEL(hub);
+
+/* `doubtful` has the lanes of each vector of the tile's fan vertices. */
+size_t KERNEL(redo_fans)(const nrm_job *job, const nrm_tile *tile, const void *points,
+                         const uint16_t doubtful[]);
+
 /* `sums` is scratch for as many points as a tile can have. */
 size_t KERNEL(tile_faces)(const nrm_job *job, const nrm_tile *tile, const void *points, void *sums);
 

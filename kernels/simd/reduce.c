@@ -19,12 +19,17 @@ INLINE size_t reduce_to(const nrm_job *job, const nrm_buffer *buffers, size_t bu
             size_t left = chunk.end - first;
             if (keeps_sums) {
                 doubtful = write_sums(&output, sum, bulk, NULL, first, left < LANES ? left : LANES);
-            } else if (left >= LANES) {
-                write_consecutive(&output, normalize_sums(&output, sum, bulk, &doubtful), first);
             } else {
-                write_lanes(&output, normalize_sums(&output, sum, bulk, &doubtful), NULL, first,
-                            left);
-                doubtful &= first_lanes(left);
+                unsigned fallen;
+                wide3 normals = normalize_sums(job, &output, sum, bulk, &doubtful, &fallen);
+                if (left >= LANES) {
+                    write_consecutive(&output, normals, first);
+                } else {
+                    write_lanes(&output, normals, NULL, first, left);
+                    doubtful &= first_lanes(left);
+                    fallen &= first_lanes(left);
+                }
+                undefined += fallen ? (size_t)__builtin_popcount(fallen) : 0;
             }
             while (doubtful) {
                 size_t lane = take_lane(&doubtful);

@@ -31,11 +31,6 @@ INLINE wide3 edge_from(const slopes *face, const wide3 points[], size_t corner) 
     return sub(points[after(face, corner)], points[corner]);
 }
 
-INLINE wide3 choose3(mask condition, wide3 yes, wide3 no) {
-    return (wide3){choose(condition, yes.x, no.x), choose(condition, yes.y, no.y),
-                   choose(condition, yes.z, no.z)};
-}
-
 INLINE wide3 only_where(mask condition, wide3 vector) {
     return choose3(condition, vector, (wide3){splat(0), splat(0), splat(0)});
 }

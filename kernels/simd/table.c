@@ -14,4 +14,5 @@ const nrm_kernels KERNEL(kernels) = {
     .spread_tangents = KERNEL(spread_tangents),
     .derive = KERNEL(derive),
     .end_derivative = KERNEL(end_derivative),
+    .hub = KERNEL(hub),
 };

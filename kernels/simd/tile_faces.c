@@ -46,6 +46,8 @@ static void add_batches(const nrm_job *job, const nrm_tile *tile, const real *po
                 store_point(sums + pair[0],
                             load_point(sums + pair[0]) + load_point(sums + pair[1]));
             }
+        } else if (size == 3 && by_area) { /* those that are degenerate, or back to back */
+            add_batch(job, points, sums, program, 3, count, true);
         } else if (size == 4 && !by_area) { /* the commonest: most other faces lie inside rings */
             add_batch(job, points, sums, program, 4, count, false);
         } else {
@@ -57,25 +59,28 @@ static void add_batches(const nrm_job *job, const nrm_tile *tile, const real *po
 
 static size_t finish_summed(const nrm_job *job, const nrm_tile *tile, const real *sums) {
     writer output = writer_for(job);
-    size_t undefined = 0;
-    for (size_t first = tile->fan_groups * NRM_GROUP; first < tile->owned_groups * NRM_GROUP;
-         first += LANES) {
+    uint16_t undefined[STEPS];
+    nrm_range places = {tile->fan_groups * NRM_GROUP, tile->owned_groups * NRM_GROUP};
+    for (size_t first = places.begin; first < places.end; first += LANES) {
         unsigned doubtful;
+        unsigned fallen = 0;
         wide bulk;
         wide3 sum = load_tile_points(sums, first, &bulk);
         if (job->product == NRM_PRODUCT_SUMS) {
             doubtful = write_sums(&output, sum, bulk, tile->targets + first, 0, LANES);
         } else {
-            write_owned(&output, tile, first, normalize_sums(&output, sum, bulk, &doubtful));
+            write_owned(&output, tile, first,
+                        normalize_sums(job, &output, sum, bulk, &doubtful, &fallen));
         }
         while (doubtful) {
-            size_t place = first + take_lane(&doubtful);
-            const real *doubted = sums + nrm_point_offset(place);
-            undefined += finish_owned(
-                job, tile, &(nrm_sum){{doubted[0], doubted[1], doubted[2]}, doubted[3]}, place);
+            size_t lane = take_lane(&doubtful);
+            fallen |= (unsigned)finish_carefully(job, sums + nrm_point_offset(first + lane),
+                                                 tile->targets[first + lane])
+                      << lane;
         }
+        undefined[first / LANES] = (uint16_t)fallen;
     }
-    return undefined;
+    return count_undefined(tile, undefined, places);
 }
 
 /* The padding after the summed vertices has gathered nothing. */

@@ -111,18 +111,25 @@ static inline bool is_padding(const nrm_tile *tile, size_t place) {
     return place > 0 && tile->targets[place] == tile->targets[place - 1];
 }
 
-/* Finishes one owned point, and returns how many vertices get the fallback from it. Padding is
- * written again, since it has overwritten its original, but not counted again. */
-static inline size_t finish_owned(const nrm_job *job, const nrm_tile *tile, const nrm_sum *sum,
-                                  size_t place) {
-    if (!nrm_careful_finish(job, sum, tile->targets[place]) || is_padding(tile, place)) {
-        return 0;
+#define STEPS (NRM_TILE_POINTS / LANES)
+
+/* How many vertices got the fallback, from the lanes that did in each vector of these places.
+ * Padding is written as its original is, which it overwrites, but is not counted. */
+static inline size_t count_undefined(const nrm_tile *tile, const uint16_t undefined[STEPS],
+                                     nrm_range places) {
+    size_t count = 0;
+    for (size_t first = places.begin; first < places.end; first += LANES) {
+        for (unsigned lanes = undefined[first / LANES]; lanes;) {
+            count += !is_padding(tile, first + take_lane(&lanes));
+        }
     }
-    size_t undefined = 1;
-    for (size_t copy = 0; copy < tile->copy_count; copy++) {
-        undefined += tile->copies[copy].place == place;
+    for (size_t copy = 0; count > 0 && copy < tile->copy_count; copy++) {
+        size_t place = tile->copies[copy].place;
+        if (place - places.begin < nrm_range_size(places)) {
+            count += undefined[place / LANES] >> place % LANES & 1;
+        }
     }
-    return undefined;
+    return count;
 }
 
 #endif

@@ -4,30 +4,6 @@
 #include "kernels/simd/prefetch.h"
 #include "kernels/simd/tile_points.h"
 
-#define STEPS (NRM_TILE_POINTS / LANES)
-
-static size_t redo_fans(const nrm_job *job, const nrm_tile *tile, const real *points,
-                        const uint16_t doubtful[STEPS]) {
-    nrm_input view = view_of(points);
-    const uint16_t *program = tile->rings;
-    const uint16_t *throughs = tile->throughs;
-    size_t undefined = 0;
-    for (size_t first = 0; first < tile->fan_groups * NRM_GROUP; first += LANES) {
-        nrm_group group = tile->groups[first / NRM_GROUP];
-        for (unsigned lanes = doubtful[first / LANES]; lanes;) {
-            size_t place = first + take_lane(&lanes);
-            rings fan = rings_at(points, program, group, first, tile->windowed);
-            nrm_sum sum = sum_carefully(job, tile, &view, &fan, throughs, place);
-            undefined += finish_owned(job, tile, &sum, place);
-        }
-        if ((first + LANES) % NRM_GROUP == 0) {
-            program += nrm_program_length(group, tile->windowed);
-            throughs = throughs ? throughs + group.ring_length : NULL;
-        }
-    }
-    return undefined;
-}
-
 /* What one pass of the loop over tiles has in hand. */
 typedef struct turn {
     const nrm_job *job;
@@ -181,7 +157,7 @@ size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count) {
             ahead.steps = 0;
         }
         if (loop_for(&now)(&now, doubtful)) {
-            undefined += redo_fans(job, &now.tile, now.points, doubtful);
+            undefined += KERNEL(redo_fans)(job, &now.tile, now.points, doubtful);
         }
         if (job->product == NRM_PRODUCT_SUMS) {
             copy_sums(job->normals.x, &now.tile);

@@ -197,6 +197,16 @@ INLINE wide3 cross(wide3 a, wide3 b) {
     return (wide3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+INLINE wide3 choose3(mask condition, wide3 yes, wide3 no) {
+    return (wide3){choose(condition, yes.x, no.x), choose(condition, yes.y, no.y),
+                   choose(condition, yes.z, no.z)};
+}
+
+/* The sum of the components' magnitudes: at least the length, and NaN if any is. */
+INLINE wide taxicab(wide3 a) {
+    return absolute(a.x) + absolute(a.y) + absolute(a.z);
+}
+
 /* The magnitude of the greatest component. */
 INLINE wide reach(wide3 a) {
     return greater_magnitude(greater_magnitude(a.x, a.y), a.z);

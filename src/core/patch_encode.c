@@ -182,6 +182,15 @@ static void write_targets(const encoder *state, bool by_place, uint32_t *targets
     }
 }
 
+/* The CPU foresees a tile that reads and writes in a row, as those of a soup do. */
+static bool is_scattered(const nrm_group *groups, size_t count) {
+    size_t consecutive = 0;
+    for (size_t group = 0; group < count; group++) {
+        consecutive += groups[group].consecutive;
+    }
+    return consecutive < count - count / 8;
+}
+
 bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangement *points,
                      nrm_tile *tile) {
     encoder state;
@@ -233,6 +242,6 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
                        .batches = write_faces(&state, faces),
                        .face_size = (uint8_t)patch->face_size,
                        .windowed = points->windowed,
-                       .prefetched = patch->needs_landmarks};
+                       .prefetched = patch->needs_landmarks && is_scattered(groups, group_count)};
     return true;
 }

@@ -103,8 +103,12 @@ static void record_group(recorder *state, uint32_t leader) {
     }
 }
 
+static bool is_unused(const nrm_sharers *sharing, uint32_t leader) {
+    return nrm_group_corners(sharing, leader) == 0 && nrm_next_sharer(sharing, leader) == NRM_NONE;
+}
+
 /* Gives every vertex its role, and returns the number of loners. */
-static size_t measure_loners(recorder *state) {
+static size_t measure_loners(recorder *state, size_t *recorded) {
     size_t count = 0;
     for (uint32_t vertex = 0; vertex < state->plan->vertex_count; vertex++) {
         if (nrm_leader_of(state->sharing, vertex) != vertex ||
@@ -116,6 +120,7 @@ static size_t measure_loners(recorder *state) {
         if (state->roles[vertex] == NRM_LONER || corners == 0 || corners > NRM_TILED_CORNERS) {
             state->roles[vertex] = NRM_LONER;
             record_group(state, vertex);
+            *recorded += !is_unused(state->sharing, vertex);
             count++;
         }
     }
@@ -124,7 +129,7 @@ static size_t measure_loners(recorder *state) {
 
 static void place_if_loner(recorder *state, uint32_t vertex) {
     nrm_loners *loners = &state->plan->loners;
-    if (state->roles[vertex] == NRM_LONER) {
+    if (state->roles[vertex] == NRM_LONER && !is_unused(state->sharing, vertex)) {
         state->roles[vertex] = NRM_PLACED;
         record_group(state, vertex);
         loners->vertices[loners->count++] = vertex;
@@ -133,13 +138,13 @@ static void place_if_loner(recorder *state, uint32_t vertex) {
 }
 
 static bool keep_loners(recorder *state) {
-    size_t count = measure_loners(state);
+    nrm_loners *loners = &state->plan->loners;
+    size_t count = measure_loners(state, &loners->recorded);
     if (count == 0) {
         return true;
     }
-    nrm_loners *loners = &state->plan->loners;
     loners->vertices = nrm_plan_keep(state->plan, count, sizeof *loners->vertices);
-    loners->starts = nrm_plan_keep(state->plan, count + 1, sizeof *loners->starts);
+    loners->starts = nrm_plan_keep(state->plan, loners->recorded + 1, sizeof *loners->starts);
     loners->records = nrm_plan_keep(state->plan, state->length, sizeof *loners->records);
     if (!loners->vertices || !loners->starts || !loners->records) {
         return false;
@@ -156,6 +161,12 @@ static bool keep_loners(recorder *state) {
     }
     for (uint32_t vertex = 0; vertex < topology->vertex_count; vertex++) {
         place_if_loner(state, vertex);
+    }
+    for (uint32_t vertex = 0; loners->count < count; vertex++) {
+        if (state->roles[vertex] == NRM_LONER) {
+            state->roles[vertex] = NRM_PLACED;
+            loners->vertices[loners->count++] = vertex;
+        }
     }
     return true;
 }

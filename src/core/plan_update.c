@@ -28,7 +28,7 @@ static size_t unit_normals(const nrm_plan *plan, const nrm_call *call, const nrm
         size_t end = (units.end - tiles) * NRM_UNIT_VERTICES;
         nrm_range loners = {(units.begin > tiles ? units.begin - tiles : 0) * NRM_UNIT_VERTICES,
                             end < plan->loners.count ? end : plan->loners.count};
-        undefined += nrm_run_loners(job, &plan->loners, loners, cache);
+        undefined += nrm_run_loners(job, &plan->loners, loners, call->kernels->hub, cache);
     }
     return undefined;
 }

@@ -1,0 +1,100 @@
+/* The fan vertices of a tile whose first sums were doubtful. */
+#include "kernels/simd/fans.h"
+#include "kernels/simd/names.h"
+#include "kernels/simd/tile_points.h"
+
+/* Triangle by triangle, so that needles keep their digits. */
+INLINE facet sum_again(const nrm_options *options, const rings *fan, unsigned *doubtful) {
+    facet sum = {0};
+    wide3 first = neighbours(fan, 0);
+    wide3 corners[3] = {fan->centre, first};
+    for (size_t row = 1; row <= fan->length; row++) {
+        corners[2] = row < fan->length ? neighbours(fan, row) : first;
+        sum = add_facets(sum, first_corner_term(options, corners, doubtful));
+        corners[1] = corners[2];
+    }
+    return sum;
+}
+
+/* Writes the chosen lanes, as sums or as normals. */
+static void write_chosen(const nrm_job *job, const uint32_t *targets, facet results,
+                         unsigned lanes) {
+    real reals[4][LANES];
+    memcpy(reals, &results, sizeof reals);
+    uint32_t listed[LANES];
+    size_t count = 0;
+    for (; lanes; count++) {
+        size_t lane = take_lane(&lanes);
+        listed[count] = targets[lane];
+        for (size_t component = 0; component < 4; component++) {
+            reals[component][count] = reals[component][lane];
+        }
+    }
+    memcpy(&results, reals, sizeof reals);
+    writer output = writer_for(job);
+    if (job->product == NRM_PRODUCT_SUMS) {
+        write_sums(&output, results.cross, results.bulk, listed, 0, count);
+    } else if (count > 0) {
+        write_lanes(&output, results.cross, listed, 0, count);
+    }
+}
+
+/* Settles what it can of one vector's `doubtful` lanes, and returns those that got the fallback. */
+INLINE unsigned settle(const nrm_job *job, const nrm_tile *tile, const writer *output,
+                       const rings *fan, size_t first, unsigned *doubtful) {
+    const nrm_options *options = job->options;
+    unsigned undecided = 0;
+    facet sum = sum_again(options, fan, &undecided);
+    double factor =
+        options->weight == NRM_WEIGHT_AREA ? nrm_area_factor(options, tile->face_size) : 1;
+    unsigned unsound;
+    facet results = {normalize(output, sum.cross, sum.bulk * splat(SLIVER), factor, &unsound),
+                     sum.bulk};
+    unsigned fallen = 0;
+    if (job->product == NRM_PRODUCT_SUMS) {
+        results = scale_facet(sum, splat(factor));
+    } else if (unsound & *doubtful) { /* perhaps no face has area, as in a part scaled to nothing */
+        wide total = taxicab(sum.cross) + sum.bulk;
+        wide if_finite = choose(less(total, splat(INFINITY)), total, splat(1));
+        fallen = fall_back(job, less(splat(0), if_finite), &results.cross);
+    }
+    unsigned settled = *doubtful & ~undecided & (~unsound | fallen);
+    if (settled == ALL_LANES && job->product != NRM_PRODUCT_SUMS) {
+        write_owned(output, tile, first, results.cross);
+    } else {
+        write_chosen(job, tile->targets + first, results, settled);
+    }
+    *doubtful &= ~settled;
+    return fallen & settled;
+}
+
+size_t KERNEL(redo_fans)(const nrm_job *job, const nrm_tile *tile, const void *points,
+                         const uint16_t doubtful[]) {
+    nrm_input view = view_of(points);
+    writer output = writer_for(job);
+    const uint16_t *program = tile->rings;
+    const uint16_t *throughs = tile->throughs;
+    uint16_t undefined[STEPS];
+    nrm_range places = {0, tile->fan_groups * NRM_GROUP};
+    for (size_t first = 0; first < places.end; first += LANES) {
+        nrm_group group = tile->groups[first / NRM_GROUP];
+        unsigned lanes = doubtful[first / LANES];
+        unsigned fallen = 0;
+        if (lanes) {
+            rings fan = rings_at(points, program, group, first, tile->windowed);
+            fallen = settle(job, tile, &output, &fan, first, &lanes);
+        }
+        while (lanes) {
+            size_t lane = take_lane(&lanes);
+            rings fan = rings_at(points, program, group, first, tile->windowed);
+            nrm_sum sum = sum_carefully(job, tile, &view, &fan, throughs, first + lane);
+            fallen |= (unsigned)nrm_careful_finish(job, &sum, tile->targets[first + lane]) << lane;
+        }
+        undefined[first / LANES] = (uint16_t)fallen;
+        if ((first + LANES) % NRM_GROUP == 0) {
+            program += nrm_program_length(group, tile->windowed);
+            throughs = throughs ? throughs + group.ring_length : NULL;
+        }
+    }
+    return count_undefined(tile, undefined, places);
+}

@@ -10,6 +10,12 @@
 #include "kernels/tile.h"
 #include "kernels/wheel.h"
 
+/* Something for each vertex. */
+typedef struct nrm_array {
+    uintptr_t start;
+    size_t stride;
+} nrm_array;
+
 /* Faces of one size, with their corners in a row. */
 typedef struct nrm_run {
     /* As positions. 32-bit, aligned and from 0, up to NRM_WIDE_FACE_LIMIT corners a face. */
@@ -20,9 +26,10 @@ typedef struct nrm_run {
     size_t first_face;      /* the faces' numbers count up from this, */
     const uint32_t *faces;  /* unless they are listed here */
     bool lacks_last_vertex; /* it is known not to name the mesh's last vertex */
-    /* Its vertices lie far apart, so they are worth prefetching, and NRM_LOOK_AHEAD more faces
-     * follow it in the same array. */
-    bool looks_ahead;
+    /* Either means that NRM_LOOK_AHEAD more faces follow it in the same array. */
+    bool looks_ahead; /* its vertices lie far apart, so that each is worth prefetching */
+    bool streams;     /* most are new to the cache and in order, so that a sample is */
+    nrm_array also;   /* optional: what else to prefetch at that sample */
 } nrm_run;
 
 static inline size_t nrm_face_number(const nrm_run *run, size_t place) {
@@ -73,6 +80,9 @@ typedef struct nrm_ending {
 
 #define NRM_LOOK_AHEAD ((size_t)96)
 
+/* The sums of so many vertices stay in the second-level cache. */
+#define NRM_NEAR_VERTICES ((size_t)65536)
+
 /* Vertices that lie further apart than this are not in the cache together. */
 #define NRM_CACHED_VERTICES ((size_t)200000)
 
@@ -88,6 +98,8 @@ typedef bool nrm_hub_function(const nrm_job *job, uint32_t centre, const uint32_
 typedef struct nrm_kernels {
     /* From the least stored index to the greatest, which `end` includes here. */
     nrm_range (*index_range)(const nrm_corners *corners);
+    /* The same, while it writes them as 32-bit indices from 0. */
+    nrm_range (*convert_indices)(const nrm_corners *corners, uint32_t *target);
 
     void (*prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer, nrm_range vertices);
     void (*accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer *buffer);
@@ -110,6 +122,8 @@ typedef struct nrm_kernels {
     size_t (*end_derivative)(const nrm_job *job, const nrm_ending *ending, nrm_range range);
 
     nrm_hub_function *hub;
+
+    bool loads_exactly; /* x, y and z alone, so that the last position needs no care */
 } nrm_kernels;
 
 extern const nrm_kernels nrm_kernels_sse2_32, nrm_kernels_sse2_64;

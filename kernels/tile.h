@@ -44,6 +44,7 @@ static inline size_t nrm_whole_groups(size_t count) {
 typedef struct nrm_group {
     uint8_t ring_length; /* for a group of fan vertices */
     uint8_t extras;      /* in its window: 16, 20, ... NRM_WINDOW_EXTRAS */
+    bool is_open;        /* every ring's last row is its own vertex */
     bool consecutive;    /* its positions are v, v + 1, ..., and its targets likewise */
     bool has_last;       /* the mesh's last position, past which nothing may be read */
 } nrm_group;
@@ -95,6 +96,10 @@ typedef struct nrm_tile {
     uint16_t batches;
     uint8_t face_size; /* of the faces inside rings, where sums are left unnormalised */
     bool windowed;
+    /* Under area weights, most of its vertices have a triangle or two, as in a soup or on a fan's
+     * rim. Pairs then save nothing, and each triangle is taken by itself. It has no windows. */
+    bool has_short_rings;
+    bool in_a_row;   /* nearly all its groups are consecutive, as in a soup */
     bool prefetched; /* its mesh is too large for the cache */
 } nrm_tile;
 

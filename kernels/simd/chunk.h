@@ -7,7 +7,14 @@
 /* Gathers LANES faces from any view, reading nothing but the positions. */
 static __attribute__((noinline, unused)) void
 gather_exactly(const nrm_input *view, const uint32_t *indices, size_t face_size, wide3 corners[]) {
+    bool masked = HAS_MASKED_POINTS && view->format == REAL_FORMAT &&
+                  nrm_is_adjacent(view->x, view->y, view->z, sizeof(real));
     for (size_t corner = 0; corner < face_size; corner++) {
+        if (masked) {
+            block faces = {(uintptr_t)view->x, view->stride, indices, false, face_size};
+            corners[corner] = gather_points(&faces, corner, true);
+            continue;
+        }
         point points[LANES];
         UNROLL for (size_t lane = 0; lane < LANES; lane++) {
             points[lane] = read_point(view, indices[lane * face_size + corner]);
@@ -51,6 +58,17 @@ INLINE void prefetch_faces(const block *faces, const uint32_t *indices, bool loo
     }
 }
 
+/* A cache line holds more than so many f32 positions. */
+#define SAMPLED_CORNERS PER_PRECISION(4, 2)
+
+INLINE void prefetch_sample(const block *faces, nrm_array also) {
+    const uint32_t *indices = (const uint32_t *)faces->indices + NRM_LOOK_AHEAD * faces->face_size;
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < LANES * faces->face_size; i += SAMPLED_CORNERS) {
+        __builtin_prefetch((const void *)(faces->points + indices[i] * faces->stride));
+        __builtin_prefetch((const void *)(also.start + indices[i] * also.stride), 0, 2);
+    }
+}
+
 /* Up to NRM_CHUNK faces of one size, padded to whole vectors with faces that have no area. */
 typedef struct chunk {
     const nrm_input *positions;
@@ -60,6 +78,8 @@ typedef struct chunk {
     uintptr_t sums;
     bool exact; /* there are no points that can be loaded */
     bool looks_ahead;
+    const nrm_array *streams; /* the run's `also`, if it streams */
+    bool masked;              /* its points are loaded with masks */
 } chunk;
 
 INLINE const void *corners_from(const chunk *all, const void *indices, size_t face) {
@@ -74,8 +94,17 @@ INLINE void gather_from(const chunk *all, size_t first, wide3 corners[]) {
         gather_exactly(all->positions, faces.indices, faces.face_size, corners);
         return;
     }
+    if (all->masked) {
+        UNROLL for (size_t corner = 0; corner < faces.face_size; corner++) {
+            corners[corner] = gather_points(&faces, corner, true);
+        }
+        return;
+    }
     if (!faces.narrow) {
         prefetch_faces(&faces, faces.indices, all->looks_ahead, all->sums);
+    }
+    if (all->streams) {
+        prefetch_sample(&faces, *all->streams);
     }
     gather_corners(&faces, corners);
 }
@@ -84,8 +113,9 @@ INLINE void gather_from(const chunk *all, size_t first, wide3 corners[]) {
 INLINE chunk known_chunk(const chunk *given, size_t face_size, bool exact) {
     block faces = {given->faces.points, given->faces.stride, given->faces.indices, false,
                    face_size};
-    return (chunk){given->positions, faces, given->targets,    given->count,
-                   given->sums,      exact, given->looks_ahead};
+    return (chunk){given->positions,   faces,          given->targets,
+                   given->count,       given->sums,    exact,
+                   given->looks_ahead, given->streams, false};
 }
 
 typedef struct chunker {
@@ -94,7 +124,8 @@ typedef struct chunker {
     /* Loading a point reads one real too many, which the mesh's last position may not have. */
     bool minds_last;
     uint32_t last;
-    size_t first; /* the chunk's place in the run */
+    bool is_ragged; /* a chunk of a vector or more may end in part of one, without padding */
+    size_t first;   /* the chunk's place in the run */
     chunk now;
     uint32_t padded[2][LANES * NRM_WIDE_FACE_LIMIT];
 } chunker;
@@ -107,21 +138,25 @@ INLINE void start_chunks(chunker *cut, const nrm_job *job, const nrm_run *run,
     cut->has_points = copied || nrm_positions_are_points(job);
     cut->minds_last = !copied && !run->lacks_last_vertex;
     cut->last = (uint32_t)job->position_count - 1;
+    cut->is_ragged = false;
     cut->first = 0;
     cut->now = (chunk){.positions = &job->positions,
                        .faces = {.points = copied ? buffer->points : (uintptr_t)job->positions.x,
                                  .stride = copied ? sizeof(point) : job->positions.stride,
                                  .face_size = run->face_size},
                        .sums = buffer ? buffer->sums : 0,
-                       .looks_ahead = run->looks_ahead};
+                       .looks_ahead = run->looks_ahead,
+                       .streams = run->streams ? &run->also : NULL};
 }
 
-/* Ends the chunk before any face that names the last position, or makes it one exact vector. */
+/* Ends the chunk before any face that names the last position, or makes it one exact vector. With
+ * masks, exact loads are quick enough for all of it. */
 INLINE void mind_last(chunker *cut) {
     chunk *now = &cut->now;
     size_t size = now->faces.face_size;
-    size_t padded_count = (now->count + LANES - 1) / LANES * LANES;
-    if (!holds_index(now->faces.indices, padded_count * size, cut->last)) {
+    size_t padded_count = now->count < LANES ? LANES : now->count;
+    now->exact = holds_index(now->faces.indices, padded_count * size, cut->last);
+    if (HAS_MASKED_POINTS || !now->exact) {
         return;
     }
     size_t safe = 0;
@@ -141,6 +176,9 @@ INLINE bool next_chunk(chunker *cut) {
         return false;
     }
     now->count = left < LANES ? left : left < NRM_CHUNK ? left / LANES * LANES : NRM_CHUNK;
+    if (cut->is_ragged && (HAS_MASKED_POINTS || !cut->minds_last) && left <= NRM_CHUNK) {
+        now->count = left;
+    }
     now->faces.indices = corners_from(now, run->corners.indices, cut->first);
     now->targets = corners_from(now, run->sums.indices, cut->first);
     if (left < LANES) {
@@ -149,6 +187,7 @@ INLINE bool next_chunk(chunker *cut) {
         now->targets = same ? now->faces.indices
                             : pad_faces(now->targets, run->face_size, left, cut->padded[1]);
         now->looks_ahead = false;
+        now->streams = NULL;
     }
     now->exact = !cut->has_points;
     if (cut->has_points && cut->minds_last) {

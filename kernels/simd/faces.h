@@ -133,15 +133,17 @@ INLINE unsigned compute_terms(const nrm_options *options, bool by_area, const wi
         }
     }
     stage_points(&result->points, face.cross, face.bulk);
-    __asm__("" : "+m"(result->points)); /* reloading a lane is cheaper than extracting it */
+    if (!HAS_MASKED_POINTS) { /* or the compiler would take each point apart, real by real */
+        __asm__("" : "+m"(result->points));
+    }
     return (lanes_of(sound) | empty) ^ ALL_LANES;
 }
 
 /* What triangles add to their first corners, but for the area's factor. Under area weights none is
  * doubtful: a sliver's little is kept, and its bulk denies that a direction. */
-INLINE facet first_corner_term(const nrm_options *options, const wide3 corners[3],
+INLINE facet first_corner_term(const nrm_options *options, bool by_area, const wide3 corners[3],
                                unsigned *doubtful) {
-    if (options->weight == NRM_WEIGHT_AREA) {
+    if (by_area) {
         return thin_triangle(corners[0], corners[1], corners[2]).face;
     }
     mask sound;

@@ -92,6 +92,21 @@ INLINE facet sum_areas(const rings *fan, bool true_bulk) {
     return sum;
 }
 
+/* Triangle by triangle, so that needles keep their digits. The way back through the centre of a
+ * ring that `is_open` adds nothing. */
+INLINE facet sum_triangles(const nrm_options *options, bool by_area, const rings *fan, bool is_open,
+                           unsigned *doubtful) {
+    facet sum = {0};
+    wide3 first = neighbours(fan, 0);
+    wide3 corners[3] = {fan->centre, first};
+    for (size_t row = 1; row <= fan->length - (is_open ? 2 : 0); row++) {
+        corners[2] = row < fan->length ? neighbours(fan, row) : first;
+        sum = add_facets(sum, first_corner_term(options, by_area, corners, doubtful));
+        corners[1] = corners[2];
+    }
+    return sum;
+}
+
 /* The sum under any other weight. A triangle with two corners at one position adds nothing, which
  * covers padding and the gap of an open fan. Any other that is not sound makes the bulk too great
  * for the sum to pass. */

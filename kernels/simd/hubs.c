@@ -29,13 +29,13 @@ INLINE void empty_partials(hub *sums) {
 }
 
 /* Returns whether every face was decided. `first` is the chunk's place among the hub's faces. */
-INLINE bool add_rims(const nrm_options *options, hub *sums, chunk all, size_t first) {
+INLINE bool add_rims(const nrm_options *options, bool by_area, hub *sums, chunk all, size_t first) {
     unsigned doubtful = 0;
     for (size_t place = 0; place < all.count; place += LANES, first += LANES) {
         wide3 corners[3] = {sums->centre};
         gather_from(&all, place, corners + 1);
         facet *partial = &sums->partials[first / LANES % PARTIALS];
-        *partial = add_facets(*partial, first_corner_term(options, corners, &doubtful));
+        *partial = add_facets(*partial, first_corner_term(options, by_area, corners, &doubtful));
         if ((first + LANES) % NRM_CHUNK == 0) {
             empty_partials(sums);
         }
@@ -43,20 +43,39 @@ INLINE bool add_rims(const nrm_options *options, hub *sums, chunk all, size_t fi
     return doubtful == 0;
 }
 
-bool KERNEL(hub)(const nrm_job *job, uint32_t centre, const uint32_t *rims, size_t count,
-                 nrm_sum *sum) {
-    point middle = read_point(&job->positions, centre);
-    hub sums = {.centre = {splat(middle[0]), splat(middle[1]), splat(middle[2])}};
+/* The run starts at a multiple of NRM_CHUNK. */
+static bool add_run(const nrm_job *job, hub *sums, const uint32_t *rims, size_t count,
+                    bool streams) {
     nrm_corners pairs = {.indices = rims, .count = 2 * count};
-    nrm_run run = {.corners = pairs, .sums = pairs, .face_size = 2, .face_count = count};
+    nrm_run run = {.corners = pairs,
+                   .sums = pairs,
+                   .face_size = 2,
+                   .face_count = count,
+                   .streams = streams,
+                   .also = {(uintptr_t)rims, 0}};
     chunker cut;
     start_chunks(&cut, job, &run, NULL);
     /* Another thread may be writing what follows z. */
     cut.has_points = layout_of(job->positions) == LAYOUT_PACKED;
     while (next_chunk(&cut)) {
-        if (!add_rims(job->options, &sums, known_chunk(&cut.now, 2, cut.now.exact), cut.first)) {
+        if (job->options->weight == NRM_WEIGHT_AREA && !cut.now.exact) {
+            add_rims(job->options, true, sums, known_chunk(&cut.now, 2, false), cut.first);
+        } else if (!add_rims(job->options, job->options->weight == NRM_WEIGHT_AREA, sums,
+                             known_chunk(&cut.now, 2, cut.now.exact), cut.first)) {
             return false;
         }
+    }
+    return true;
+}
+
+bool KERNEL(hub)(const nrm_job *job, uint32_t centre, const uint32_t *rims, size_t count,
+                 nrm_sum *sum) {
+    point middle = read_point(&job->positions, centre);
+    hub sums = {.centre = {splat(middle[0]), splat(middle[1]), splat(middle[2])}};
+    size_t streamed = count > NRM_CACHED_VERTICES ? (count / NRM_CHUNK - 1) * NRM_CHUNK : 0;
+    if (!add_run(job, &sums, rims, streamed, true) ||
+        !add_run(job, &sums, rims + 2 * streamed, count - streamed, false)) {
+        return false;
     }
     empty_partials(&sums);
     double factor = job->options->weight == NRM_WEIGHT_AREA ? nrm_area_factor(job->options, 3) : 1;

@@ -64,3 +64,27 @@ nrm_range KERNEL(index_range)(const nrm_corners *corners) {
     }
     return range_of_rows(indices, corners->count);
 }
+
+/* An index past 32 bits is past any mesh's vertices. */
+INLINE nrm_range convert(nrm_corners corners, nrm_index_type type, uint32_t *restrict target) {
+    uint64_t bits = 0;
+    uint32_t least = UINT32_MAX;
+    uint32_t greatest = 0;
+    for (size_t i = 0; i < corners.count; i++) {
+        uint64_t stored = nrm_read_index(corners.indices, type, i);
+        uint32_t index = (uint32_t)stored;
+        bits |= stored;
+        least = index < least ? index : least;
+        greatest = index > greatest ? index : greatest;
+        target[i] = index - corners.base;
+    }
+    return (nrm_range){least, bits > UINT32_MAX ? SIZE_MAX : greatest};
+}
+
+nrm_range KERNEL(convert_indices)(const nrm_corners *corners, uint32_t *target) {
+    if (corners->type == NRM_INDEX_U16) {
+        return convert(*corners, NRM_INDEX_U16, target);
+    }
+    return corners->type == NRM_INDEX_U64 ? convert(*corners, NRM_INDEX_U64, target)
+                                          : convert(*corners, NRM_INDEX_U32, target);
+}

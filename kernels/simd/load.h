@@ -33,12 +33,23 @@ INLINE wide3 xyz_of(const point points[LANES]) {
 
 /* LANES points in a row, with their fourth reals if wanted. */
 INLINE wide3 load_points(const void *first, wide *fourth) {
+    wide components[4];
+#if NRM_KERNEL_WIDTH == 512
+    const char *row = first;
+    UNROLL for (size_t odd = 0; odd < 2; odd++) {
+        wide low = alternate_lanes(load(row), load(row + sizeof(wide)), odd);
+        wide high =
+            alternate_lanes(load(row + 2 * sizeof(wide)), load(row + 3 * sizeof(wide)), odd);
+        components[odd] = alternate_lanes(low, high, 0);
+        components[odd + 2] = alternate_lanes(low, high, 1);
+    }
+#else
     point points[LANES];
     UNROLL for (size_t lane = 0; lane < LANES; lane++) {
         points[lane] = load_point((const char *)first + lane * sizeof(point));
     }
-    wide components[4];
     points_to_lanes(points, components);
+#endif
     if (fourth) {
         *fourth = components[3];
     }
@@ -94,13 +105,19 @@ INLINE size_t corner_index(const block *faces, size_t lane, size_t corner) {
                          : ((const uint32_t *)faces->indices)[at];
 }
 
-INLINE wide3 gather_corner(const block *faces, size_t corner) {
+/* `masked` loads x, y and z alone. The CPU does not prefetch after such loads. */
+INLINE wide3 gather_points(const block *faces, size_t corner, bool masked) {
     point points[LANES];
     UNROLL for (size_t lane = 0; lane < LANES; lane++) {
-        size_t offset = corner_index(faces, lane, corner) * faces->stride;
-        points[lane] = load_point((const char *)faces->points + offset);
+        const char *source =
+            (const char *)faces->points + corner_index(faces, lane, corner) * faces->stride;
+        points[lane] = masked ? load_xyz(source) : load_point(source);
     }
     return xyz_of(points);
+}
+
+INLINE wide3 gather_corner(const block *faces, size_t corner) {
+    return gather_points(faces, corner, false);
 }
 
 INLINE void gather_corners(const block *faces, wide3 corners[]) {

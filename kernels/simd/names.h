@@ -9,6 +9,7 @@
 #define KERNEL(name) EXPAND_NAME(name, NRM_KERNEL_ISA, NRM_KERNEL_PRECISION)
 
 nrm_range KERNEL(index_range)(const nrm_corners *corners);
+nrm_range KERNEL(convert_indices)(const nrm_corners *corners, uint32_t *target);
 void KERNEL(prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer, nrm_range vertices);
 void KERNEL(accumulate)(const nrm_job *job, const nrm_run *run, const nrm_buffer *buffer);
 size_t KERNEL(reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buffer_count,

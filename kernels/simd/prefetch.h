@@ -29,24 +29,38 @@ INLINE prefetcher prefetcher_after(const nrm_job *job, size_t steps) {
     return ahead;
 }
 
+/* Where a tile that is in a row lies in a view. The CPU finds the other two arrays of SoA. */
+INLINE nrm_span stream_in(nrm_input view, const nrm_tile *tile, size_t steps) {
+    size_t first = tile->positions[NRM_GROUP * (tile->owned_groups > 1)];
+    return stream_of((nrm_span){(uintptr_t)view.x + first * view.stride,
+                                tile->owned_groups * NRM_GROUP * view.stride},
+                     steps);
+}
+
 /* For the positions and normals of one tile, and the plan of the next, over at most `steps`. */
 INLINE prefetcher prefetcher_for(const nrm_job *job, const nrm_tile *tile, const nrm_tile *next,
                                  size_t steps) {
+    nrm_span plan = stream_of((nrm_span){(uintptr_t)next->landmarks, next->size}, steps);
+    if (tile->in_a_row) {
+        return (prefetcher){.steps = steps,
+                            .stream_count = NRM_SPANS,
+                            .streams = {plan, stream_in(job->positions, tile, steps),
+                                        stream_in(nrm_as_input(job->normals), tile, steps)}};
+    }
     /* Between the landmarks of a wider view lie lines that they miss. */
     size_t stride =
         job->positions.stride > job->normals.stride ? job->positions.stride : job->normals.stride;
     bool by_landmarks = tile->landmark_count > 0 && stride * NRM_LANDMARK_REACH <= LINE;
     const uint32_t *list = by_landmarks ? tile->landmarks : tile->positions;
     size_t count = by_landmarks ? tile->landmark_count : tile->point_groups * NRM_GROUP;
-    return (prefetcher){
-        .steps = steps,
-        .landmark = list,
-        .landmarks_end = list + count,
-        .landmarks_a_step = (count + steps - 1) / steps,
-        /* Stores that share no lines overlap as well without it. */
-        .with_normals = tile->landmark_count > 0,
-        .stream_count = 1,
-        .streams = {stream_of((nrm_span){(uintptr_t)next->landmarks, next->size}, steps)}};
+    return (prefetcher){.steps = steps,
+                        .landmark = list,
+                        .landmarks_end = list + count,
+                        .landmarks_a_step = (count + steps - 1) / steps,
+                        /* Stores that share no lines overlap as well without it. */
+                        .with_normals = tile->landmark_count > 0,
+                        .stream_count = 1,
+                        .streams = {plan}};
 }
 
 INLINE void prefetch_at(const void *first, size_t offset) {

@@ -11,13 +11,25 @@ INLINE void add_to_sum(const block *faces, uintptr_t sums, size_t index, point t
     store_point(sum, load_point(sum) + term);
 }
 
+INLINE void add_term(const block *faces, bool by_area, const terms *added, uintptr_t sums,
+                     size_t lane, point term) {
+    _Pragma("GCC unroll 4") for (size_t corner = 0; corner < faces->face_size; corner++) {
+        add_to_sum(faces, sums, corner_index(faces, lane, corner),
+                   by_area ? term : term * added->factors[corner][lane]);
+    }
+}
+
 INLINE void add_terms(const block *faces, bool by_area, const terms *added, uintptr_t sums) {
     UNROLL for (size_t lane = 0; lane < LANES; lane++) {
-        point term = load_point(staged_point(&added->points, lane));
-        _Pragma("GCC unroll 4") for (size_t corner = 0; corner < faces->face_size; corner++) {
-            add_to_sum(faces, sums, corner_index(faces, lane, corner),
-                       by_area ? term : term * added->factors[corner][lane]);
-        }
+        add_term(faces, by_area, added, sums, lane, lane_point(&added->points, lane));
+    }
+}
+
+INLINE void add_last_terms(const block *faces, bool by_area, const terms *added, uintptr_t sums,
+                           size_t count) {
+    staging points = added->points;
+    _Pragma("GCC unroll 1") for (size_t lane = LANES - count; lane < LANES; lane++) {
+        add_term(faces, by_area, added, sums, lane, load_point(staged_point(&points, lane)));
     }
 }
 
@@ -50,23 +62,31 @@ INLINE void add_doubtful(const nrm_job *job, const chunk *all, const uint16_t do
 }
 
 /* Each step gathers the next faces between computing these and adding them, so that the additions
- * do not wait for the arithmetic. Doubtful faces come last, in one order at any width. */
+ * do not wait for the arithmetic. A last part of a vector is gathered with the faces before it, and
+ * added without them. Doubtful faces come last, in one order at any width. */
 INLINE void add_chunk(const nrm_job *job, chunk all, bool by_area, bool areas_alone) {
     size_t size = all.faces.face_size;
     real area_factor = (real)nrm_area_factor(job->options, size);
     block targets = all.faces;
     uint16_t doubtful[NRM_CHUNK / LANES];
     unsigned any = 0;
+    size_t last = all.count > LANES ? all.count - LANES : 0;
     wide3 corners[NRM_WIDE_FACE_LIMIT];
     gather_from(&all, 0, corners);
     for (size_t first = 0; first < all.count; first += LANES) {
         terms added;
-        any |= doubtful[first / LANES] =
-            (uint16_t)(areas_alone ? compute_areas(corners, size, area_factor, &added)
-                                   : compute_terms(job->options, by_area, corners, size,
-                                                   area_factor, &added));
-        if (first + LANES < all.count) {
-            gather_from(&all, first + LANES, corners);
+        unsigned lanes =
+            areas_alone ? compute_areas(corners, size, area_factor, &added)
+                        : compute_terms(job->options, by_area, corners, size, area_factor, &added);
+        if (__builtin_expect(first > last, 0)) {
+            any |= doubtful[first / LANES] = (uint16_t)(lanes >> (first - last));
+            targets.indices = corners_from(&all, all.targets, last);
+            add_last_terms(&targets, by_area, &added, all.sums, all.count - first);
+            break;
+        }
+        any |= doubtful[first / LANES] = (uint16_t)lanes;
+        if (first < last) {
+            gather_from(&all, first + LANES < last ? first + LANES : last, corners);
         }
         targets.indices = corners_from(&all, all.targets, first);
         add_terms(&targets, by_area, &added, all.sums);

@@ -1,8 +1,10 @@
 /* The table of one instruction set and precision. */
 #include "kernels/simd/names.h"
+#include "kernels/wide/wide.h"
 
 const nrm_kernels KERNEL(kernels) = {
     .index_range = KERNEL(index_range),
+    .convert_indices = KERNEL(convert_indices),
     .prepare_buffer = KERNEL(prepare_buffer),
     .accumulate = KERNEL(accumulate),
     .reduce = KERNEL(reduce),
@@ -15,4 +17,5 @@ const nrm_kernels KERNEL(kernels) = {
     .derive = KERNEL(derive),
     .end_derivative = KERNEL(end_derivative),
     .hub = KERNEL(hub),
+    .loads_exactly = HAS_MASKED_POINTS,
 };

@@ -3,19 +3,6 @@
 #include "kernels/simd/names.h"
 #include "kernels/simd/tile_points.h"
 
-/* Triangle by triangle, so that needles keep their digits. */
-INLINE facet sum_again(const nrm_options *options, const rings *fan, unsigned *doubtful) {
-    facet sum = {0};
-    wide3 first = neighbours(fan, 0);
-    wide3 corners[3] = {fan->centre, first};
-    for (size_t row = 1; row <= fan->length; row++) {
-        corners[2] = row < fan->length ? neighbours(fan, row) : first;
-        sum = add_facets(sum, first_corner_term(options, corners, doubtful));
-        corners[1] = corners[2];
-    }
-    return sum;
-}
-
 /* Writes the chosen lanes, as sums or as normals. */
 static void write_chosen(const nrm_job *job, const uint32_t *targets, facet results,
                          unsigned lanes) {
@@ -44,7 +31,9 @@ INLINE unsigned settle(const nrm_job *job, const nrm_tile *tile, const writer *o
                        const rings *fan, size_t first, unsigned *doubtful) {
     const nrm_options *options = job->options;
     unsigned undecided = 0;
-    facet sum = sum_again(options, fan, &undecided);
+    facet sum = options->weight == NRM_WEIGHT_AREA
+                    ? sum_triangles(options, true, fan, false, &undecided)
+                    : sum_triangles(options, false, fan, false, &undecided);
     double factor =
         options->weight == NRM_WEIGHT_AREA ? nrm_area_factor(options, tile->face_size) : 1;
     unsigned unsound;

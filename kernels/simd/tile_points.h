@@ -75,6 +75,23 @@ INLINE void read_lanes(const nrm_job *job, const reader *input, size_t place) {
     }
 }
 
+/* The same, for a loop whose tiles are mostly in a row. */
+INLINE void read_row(const nrm_job *job, const reader *input, size_t place) {
+#if NRM_KERNEL_WIDTH == 512
+    if (input->layout == LAYOUT_PACKED && input->groups[place / NRM_GROUP].consecutive) {
+        staging staged;
+        wide3 xyz =
+            load_packed((const char *)input->view.x + input->vertices[place] * input->view.stride);
+        stage_points(&staged, xyz, xyz.z);
+        UNROLL for (size_t row = 0; row < 4; row++) {
+            store(input->points + nrm_point_offset(place) + row * NRM_GROUP, staged.rows[row]);
+        }
+        return;
+    }
+#endif
+    read_lanes(job, input, place);
+}
+
 INLINE void write_owned(const writer *output, const nrm_tile *tile, size_t place, wide3 normals) {
     if (tile->groups[place / NRM_GROUP].consecutive) {
         write_consecutive(output, normals, tile->targets[place]);

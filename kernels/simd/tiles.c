@@ -4,6 +4,10 @@
 #include "kernels/simd/prefetch.h"
 #include "kernels/simd/tile_points.h"
 
+typedef enum ring_form { RINGS_PLAIN, RINGS_IN_WINDOWS, RINGS_SHORT } ring_form;
+
+#define RINGS_OF_AREAS (HAS_WINDOWS ? RINGS_IN_WINDOWS : RINGS_PLAIN)
+
 /* What one pass of the loop over tiles has in hand. */
 typedef struct turn {
     const nrm_job *job;
@@ -57,8 +61,9 @@ INLINE void advance(const turn *now, pipeline *held, size_t place, double raw_fa
 /* The fan vertices of a tile, while the next tile's positions are read. Each step reads, writes,
  * normalises and sums a different vector of vertices, so that none of the four waits for another.
  * Returns whether any lane is doubtful. */
-INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, bool windowed,
+INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, ring_form form,
                      bool keeps_sums) {
+    bool windowed = form == RINGS_IN_WINDOWS;
     bool by_area = weight == NRM_WEIGHT_AREA;
     double raw_factor = by_area ? nrm_area_factor(now.job->options, now.tile.face_size) : 1;
     const uint16_t *program = now.tile.rings;
@@ -70,7 +75,11 @@ INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, bool
             prefetch_step(now.job, now.ahead);
         }
         if (place < now.next.count) {
-            read_lanes(now.job, &now.next, place);
+            if (form == RINGS_SHORT) {
+                read_row(now.job, &now.next, place);
+            } else {
+                read_lanes(now.job, &now.next, place);
+            }
         }
         if (place >= count) {
             advance(&now, &held, place, raw_factor, doubtful, keeps_sums);
@@ -79,7 +88,9 @@ INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, bool
         nrm_group group = now.tile.groups[place / NRM_GROUP];
         rings fan = rings_at(now.points, program, group, place, windowed);
         advance(&now, &held, place, raw_factor, doubtful, keeps_sums);
-        held.sum = by_area ? sum_areas(&fan, keeps_sums) : sum_corners(&fan, weight);
+        held.sum = form == RINGS_SHORT ? sum_triangles(NULL, true, &fan, group.is_open, NULL)
+                   : by_area           ? sum_areas(&fan, keeps_sums)
+                                       : sum_corners(&fan, weight);
         program += (place + LANES) % NRM_GROUP ? 0 : nrm_program_length(group, windowed);
     }
     return held.any_doubtful != 0;
@@ -88,21 +99,22 @@ INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, bool
 /* Each loop is a function of its own, so that each has all the registers. */
 typedef bool fan_loop(const turn *now, uint16_t doubtful[STEPS]);
 
-#define FAN_LOOP(name, weight, windowed, keeps_sums)                                               \
+#define FAN_LOOP(name, weight, form, keeps_sums)                                                   \
     static __attribute__((noinline)) bool name(const turn *now, uint16_t doubtful[STEPS]) {        \
-        return run_fans(*now, doubtful, weight, windowed, keeps_sums);                             \
+        return run_fans(*now, doubtful, weight, form, keeps_sums);                                 \
     }
 
-FAN_LOOP(fans_by_area, NRM_WEIGHT_AREA, HAS_WINDOWS, false)
-FAN_LOOP(fans_by_count, NRM_WEIGHT_UNIFORM, false, false)
-FAN_LOOP(fans_by_max, NRM_WEIGHT_MAX, false, false)
+FAN_LOOP(fans_by_area, NRM_WEIGHT_AREA, RINGS_OF_AREAS, false)
+FAN_LOOP(fans_by_count, NRM_WEIGHT_UNIFORM, RINGS_PLAIN, false)
+FAN_LOOP(fans_by_max, NRM_WEIGHT_MAX, RINGS_PLAIN, false)
 FAN_LOOP(fans_by_angle,
          now->job->options->weight == NRM_WEIGHT_ANGLE ? NRM_WEIGHT_ANGLE : NRM_WEIGHT_AREA_ANGLE,
-         false, false)
-FAN_LOOP(sums_by_area, NRM_WEIGHT_AREA, HAS_WINDOWS, true)
-FAN_LOOP(any_sums, now->job->options->weight, false, true)
+         RINGS_PLAIN, false)
+FAN_LOOP(sums_by_area, NRM_WEIGHT_AREA, RINGS_OF_AREAS, true)
+FAN_LOOP(any_sums, now->job->options->weight, RINGS_PLAIN, true)
+FAN_LOOP(short_fans, NRM_WEIGHT_AREA, RINGS_SHORT, false)
 #if HAS_WINDOWS
-FAN_LOOP(fans_without_windows, NRM_WEIGHT_AREA, false, false)
+FAN_LOOP(fans_without_windows, NRM_WEIGHT_AREA, RINGS_PLAIN, false)
 #endif
 
 /* The commonest call, with its layouts as constants. */
@@ -113,7 +125,7 @@ static bool packed_fans_by_area(const turn *given, uint16_t doubtful[STEPS]) {
     now.next.view.stride = now.output.view.stride = 3 * sizeof(real);
     now.output.unnormalized = false;
     now.output.sign = 1;
-    return run_fans(now, doubtful, NRM_WEIGHT_AREA, HAS_WINDOWS, false);
+    return run_fans(now, doubtful, NRM_WEIGHT_AREA, RINGS_OF_AREAS, false);
 }
 
 static fan_loop *loop_for(const turn *now) {
@@ -121,6 +133,9 @@ static fan_loop *loop_for(const turn *now) {
     if (now->job->product == NRM_PRODUCT_SUMS) {
         return weight == NRM_WEIGHT_AREA && (!HAS_WINDOWS || now->tile.windowed) ? sums_by_area
                                                                                  : any_sums;
+    }
+    if (now->tile.has_short_rings) {
+        return short_fans;
     }
 #if HAS_WINDOWS
     if (!now->tile.windowed && weight == NRM_WEIGHT_AREA) {

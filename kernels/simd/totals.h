@@ -26,10 +26,11 @@ static inline const void *chunk_sums(const nrm_buffer *buffers, size_t buffer_co
         contributions += shared.begin < shared.end;
         whole = shared.begin + count == shared.end ? buffer : whole;
     }
-    if (whole && contributions == 1 && count % LANES == 0) {
+    size_t padded = (count + LANES - 1) / LANES * LANES;
+    if (whole && contributions == 1 && chunk.begin + padded <= whole->vertices.end) {
         return sums_at(whole, chunk.begin);
     }
-    memset(scratch, 0, (count + LANES - 1) / LANES * LANES * sizeof(point));
+    memset(scratch, 0, padded * sizeof(point));
     if (whole && contributions == 1) { /* adding it to zero would lose the sign of a zero */
         return memcpy(scratch, sums_at(whole, chunk.begin), count * sizeof(point));
     }

@@ -48,6 +48,13 @@ typedef PER_PRECISION(simde__m512, simde__m512d) wide;
 #define WIDE(name) PER_PRECISION(simde_mm512_##name##_ps, simde_mm512_##name##_pd)
 #endif
 
+/* Whether x, y and z alone load and store as quickly as a whole point. SIMDe has no such masks. */
+#if NRM_KERNEL_WIDTH == 512 && defined(SIMDE_X86_AVX512VL_NATIVE)
+#define HAS_MASKED_POINTS 1
+#else
+#define HAS_MASKED_POINTS 0
+#endif
+
 typedef struct wide3 {
     wide x, y, z;
 } wide3;
@@ -85,7 +92,7 @@ INLINE void store_point(void *target, point value) {
 
 /* Loads x, y and z alone. */
 INLINE point load_xyz(const void *source) {
-#if NRM_KERNEL_WIDTH == 512 && defined(SIMDE_X86_AVX512VL_NATIVE)
+#if HAS_MASKED_POINTS
     return PER_PRECISION(_mm_maskz_loadu_ps, _mm256_maskz_loadu_pd)(7, source);
 #else
     real z;
@@ -104,7 +111,7 @@ INLINE point load_xyz(const void *source) {
 
 /* Stores x, y and z alone. */
 INLINE void store_xyz(void *target, point value) {
-#if NRM_KERNEL_WIDTH == 512 && defined(SIMDE_X86_AVX512VL_NATIVE) /* SIMDe has no masked store */
+#if HAS_MASKED_POINTS
     PER_PRECISION(_mm_mask_storeu_ps, _mm256_mask_storeu_pd)(target, 7, value);
 #elif NRM_KERNEL_PRECISION == 32
     double xy = ((simde__m128d)value)[0];
@@ -151,10 +158,59 @@ INLINE const real *staged_point(const staging *staged, size_t lane) {
     return (const real *)staged->rows + 4 * staged_slot(lane);
 }
 
+/* A lane's point, for a constant lane. Loads and stores limit the loops that scatter, so at full
+ * width it comes out of its register. */
+INLINE point lane_point(const staging *staged, size_t lane) {
+#if HAS_MASKED_POINTS
+    wide row = staged->rows[lane % 4];
+#if NRM_KERNEL_PRECISION == 32
+    return lane < 4    ? _mm512_castps512_ps128(row)
+           : lane < 8  ? _mm512_extractf32x4_ps(row, 1)
+           : lane < 12 ? _mm512_extractf32x4_ps(row, 2)
+                       : _mm512_extractf32x4_ps(row, 3);
+#else
+    return lane < 4 ? _mm512_castpd512_pd256(row) : _mm512_extractf64x4_pd(row, 1);
+#endif
+#else
+    return load_point(staged_point(staged, lane));
+#endif
+}
+
+#if NRM_KERNEL_WIDTH == 512
+typedef PER_PRECISION(int32_t, int64_t) choices __attribute__((vector_size(sizeof(wide))));
+
+/* Every other lane of a and then of b, from `first` on. */
+INLINE wide alternate_lanes(wide a, wide b, size_t first) {
+    choices lanes = {0};
+    UNROLL for (size_t i = 0; i < LANES; i++) {
+        lanes[i] = (int32_t)(2 * i + first);
+    }
+    return WIDE(permutex2var)(a, (simde__m512i)lanes, b);
+}
+
+/* Loads xyzxyz... */
+INLINE wide3 load_packed(const char *source) {
+    wide components[3];
+    UNROLL for (size_t component = 0; component < 3; component++) {
+        choices early = {0};
+        choices late = {0};
+        UNROLL for (size_t i = 0; i < LANES; i++) {
+            size_t at = 3 * i + component;
+            early[i] = (int32_t)(at % (2 * LANES));
+            late[i] = (int32_t)(at < 2 * LANES ? i : at - LANES);
+        }
+        wide most =
+            WIDE(permutex2var)(load(source), (simde__m512i)early, load(source + sizeof(wide)));
+        components[component] =
+            WIDE(permutex2var)(most, (simde__m512i)late, load(source + 2 * sizeof(wide)));
+    }
+    return (wide3){components[0], components[1], components[2]};
+}
+#endif
+
 /* Stores xyzxyz... */
 INLINE void store_packed(char *target, wide3 xyz) {
 #if NRM_KERNEL_WIDTH == 512
-    typedef PER_PRECISION(int32_t, int64_t) choices __attribute__((vector_size(sizeof(wide))));
     UNROLL for (size_t row = 0; row < 3; row++) {
         choices from_xy = {0};
         choices from_z = {0};

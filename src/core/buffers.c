@@ -2,6 +2,7 @@
  * they touch. */
 #include "src/core/buffers.h"
 
+#include "src/core/band.h"
 #include "src/core/memory.h"
 #include "src/core/mesh.h"
 #include "src/core/normals.h"
@@ -9,9 +10,6 @@
 
 /* Faces that make a thread worth starting. */
 #define GRAIN ((size_t)4096)
-
-/* Sums for so many vertices make a block that malloc keeps from one call to the next. */
-#define REUSED_VERTICES ((size_t)1 << 19)
 
 /* Copying so few positions costs less than taking care not to read past the last. */
 #define FEW_VERTICES ((size_t)256)
@@ -40,11 +38,16 @@ size_t nrm_serial_workspace_size(const nrm_mesh *mesh) {
     return 2 * whole_lines(mesh->vertex_count * NRM_POINT_REALS * sizeof(double)) + NRM_CACHE_LINE;
 }
 
+bool nrm_copies_positions(const nrm_call *call, const nrm_mesh *mesh) {
+    bool is_few = mesh->vertex_count <= FEW_VERTICES && !call->kernels->loads_exactly;
+    return (is_few || !nrm_positions_are_points(&call->job)) && !mesh->position_indices &&
+           !mesh->normal_groups;
+}
+
 size_t nrm_place_buffers(nrm_buffers *work, char *memory) {
     const nrm_job *job = &work->call->job;
     const nrm_mesh *mesh = work->mesh;
-    bool copies = (!nrm_positions_are_points(job) || mesh->vertex_count <= FEW_VERTICES) &&
-                  !mesh->position_indices && !mesh->normal_groups;
+    bool copies = nrm_copies_positions(work->call, mesh);
     size_t point_size = NRM_POINT_REALS * nrm_format_size(job->precision);
     size_t used = 0;
     for (nrm_buffer *buffer = work->buffers; buffer < work->buffers + work->buffer_count;
@@ -63,8 +66,7 @@ typedef struct accumulation {
     nrm_buffer *buffer;
 } accumulation;
 
-/* Clearing sums just before their first use finds them in the cache for it. */
-static void extend_buffer(const nrm_call *call, nrm_buffer *buffer, nrm_range touched) {
+void nrm_extend_buffer(const nrm_call *call, nrm_buffer *buffer, nrm_range touched) {
     nrm_range old = nrm_range_size(buffer->vertices) ? buffer->vertices
                                                      : (nrm_range){touched.begin, touched.begin};
     nrm_range new = buffer->vertices = nrm_hull(old, touched);
@@ -79,7 +81,7 @@ static void extend_buffer(const nrm_call *call, nrm_buffer *buffer, nrm_range to
 static size_t accumulate_chunk(const void *context, const nrm_run *chunk, nrm_range touched) {
     const accumulation *task = context;
     const nrm_buffers *work = task->work;
-    extend_buffer(work->call, task->buffer, touched);
+    nrm_extend_buffer(work->call, task->buffer, touched);
     if (work->add) {
         work->add(work->context, chunk, task->buffer);
     } else {
@@ -103,35 +105,48 @@ static size_t fill_buffer(const void *context, size_t number) {
                      .visit = accumulate_chunk,
                      .finds_ranges = true,
                      .context = &(accumulation){work, &own}};
+    /* The sums that the next run will clear. */
+    size_t point_size = NRM_POINT_REALS * nrm_format_size(work->call->job.precision);
+    walk.also = (nrm_array){own.sums + 5 * NRM_CHUNK * point_size, point_size};
     nrm_walk_faces(&walk, faces);
     work->buffers[number] = own;
     return walk.met_bad_index;
 }
 
+size_t nrm_accumulating_threads(const nrm_call *call, const nrm_mesh *mesh) {
+    return nrm_thread_count(&call->options, mesh->face_count, GRAIN);
+}
+
+/* A share that keeps to a band gets room for that, and any other for every vertex, of which it
+ * clears only what it uses. Only if that cannot be afforded are all the indices read for it. */
+static nrm_status find_room(const nrm_buffers *work, nrm_range room[]) {
+    const nrm_mesh *mesh = work->mesh;
+    if (work->threads > 1 && nrm_find_band(work->call, mesh, work->threads, room, &(nrm_band){0})) {
+        return NRM_OK;
+    }
+    if (!mesh->face_offsets && work->threads * mesh->vertex_count <= 4 * mesh->face_count) {
+        for (size_t part = 0; part < work->threads; part++) {
+            room[part] = (nrm_range){0, mesh->vertex_count};
+        }
+        return NRM_OK;
+    }
+    nrm_status status = nrm_check_faces(work->call, mesh, work->threads, room);
+    for (size_t part = 0; mesh->normal_groups && part < work->threads; part++) {
+        room[part].begin = 0; /* a group's sum is at its first vertex */
+    }
+    return status;
+}
+
 nrm_status nrm_size_buffers(nrm_buffers *work, const nrm_call *call, const nrm_mesh *mesh) {
     work->call = call;
     work->mesh = mesh;
-    work->threads = nrm_thread_count(&call->options, mesh->face_count, GRAIN);
+    work->threads = nrm_accumulating_threads(call, mesh);
     work->add = NULL;
     size_t affordable = 4 * mesh->face_count + mesh->vertex_count;
     nrm_range touched[NRM_THREAD_LIMIT];
-    /* Room for every vertex saves a pass over the indices, and what is not used is not touched. But
-     * malloc maps a large block afresh on each call, which costs far more than that pass. */
-    size_t room = work->threads * mesh->vertex_count;
-    bool is_reused = call->options.workspace || work->threads == 1 || room <= REUSED_VERTICES;
-    if (nrm_has_plain_indices(mesh) && !mesh->face_offsets && room <= 4 * mesh->face_count &&
-        is_reused) {
-        for (size_t part = 0; part < work->threads; part++) {
-            touched[part] = (nrm_range){0, mesh->vertex_count};
-        }
-    } else {
-        nrm_status status = nrm_check_faces(work->call, mesh, work->threads, touched);
-        if (status != NRM_OK) {
-            return status;
-        }
-        for (size_t part = 0; mesh->normal_groups && part < work->threads; part++) {
-            touched[part].begin = 0; /* a group's sum is at its first vertex */
-        }
+    nrm_status status = find_room(work, touched);
+    if (status != NRM_OK) {
+        return status;
     }
     /* On a scattered mesh every thread touches every vertex, and fewer threads then accumulate. */
     work->parts_per_buffer = 1;

@@ -18,6 +18,15 @@ typedef struct nrm_buffers {
     nrm_buffer buffers[NRM_THREAD_LIMIT]; /* `vertices` is first their room, then their use */
 } nrm_buffers;
 
+/* How many threads the mesh's faces are worth. */
+size_t nrm_accumulating_threads(const nrm_call *call, const nrm_mesh *mesh);
+
+/* Whether a buffer holds a copy of the positions, beside its sums. */
+bool nrm_copies_positions(const nrm_call *call, const nrm_mesh *mesh);
+
+/* Brings more vertices into use. Clearing sums just before that finds them in the cache for it. */
+void nrm_extend_buffer(const nrm_call *call, nrm_buffer *buffer, nrm_range touched);
+
 /* Finds how much room each buffer needs, so that together they never outweigh the faces. */
 nrm_status nrm_size_buffers(nrm_buffers *work, const nrm_call *call, const nrm_mesh *mesh);
 

@@ -42,16 +42,20 @@ void nrm_copy_corners(const nrm_corners *corners, uint32_t *target);
 /* Checks the structure's own fields and its maps, and reads none of its faces. */
 nrm_status nrm_check_mesh(const nrm_call *call, const nrm_mesh *mesh);
 
+/* Gives the vertices that index_range's result stands for, and returns whether the mesh has them.
+ */
+static inline bool nrm_as_touched(nrm_range stored, size_t base, size_t vertex_count,
+                                  nrm_range *touched) {
+    *touched = (nrm_range){stored.begin - base, stored.end - base + 1};
+    return stored.begin >= base && stored.end - base < vertex_count;
+}
+
 /* Gives the range of the corners' vertices, and returns whether the mesh has them all. */
 static inline bool nrm_find_touched(const nrm_kernels *kernels, const nrm_corners *corners,
                                     size_t vertex_count, nrm_range *touched) {
     *touched = (nrm_range){0, 0};
-    if (corners->count == 0) {
-        return true;
-    }
-    nrm_range stored = kernels->index_range(corners);
-    *touched = (nrm_range){stored.begin - corners->base, stored.end - corners->base + 1};
-    return stored.begin >= corners->base && stored.end - corners->base < vertex_count;
+    return corners->count == 0 ||
+           nrm_as_touched(kernels->index_range(corners), corners->base, vertex_count, touched);
 }
 
 /* Reports the first bad index of a mesh that has one. */

@@ -7,6 +7,7 @@
 #include "src/core/mesh.h"
 #include "src/core/sharing.h"
 #include "src/core/sparse.h"
+#include "src/core/sweep.h"
 
 /* Buffers this small stay on the stack, where they cost no call to the allocator. */
 #define SMALL_BUFFER ((size_t)16384)
@@ -18,14 +19,50 @@ static size_t reduce_share(const void *context, size_t part) {
                                        work->mesh->normal_groups, vertices);
 }
 
+/* So few faces cost less than the steps that would share them out and cut them into runs. */
+static bool is_one_run(const nrm_call *call, const nrm_mesh *mesh) {
+    size_t reals = 2 * NRM_POINT_REALS * nrm_whole_groups(mesh->vertex_count);
+    return reals * nrm_format_size(call->job.precision) <= SMALL_BUFFER &&
+           mesh->face_count <= 4 * NRM_CHUNK && nrm_has_plain_indices(mesh) &&
+           !mesh->face_offsets && !mesh->position_indices && !mesh->normal_groups;
+}
+
+static nrm_status run_alone(const nrm_call *call, const nrm_mesh *mesh, char memory[SMALL_BUFFER]) {
+    const nrm_kernels *kernels = call->kernels;
+    nrm_corners corners = {.indices = mesh->indices, .count = mesh->face_count * mesh->face_size};
+    nrm_range vertices = {0, mesh->vertex_count};
+    if (!nrm_find_touched(kernels, &corners, mesh->vertex_count, &(nrm_range){0})) {
+        return nrm_fail_at_bad_index(call, mesh);
+    }
+    /* Whole groups of sums are read where they lie. */
+    nrm_buffer buffer = {.vertices = {0, nrm_whole_groups(vertices.end)},
+                         .sums = (uintptr_t)memory,
+                         .points = (uintptr_t)memory + SMALL_BUFFER / 2};
+    kernels->prepare_buffer(&call->job, &buffer, buffer.vertices);
+    if ((buffer.has_points = nrm_copies_positions(call, mesh))) {
+        kernels->prepare_buffer(&call->job, &buffer, vertices);
+    }
+    nrm_run run = {.corners = corners,
+                   .sums = corners,
+                   .face_size = mesh->face_size,
+                   .face_count = mesh->face_count};
+    kernels->accumulate(&call->job, &run, &buffer);
+    call->report->undefined = kernels->reduce(&call->job, &buffer, 1, NULL, vertices);
+    return NRM_OK;
+}
+
 static nrm_status vector_normals(const nrm_call *call, const nrm_mesh *mesh,
                                  nrm_workspace *workspace) {
+    _Alignas(NRM_CACHE_LINE) char small[SMALL_BUFFER];
+    if (is_one_run(call, mesh)) {
+        return run_alone(call, mesh, small);
+    }
     nrm_buffers work;
-    nrm_status status = nrm_size_buffers(&work, call, mesh);
-    if (status != NRM_OK) {
+    nrm_status status;
+    if (nrm_sweep(call, mesh, workspace, &status) ||
+        (status = nrm_size_buffers(&work, call, mesh)) != NRM_OK) {
         return status;
     }
-    _Alignas(NRM_CACHE_LINE) char small[SMALL_BUFFER];
     size_t size = nrm_place_buffers(&work, NULL);
     char *memory = size <= sizeof small ? small : nrm_workspace_reserve(workspace, size);
     if (!memory) {

@@ -72,6 +72,12 @@ uint8_t nrm_group_ring_length(const nrm_patch *patch, const uint16_t members[NRM
 bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangement *points,
                      nrm_tile *tile);
 
+/* Whether most rings are fetched as quickly without a window. */
+static inline bool nrm_has_short_rings(const nrm_arrangement *points) {
+    return !points->windowed && points->fan_groups > 0 &&
+           points->groups[points->fan_groups / 2].ring_length < 5;
+}
+
 static inline bool nrm_is_padding(const nrm_arrangement *points, size_t place) {
     return place > 0 && points->member_at[place] == points->member_at[place - 1];
 }

@@ -66,14 +66,25 @@ static void write_window(encoder *state, size_t number, uint16_t *program) {
     }
 }
 
-static void write_rings(encoder *state, uint16_t *program) {
+static bool is_open(const encoder *state, const uint16_t members[], const uint16_t last_row[]) {
+    size_t lane = 0;
+    while (lane < NRM_GROUP && last_row[lane] == state->offset_of[members[lane]]) {
+        lane++;
+    }
+    return lane == NRM_GROUP;
+}
+
+static void write_rings(encoder *state, nrm_group groups[], uint16_t *program) {
     const nrm_arrangement *points = state->points;
     for (size_t group = 0; group < points->fan_groups; group++) {
         if (points->windowed) {
             write_window(state, group, program);
         } else {
-            write_rows(state->patch, points->member_at + group * NRM_GROUP,
-                       points->groups[group].ring_length, state->offset_of, program);
+            const uint16_t *members = points->member_at + group * NRM_GROUP;
+            size_t length = groups[group].ring_length;
+            write_rows(state->patch, members, length, state->offset_of, program);
+            groups[group].is_open =
+                length >= 3 && is_open(state, members, program + (length - 1) * NRM_GROUP);
         }
         program += nrm_program_length(points->groups[group], points->windowed);
     }
@@ -182,13 +193,12 @@ static void write_targets(const encoder *state, bool by_place, uint32_t *targets
     }
 }
 
-/* The CPU foresees a tile that reads and writes in a row, as those of a soup do. */
-static bool is_scattered(const nrm_group *groups, size_t count) {
+static bool is_in_a_row(const nrm_group *groups, size_t count) {
     size_t consecutive = 0;
     for (size_t group = 0; group < count; group++) {
         consecutive += groups[group].consecutive;
     }
-    return consecutive < count - count / 8;
+    return consecutive >= count - count / 8;
 }
 
 bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangement *points,
@@ -224,7 +234,7 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
     if (copy_count > 0) {
         list_copies(&state, copies);
     }
-    write_rings(&state, rings);
+    write_rings(&state, groups, rings);
     *tile = (nrm_tile){.landmarks = landmarks,
                        .positions = positions,
                        .targets = has_targets ? targets : positions,
@@ -242,6 +252,8 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
                        .batches = write_faces(&state, faces),
                        .face_size = (uint8_t)patch->face_size,
                        .windowed = points->windowed,
-                       .prefetched = patch->needs_landmarks && is_scattered(groups, group_count)};
+                       .has_short_rings = patch->adds_areas && nrm_has_short_rings(points),
+                       .in_a_row = is_in_a_row(groups, group_count),
+                       .prefetched = patch->needs_landmarks};
     return true;
 }

@@ -5,9 +5,6 @@
 #define WINDOW (NRM_GROUP + NRM_WINDOW_EXTRAS)
 #define CLUSTER_LIMIT (NRM_TILE_POINTS / NRM_GROUP)
 
-/* Shorter rings are fetched as quickly without a window. */
-#define SHORTEST_RING 5
-
 /* A neighbour in the cluster counts double, against one in any cluster. */
 #define BOND (2 << 8)
 
@@ -147,8 +144,7 @@ static void place_clusters(const cluster clusters[], size_t count, nrm_arrangeme
 }
 
 bool nrm_arrange_by_window(const nrm_patch *patch, nrm_arrangement *points) {
-    if (points->fan_groups == 0 ||
-        points->groups[points->fan_groups / 2].ring_length < SHORTEST_RING) {
+    if (points->fan_groups == 0 || nrm_has_short_rings(points)) {
         return false;
     }
     clusterer state = {.patch = patch};

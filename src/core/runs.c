@@ -34,20 +34,40 @@ static __attribute__((noinline)) void visit_mapped(nrm_walk *walk, nrm_run run, 
     walk->total += walk->visit(walk->context, &run, touched);
 }
 
-/* `following` counts the faces after the run in its array. */
-static void visit_run(nrm_walk *walk, nrm_run *run, size_t following) {
+/* Turns the run's indices into plain ones, and checks them in the same pass. */
+static bool convert(const nrm_walk *walk, nrm_run *run, uint32_t *converted, nrm_range *touched) {
+    nrm_corners given = run->corners;
+    run->corners = (nrm_corners){.indices = converted, .count = given.count};
+    return nrm_as_touched(walk->call->kernels->convert_indices(&given, converted), given.base,
+                          walk->mesh->vertex_count, touched);
+}
+
+static void choose_prefetching(nrm_walk *walk, nrm_run *run, nrm_range touched) {
+    size_t advance = touched.end - walk->reached;
+    run->streams = walk->mesh->vertex_count > NRM_NEAR_VERTICES && advance <= run->corners.count &&
+                   advance >= run->face_count / 4;
+    run->looks_ahead = !run->streams && nrm_range_size(touched) > NRM_CACHED_VERTICES;
+    run->also = walk->also;
+    walk->reached = touched.end;
+}
+
+/* `following` counts the faces after the run in its array. `converted` is NULL, or is room for the
+ * indices of a run that needs plain ones. */
+static void visit_run(nrm_walk *walk, nrm_run *run, size_t following, uint32_t *converted) {
     const nrm_mesh *mesh = walk->mesh;
     nrm_range touched = {0, mesh->vertex_count};
-    if (walk->finds_ranges &&
-        !nrm_find_touched(walk->call->kernels, &run->corners, mesh->vertex_count, &touched)) {
+    if (converted ? !convert(walk, run, converted, &touched)
+                  : walk->finds_ranges && !nrm_find_touched(walk->call->kernels, &run->corners,
+                                                            mesh->vertex_count, &touched)) {
         walk->met_bad_index = true;
     } else if (mesh->position_indices || mesh->normal_groups) {
         visit_mapped(walk, *run, touched);
     } else {
         run->sums = run->corners;
         run->lacks_last_vertex = touched.end < mesh->vertex_count;
-        run->looks_ahead = walk->finds_ranges && following >= NRM_LOOK_AHEAD &&
-                           nrm_range_size(touched) > NRM_CACHED_VERTICES;
+        if (walk->finds_ranges && following >= NRM_LOOK_AHEAD) {
+            choose_prefetching(walk, run, touched);
+        }
         walk->total += walk->visit(walk->context, run, touched);
     }
 }
@@ -56,18 +76,14 @@ static void walk_uniform(nrm_walk *walk, const nrm_mesh *mesh, nrm_range faces) 
     size_t size = mesh->face_size;
     bool converts = !nrm_has_plain_indices(mesh) && size <= NRM_WIDE_FACE_LIMIT;
     uint32_t converted[RUN_CORNERS];
-    size_t step = NRM_CHUNK * (size < NRM_WIDE_FACE_LIMIT ? NRM_WIDE_FACE_LIMIT / size : 1);
-    for (size_t first = faces.begin; first < faces.end; first += step) {
-        size_t end = faces.end - first < step ? faces.end : first + step;
-        nrm_run run = {.corners = nrm_corners_of(mesh, (nrm_range){first, end}),
+    while (faces.begin < faces.end) {
+        nrm_range taken = nrm_take_run(mesh, &faces);
+        nrm_run run = {.corners = nrm_corners_of(mesh, taken),
                        .face_size = size,
-                       .face_count = end - first,
-                       .first_face = first};
-        if (converts) {
-            nrm_copy_corners(&run.corners, converted);
-            run.corners = (nrm_corners){.indices = converted, .count = run.corners.count};
-        }
-        visit_run(walk, &run, converts ? 0 : faces.end - end);
+                       .face_count = nrm_range_size(taken),
+                       .first_face = taken.begin};
+        visit_run(walk, &run, converts ? 0 : mesh->face_count - taken.end,
+                  converts ? converted : NULL);
     }
 }
 
@@ -88,7 +104,7 @@ static void empty_bin(nrm_walk *walk, bins *waiting, size_t size) {
                    .face_size = size,
                    .face_count = count,
                    .faces = waiting->faces[size]};
-    visit_run(walk, &run, 0);
+    visit_run(walk, &run, 0, NULL);
     waiting->counts[size] = 0;
 }
 
@@ -101,7 +117,7 @@ static void walk_mixed(nrm_walk *walk, const nrm_mesh *mesh, nrm_range faces) {
         if (size > NRM_WIDE_FACE_LIMIT) {
             nrm_run run = {
                 .corners = corners, .face_size = size, .face_count = 1, .first_face = face};
-            visit_run(walk, &run, 0);
+            visit_run(walk, &run, 0, NULL);
             continue;
         }
         size_t place = waiting.counts[size]++;

@@ -8,7 +8,7 @@ target_link_libraries(normalis_core_checks PUBLIC
   normalis_test_support PkgConfig::criterion Threads::Threads
   $<$<BOOL:${NORMALIS_OPENMP}>:OpenMP::OpenMP_C>)
 
-foreach(topic accuracy analytic buffers compare degenerate errors floating_point instruction_sets
+foreach(topic accuracy analytic awkward bands buffers compare degenerate errors floating_point instruction_sets
               large maps memory frames properties split surface threads formats transform
               sums sparse tangent_rules tangents tangent_plans authored derivatives for_each heightfield)
   normalis_add_test(core_${topic} SOURCES ${topic}.c LIBRARIES normalis_core_checks LABELS core)

@@ -180,3 +180,18 @@ void expect_ordinary_bits(test_call *call, const test_mesh *mesh, const scenario
     outcome_destroy(&found);
     outcome_destroy(&expected);
 }
+
+void expect_equal_bits(test_mesh mesh, call_path path, unsigned outer, unsigned inner) {
+    for (sweep outside = {.base.path = path, .axes = outer}; sweep_next(&outside);) {
+        sweep inside = {.base = outside.now, .axes = inner};
+        cr_assert(sweep_next(&inside));
+        outcome first = run(&mesh, &inside.now);
+        while (sweep_next(&inside)) {
+            outcome other = run(&mesh, &inside.now);
+            REQUIRE(outcomes_identical(&first, &other), "%s", describe(&inside.now).text);
+            outcome_destroy(&other);
+        }
+        outcome_destroy(&first);
+    }
+    mesh_destroy(&mesh);
+}

@@ -69,4 +69,8 @@ enum { THREADED = false };
 /* The side of a terrain that is large enough for every path to use several threads. */
 enum { THREADED_SIDE = 130 };
 
+/* Within each scenario of `outer`, the scenarios of `inner` must give the same bits. Destroys
+ * the mesh. */
+void expect_equal_bits(test_mesh mesh, call_path path, unsigned outer, unsigned inner);
+
 #endif

@@ -24,22 +24,6 @@ static test_mesh rough_zoo(size_t side, cells cells) {
     return mesh;
 }
 
-/* Within each scenario of `outer`, the scenarios of `inner` must give the same bits. */
-static void expect_equal_bits(test_mesh mesh, call_path path, unsigned outer, unsigned inner) {
-    for (sweep outside = {.base.path = path, .axes = outer}; sweep_next(&outside);) {
-        sweep inside = {.base = outside.now, .axes = inner};
-        cr_assert(sweep_next(&inside));
-        outcome first = run(&mesh, &inside.now);
-        while (sweep_next(&inside)) {
-            outcome other = run(&mesh, &inside.now);
-            REQUIRE(outcomes_identical(&first, &other), "%s", describe(&inside.now).text);
-            outcome_destroy(&other);
-        }
-        outcome_destroy(&first);
-    }
-    mesh_destroy(&mesh);
-}
-
 Test(threads, a_plan_gives_the_same_bits_on_every_instruction_set) {
     for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         expect_equal_bits(rough_zoo(48, cells), PATH_PLAN,

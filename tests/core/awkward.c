@@ -1,0 +1,85 @@
+/* Thin faces, hubs and short rings, which the kernels settle without the careful path. */
+#include "checks.h"
+
+#include <math.h>
+
+static void expect_equal_plans(const test_mesh *mesh) {
+    expect_equal_bits(mesh_copy(mesh), PATH_PLAN, VARY_WEIGHT | VARY_PRECISION,
+                      VARY_VECTOR_ISA | VARY_LAYOUT);
+}
+
+/* Row by row the cells grow thinner, so that a vector holds both thin and stout faces. The sheet
+ * lies along the axes, where rounding its positions leaves every face its area. */
+static test_mesh thinning_sheet(cells cells) {
+    enum { SIDE = 15 };
+    test_mesh mesh = {0};
+    for (uint32_t row = 0; row < SIDE; row++) {
+        for (uint32_t column = 0; column < SIDE; column++) {
+            double across = pow(4, -(double)row);
+            uint32_t last = mesh_add_vertex(&mesh, column, -across, across * (2 + sin(row)));
+            if (row > 0 && column > 0 && cells == CELLS_QUADS) {
+                MESH_ADD_FACE(&mesh, last - SIDE - 1, last - SIDE, last, last - 1);
+            } else if (row > 0 && column > 0) {
+                MESH_ADD_FACE(&mesh, last - SIDE - 1, last - SIDE, last);
+                MESH_ADD_FACE(&mesh, last - SIDE - 1, last, last - 1);
+            }
+        }
+    }
+    return mesh;
+}
+
+Test(awkward, needles_keep_every_digit) {
+    for (cells cells = CELLS_TRIANGLES; cells <= CELLS_QUADS; cells++) {
+        test_mesh mesh = thinning_sheet(cells);
+        expect_equal_plans(&mesh);
+        expect_right(mesh, EVERY_KERNEL | VARY_NORMALIZING);
+    }
+}
+
+Test(awkward, a_hub_of_needles_at_each_corner_with_a_collapsed_face) {
+    for (size_t turn = 0; turn < 3; turn++) {
+        test_mesh mesh = shape_fan(1100 + 7 * turn, 1, turn > 0);
+        mesh.points[300] = mesh.points[301];
+        for (uint32_t *face = mesh.indices; face < mesh.indices + mesh.corner_count; face += 3) {
+            uint32_t corners[] = {face[0], face[1], face[2]};
+            for (size_t i = 0; i < 3; i++) {
+                face[(i + turn) % 3] = corners[i];
+            }
+        }
+        expect_oracle(&mesh, marked_scenario(), EVERY_VERTEX_KERNEL | VARY_NORMALIZING,
+                      CONDITIONED);
+        mesh_destroy(&mesh);
+    }
+}
+
+Test(awkward, a_hub_gives_the_same_bits_at_every_width_wherever_its_last_vertex_falls) {
+    test_mesh mesh = shape_fan(801, 1, true);
+    mesh_scatter(&mesh, 3);
+    expect_equal_plans(&mesh);
+    mesh_destroy(&mesh);
+}
+
+Test(awkward, a_hub_with_a_non_finite_neighbour_or_at_an_extreme_scale) {
+    static const double scales[] = {1e-15, 1e15, 1};
+    for (size_t i = 0; i < COUNT_OF(scales); i++) {
+        test_mesh mesh = shape_fan(800, 130, true);
+        mesh_scale(&mesh, scales[i]);
+        mesh.points[400].xyz[1] *= scales[i] == 1 ? NAN : 1;
+        expect_oracle(&mesh, marked_scenario(), EVERY_VERTEX_KERNEL, CONDITIONED);
+        mesh_destroy(&mesh);
+    }
+}
+
+Test(awkward, a_soup_with_faces_of_one_and_two_vertices_and_a_part_scaled_to_nothing) {
+    test_mesh mesh = shape_soup(90, 3);
+    for (uint32_t i = 0; i < 40; i++) {
+        uint32_t vertex = mesh_add_vertex(&mesh, i, 1, 2);
+        uint32_t other = i % 2 ? vertex : mesh_add_vertex(&mesh, i, i % 4 ? 3 : NAN, 2);
+        MESH_ADD_FACE(&mesh, vertex, other, other);
+    }
+    test_mesh hidden = shape_terrain(5, CELLS_TRIANGLES);
+    mesh_scale(&hidden, 0);
+    mesh_absorb(&mesh, hidden);
+    expect_equal_plans(&mesh);
+    expect_right(mesh, EVERY_KERNEL | VARY_NORMALIZING | VARY_WINDING);
+}

@@ -44,9 +44,11 @@ static bool convert(const nrm_walk *walk, nrm_run *run, uint32_t *converted, nrm
 
 static void choose_prefetching(nrm_walk *walk, nrm_run *run, nrm_range touched) {
     size_t advance = touched.end - walk->reached;
+    bool is_wide = nrm_range_size(touched) > NRM_CACHED_VERTICES;
+    /* A fan's runs are wide, but meet little besides their hub and new vertices. */
     run->streams = walk->mesh->vertex_count > NRM_NEAR_VERTICES && advance <= run->corners.count &&
-                   advance >= run->face_count / 4;
-    run->looks_ahead = !run->streams && nrm_range_size(touched) > NRM_CACHED_VERTICES;
+                   advance >= run->face_count / (is_wide ? 1 : 4);
+    run->looks_ahead = is_wide && !run->streams;
     run->also = walk->also;
     walk->reached = touched.end;
 }

@@ -256,6 +256,12 @@ typedef struct packet {
     double skipped[PACKET_SIZE]; /* how far each origin was moved along its ray */
 } packet;
 
+/* Embree takes the reciprocal of anything within 1e-18 of zero to be positive. A component that is
+ * negative and that small, as sin(pi) makes, then loses the hits of its whole packet. */
+static float component_of_direction(double component) {
+    return fabs(component) < 1e-15 ? 0.0F : (float)component;
+}
+
 /* A distant origin is moved up to the scene, since a float could not aim from there. */
 static bool load_lane(const ray_scene *scene, const ray *source, packet *into, size_t lane) {
     const nrm_vector direction = source->direction;
@@ -272,9 +278,9 @@ static bool load_lane(const ray_scene *scene, const ray *source, packet *into, s
     rays->org_x[lane] = (float)origin.x;
     rays->org_y[lane] = (float)origin.y;
     rays->org_z[lane] = (float)origin.z;
-    rays->dir_x[lane] = (float)direction.x;
-    rays->dir_y[lane] = (float)direction.y;
-    rays->dir_z[lane] = (float)direction.z;
+    rays->dir_x[lane] = component_of_direction(direction.x);
+    rays->dir_y[lane] = component_of_direction(direction.y);
+    rays->dir_z[lane] = component_of_direction(direction.z);
     rays->tnear[lane] = (float)start;
     rays->tfar[lane] = (float)end;
     rays->mask[lane] = UINT32_MAX;

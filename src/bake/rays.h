@@ -54,7 +54,8 @@ typedef struct ray_query {
     bool fronts_only; /* rays pass through the backs of triangles */
 } ray_query;
 
-/* No ray slips between triangles that share an edge. Neither call allocates, or can fail. */
+/* No ray slips through an edge that two triangles share; one that is aimed at a vertex, to within
+ * rounding, may. Neither call allocates, or can fail. */
 void nrm_rays_nearest(const ray_scene *scene, ray_query query, const ray *rays, size_t count,
                       ray_hit *hits);
 void nrm_rays_blocked(const ray_scene *scene, ray_query query, const ray *rays, size_t count,

@@ -12,11 +12,12 @@ extern const command check_command;
 extern const command view_command;
 extern const command terrain_command;
 extern const command normal_map_command;
+extern const command bake_command;
 extern const command demo_command;
 
 static const command *const commands[] = {
     &normals_command,    &check_command, &view_command, &terrain_command,
-    &normal_map_command, &demo_command,  NULL,
+    &normal_map_command, &bake_command,  &demo_command, NULL,
 };
 
 static int print_overview(void) {

@@ -197,6 +197,7 @@ static bool assemble(const mapper *work) {
     model->mesh = mapped->triangles.mesh;
     model->normals = work->normals;
     model->tangents = (nrm_attribute){0};
+    model->face_colors = mapped->triangles.faces ? NULL : source->face_colors;
     model->reversed = NULL;
     model->source = NULL;
     model->runs = mapped->runs = calloc(source->run_count + 1, sizeof *mapped->runs);
@@ -226,13 +227,9 @@ bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
     }
     mapper work = {.source = source,
                    .corner_count = nrm_first_corner(&source->mesh, source->mesh.face_count),
-                   .options = {.weight = NRM_WEIGHT_ANGLE, .fallback = {0, 0, 1}},
+                   .options = angle_options(threads),
                    .mapped = mapped};
-    if (threads) {
-        work.options.threads = threads->threads;
-        work.options.scheduler = threads->scheduler;
-        work.options.isa = threads->isa;
-    }
+    work.options.fallback[2] = 1;
     return nrm_triangulate(call, source, &mapped->triangles) &&
            nrm_core_succeeded(call, find_normals(&work)) &&
            (!with_tangents || nrm_core_succeeded(call, find_tangents(&work))) &&

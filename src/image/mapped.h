@@ -28,6 +28,15 @@ bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
                    const nrm_options *threads, mapped_model *mapped);
 void nrm_release_mapped(mapped_model *mapped);
 
+/* Weights by angle, on the threads that `threads` names, and takes nothing else from it. */
+static inline nrm_options angle_options(const nrm_options *threads) {
+    const nrm_options given = threads ? *threads : (nrm_options){0};
+    return (nrm_options){.weight = NRM_WEIGHT_ANGLE,
+                         .threads = given.threads,
+                         .isa = given.isa,
+                         .scheduler = given.scheduler};
+}
+
 static inline nrm_vector mapped_position(const mapped_model *mapped, size_t corner) {
     return nrm_get_xyz(mapped->model.positions,
                        ((const uint32_t *)mapped->model.mesh.indices)[corner]);

@@ -153,14 +153,24 @@ static void claim_touched_texels(const walker *work, band_state *band, uint32_t 
     }
 }
 
+/* The weight of a corner at (x, y), times the footprint's doubled area. */
+static double share_of_corner(const footprint *print, size_t corner, double x, double y) {
+    const size_t b = (corner + 1) % 3;
+    const size_t c = (corner + 2) % 3;
+    const double area =
+        (print->x[b] - x) * (print->y[c] - y) - (print->y[b] - y) * (print->x[c] - x);
+    return print->area > 0 ? area : -area;
+}
+
+static bool holds_point(const footprint *print, double x, double y) {
+    return share_of_corner(print, 0, x, y) >= 0 && share_of_corner(print, 1, x, y) >= 0 &&
+           share_of_corner(print, 2, x, y) >= 0;
+}
+
 static void weigh_corners(const footprint *print, double x, double y, double weights[3]) {
     double sum = 0;
     for (size_t i = 0; i < 3; i++) {
-        const size_t b = (i + 1) % 3;
-        const size_t c = (i + 2) % 3;
-        const double area =
-            (print->x[b] - x) * (print->y[c] - y) - (print->y[b] - y) * (print->x[c] - x);
-        const double inward = print->area > 0 ? area : -area;
+        const double inward = share_of_corner(print, i, x, y);
         weights[i] = inward > 0 ? inward : 0;
         sum += weights[i];
     }
@@ -181,24 +191,32 @@ static void hand_over(const walker *work, band_state *band) {
     band->batch_size = 0;
 }
 
-static double *add_sample(band_state *band, size_t x, size_t y, const footprint *print) {
+static texel_sample *add_sample(band_state *band, size_t x, size_t y, const footprint *print) {
     texel_sample *sample = &band->batch[band->batch_size++];
     *sample = (texel_sample){.x = (uint32_t)x, .y = (uint32_t)y, .triangle = print->triangle};
-    return sample->weights;
+    return sample;
 }
 
 static void add_covered_samples(const walker *work, band_state *band, size_t x, size_t y) {
     const size_t side = work->side;
     const double step = 1 / (double)side;
+    texel_sample *first = &band->batch[band->batch_size];
     for (size_t row = 0; row < side; row++) {
         const uint32_t *owners =
             band->owners + (((y - band->top) * side + row) * work->walk->width + x) * side;
         for (size_t column = 0; column < side; column++) {
-            if (owners[column]) {
-                const footprint *print = &work->bands.footprints[owners[column] - 1];
-                weigh_corners(print, (double)x + ((double)column + 0.5) * step,
-                              (double)y + ((double)row + 0.5) * step,
-                              add_sample(band, x, y, print));
+            if (!owners[column]) {
+                continue;
+            }
+            const footprint *print = &work->bands.footprints[owners[column] - 1];
+            texel_sample *added = add_sample(band, x, y, print);
+            weigh_corners(print, (double)x + ((double)column + 0.5) * step,
+                          (double)y + ((double)row + 0.5) * step, added->weights);
+            if (added->triangle != first->triangle &&
+                holds_point(print, (double)x + 0.5, (double)y + 0.5)) {
+                const texel_sample central = *added;
+                *added = *first;
+                *first = central;
             }
         }
     }
@@ -221,9 +239,10 @@ static void add_texel(const walker *work, band_state *band, size_t x, size_t y) 
     } else {
         const footprint *print = &work->bands.footprints[texel->nearest - 1];
         (void)gap_to_outline(print, (double)x + 0.5, (double)y + 0.5,
-                             add_sample(band, x, y, print));
+                             add_sample(band, x, y, print)->weights);
     }
     band->counts.visited++;
+    band->counts.shared += texel->marks > COVERED;
     band->counts.offset += (texel->marks & OFFSET) != 0;
     band->counts.mirrored += (texel->marks & MIRRORED) != 0;
     band->counts.overlapping += (texel->marks & OVERLAPPING) != 0;
@@ -294,6 +313,7 @@ static texel_counts walk_bands(io_call *call, walker *work) {
     for (size_t i = 0; work->states && i < workers; i++) {
         const band_state *band = &work->states[i];
         sums.visited += band->counts.visited;
+        sums.shared += band->counts.shared;
         sums.offset += band->counts.offset;
         sums.mirrored += band->counts.mirrored;
         sums.overlapping += band->counts.overlapping;

@@ -13,8 +13,9 @@ typedef struct texel_sample {
 } texel_sample;
 
 /* Gets from 1 to TEXEL_BATCH_SIZE samples that lie close together. All those of a texel come in one
- * batch, next to each other. The batches do not depend on the thread count. Different rows are
- * visited at once, on different threads. */
+ * batch, next to each other, and led by one of the triangle under its centre if that has any. The
+ * batches do not depend on the thread count. Different rows are visited at once, on different
+ * threads. */
 typedef void texel_visitor(void *context, const texel_sample *samples, size_t count);
 
 typedef struct texel_walk {
@@ -32,9 +33,10 @@ typedef struct texel_walk {
     const nrm_options *threads; /* or NULL */
 } texel_walk;
 
-/* Counts of texels. The last three are those with a sample that a further triangle covers. */
+/* Counts of texels. */
 typedef struct texel_counts {
     size_t visited;
+    size_t shared;      /* with a sample that a further triangle covers, in any of these ways: */
     size_t offset;      /* from another tile */
     size_t mirrored;    /* from the same tile, with the opposite orientation */
     size_t overlapping; /* from the same tile, with the same orientation */

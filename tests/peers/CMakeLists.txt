@@ -34,3 +34,9 @@ add_test(NAME peers_assimp
   COMMAND ${NORMALIS_PEER_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/agree_with_assimp.py
           $<TARGET_FILE:normalis_cli> /usr/share/assimp/models)
 set_tests_properties(peers_assimp PROPERTIES LABELS peers SKIP_RETURN_CODE 77 TIMEOUT 600)
+
+add_test(NAME peers_blender_bake
+  COMMAND ${NORMALIS_PEER_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/agree_with_blender.py
+          $<TARGET_FILE:normalis_cli> ${NORMALIS_SHARED_DIR}/data/meshes)
+set_tests_properties(peers_blender_bake PROPERTIES
+  LABELS peers ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench SKIP_RETURN_CODE 77 TIMEOUT 600)

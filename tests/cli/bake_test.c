@@ -1,0 +1,110 @@
+/* `normalis bake`: its options reach the library, and its files are written whole or not at all. */
+#include "shell.h"
+
+#include <normalis/normal_map.h>
+
+#include <math.h>
+
+#define SQUARE(z) "v 0 0 " z "\nv 1 0 " z "\nv 1 1 " z "\nv 0 1 " z "\n"
+#define BAKE "normalis bake low.obj high.obj --size 16 "
+
+static void write_meshes(void) {
+    enter_scratch();
+    write_text("low.obj", SQUARE("0") "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nvn 0 0 1\n"
+                                      "f 1/1/1 2/2/1 3/3/1 4/4/1\n");
+    write_text("high.obj", SQUARE("0.02") "vn 0 0.6 0.8\nf 1//1 2//1 3//1 4//1\n");
+    write_text("cage.obj", SQUARE("0.1") "f 1 2 3\nf 1 3 4\n");
+}
+
+TestSuite(bake, .init = write_meshes, .fini = leave_scratch);
+
+static nrm_image image_in(const char *path) {
+    nrm_image image;
+    cr_assert(nrm_image_read(path, NULL, &image, NULL) == NRM_IO_OK);
+    return image;
+}
+
+Test(bake, it_writes_the_maps_and_says_what_they_hold) {
+    const outcome result = shell(BAKE "-o map.png --size 16x8 --samples 3 --bits 16 --green down "
+                                      "--displacement heights.png --range 0.04 --cage cage.obj");
+    cr_assert(result.status == 0 && !*result.err, "%s", result.err);
+    expect_part(result.out, "map.png: 16 x 8, 3 channels of 16 bits, green down, in tangent space");
+    expect_part(result.out, "heights.png: displacement from -0.04 (black) to 0.04 (white)");
+    expect_part(result.out, "128 texels, 0 overlapping, 1152 rays, 0 missed, from the cage");
+    nrm_image map = image_in("map.png");
+    nrm_image heights = image_in("heights.png");
+    cr_expect(nrm_image_get(&map, 5, 5, 1) == 13107);
+    cr_expect(fabs(nrm_image_get(&heights, 5, 5, 0) / 65535.0 - 0.75) < 1e-4);
+    nrm_image_release(&map);
+    nrm_image_release(&heights);
+}
+
+Test(bake, a_map_on_standard_output_has_no_summary_in_it) {
+    const outcome result = shell(BAKE "-o map.png > /dev/null; " BAKE "-o - > piped.png");
+    expect_part(result.err, "0 missed");
+    expect_same_bytes("map.png", "piped.png");
+}
+
+Test(bake, the_gltf_has_the_tangents_and_the_map_with_green_up) {
+    const outcome result = shell(BAKE "-o map.png --green down --channels 2 --gltf low.glb");
+    cr_assert(result.status == 0 && !*result.err, "%s", result.err);
+    nrm_model model;
+    cr_assert(!nrm_model_read("low.glb", &(nrm_io_options){.with_materials = true}, &model, NULL));
+    cr_assert(model.mesh.face_count == 2 && model.tangents.values && model.material_count == 1);
+    cr_expect(model.tangents.values[0] == 1 && model.tangents.values[3] == 1);
+    const nrm_texture *texture = &model.materials[0].normal_texture;
+    cr_expect(texture->wrap[0] == NRM_WRAP_CLAMP);
+    nrm_image map;
+    cr_assert(!nrm_image_decode("map", texture->bytes, texture->size, NULL, &map, NULL));
+    cr_expect(map.channels == 3 && nrm_image_get(&map, 5, 5, 1) == 204);
+    nrm_image_release(&map);
+    nrm_model_release(&model);
+
+    cr_expect(
+        shell(BAKE "-o first.png; normalis bake low.glb high.obj -s 16 -o again.png").status == 0);
+    expect_same_bytes("first.png", "again.png");
+}
+
+Test(bake, a_file_that_cannot_be_written_leaves_the_others_as_they_were) {
+    write_text("map.png", "old");
+    expect_complaint(shell(BAKE "-o map.png --displacement h.png --gltf absent/low.glb"), 1,
+                     "absent/low.glb");
+    expect_complaint(shell(BAKE "-o map.png --displacement absent/h.png --gltf low.glb"), 1,
+                     "absent/h.png");
+    expect_text("map.png", "old");
+    cr_expect(count_files() == 4);
+}
+
+Test(bake, mistakes_get_one_line_and_no_file) {
+    static const struct {
+        const char *words;
+        int status;
+        const char *cause;
+    } mistakes[] = {
+        {"high.obj low.obj -o a.png", 1, "high.obj: the mesh has no UVs"},
+        {"low.obj absent.obj -o a.png", 1, "absent.obj"},
+        {"low.obj high.obj -o a.png -s 4 --distance 0.01", 1, "all 64 rays missed"},
+        {"low.obj -o a.png", 2, "missing"},
+        {"low.obj high.obj -o low.obj", 2, "name it .png"},
+        {"low.obj high.obj -o a.png --size 100000", 2, "32768"},
+        {"low.obj high.obj -o a.png --size 1.5", 2, "--size must be a whole number"},
+        {"low.obj high.obj -o a.png --distance 0", 2, "--distance must be"},
+        {"low.obj high.obj -o a.png --displacement ./a.png", 2, "a file each"},
+        {"low.obj high.obj -o a.png --range 1", 2, "--range needs --displacement"},
+        {"low.obj high.obj -o a.png --gltf a.obj", 2, "name it .glb or .gltf"},
+        {"low.obj high.obj -o a.png --gltf a.glb --space object", 2, "tangent-space"},
+        {"low.obj high.obj -o a.png --channels 2 --space object", 2, "two channels"},
+    };
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+        expect_complaint(shell("normalis bake %s", mistakes[i].words), mistakes[i].status,
+                         mistakes[i].cause);
+    }
+    cr_expect(count_files() == 3);
+}
+
+Test(bake, the_examples_in_the_help_run) {
+    const outcome result = shell("normalis normals high.obj -o high.ply; normalis bake --help | "
+                                 "sed -n '/^Examples/,$s/^  \\(.*\\)/\\1 --size 8/p' | sh -e");
+    cr_expect(result.status == 0, "%s", result.err);
+    expect_part(result.out, "model.glb: 2 triangles");
+}

@@ -17,6 +17,7 @@ enum { COVERED = 1, OFFSET = 2, MIRRORED = 4, OVERLAPPING = 8 };
 
 typedef struct texel_state {
     uint8_t marks;
+    uint32_t central; /* with several samples: the footprint under its centre, from 1, or 0 */
     uint32_t nearest; /* unless it is covered: the footprint that touches it, from 1, or 0 */
     float gap;        /* the squared distance of that from its centre */
 } texel_state;
@@ -97,6 +98,20 @@ static void claim_samples(const walker *work, band_state *band, uint32_t number)
     }
 }
 
+static void claim_centres(const walker *work, band_state *band, uint32_t number) {
+    const footprint *print = &work->bands.footprints[number];
+    const size_t width = work->walk->width;
+    for (size_t y = band->top; y < band->bottom; y++) {
+        const interval span =
+            with_crossings((interval){INFINITY, -INFINITY}, print, (double)y + 0.5);
+        texel_state *texels = band->texels + (y - band->top) * width;
+        const size_t end = clamp_place(ceil(span.high - 0.5), 0, width);
+        for (size_t x = clamp_place(ceil(span.low - 0.5), 0, end); x < end; x++) {
+            texels[x].central = texels[x].central ? texels[x].central : number + 1;
+        }
+    }
+}
+
 /* The squared distance from (x, y) to the outline, and the weights of the nearest point on it. */
 static double gap_to_outline(const footprint *print, double x, double y, double weights[3]) {
     double least = INFINITY;
@@ -162,11 +177,6 @@ static double share_of_corner(const footprint *print, size_t corner, double x, d
     return print->area > 0 ? area : -area;
 }
 
-static bool holds_point(const footprint *print, double x, double y) {
-    return share_of_corner(print, 0, x, y) >= 0 && share_of_corner(print, 1, x, y) >= 0 &&
-           share_of_corner(print, 2, x, y) >= 0;
-}
-
 static void weigh_corners(const footprint *print, double x, double y, double weights[3]) {
     double sum = 0;
     for (size_t i = 0; i < 3; i++) {
@@ -191,13 +201,30 @@ static void hand_over(const walker *work, band_state *band) {
     band->batch_size = 0;
 }
 
-static texel_sample *add_sample(band_state *band, size_t x, size_t y, const footprint *print) {
+static double *add_sample(band_state *band, size_t x, size_t y, const footprint *print) {
     texel_sample *sample = &band->batch[band->batch_size++];
     *sample = (texel_sample){.x = (uint32_t)x, .y = (uint32_t)y, .triangle = print->triangle};
-    return sample;
+    return sample->weights;
 }
 
-static void add_covered_samples(const walker *work, band_state *band, size_t x, size_t y) {
+/* If the triangle under the centre is too thin to have a sample, the first one moves there. */
+static void lead_with_centre(const footprint *print, texel_sample *first, const texel_sample *end) {
+    texel_sample *own = first;
+    while (own < end && own->triangle != print->triangle) {
+        own++;
+    }
+    if (own < end) {
+        const texel_sample central = *own;
+        *own = *first;
+        *first = central;
+    } else {
+        first->triangle = print->triangle;
+        weigh_corners(print, first->x + 0.5, first->y + 0.5, first->weights);
+    }
+}
+
+static void add_covered_samples(const walker *work, band_state *band, size_t x, size_t y,
+                                uint32_t central) {
     const size_t side = work->side;
     const double step = 1 / (double)side;
     texel_sample *first = &band->batch[band->batch_size];
@@ -205,20 +232,17 @@ static void add_covered_samples(const walker *work, band_state *band, size_t x, 
         const uint32_t *owners =
             band->owners + (((y - band->top) * side + row) * work->walk->width + x) * side;
         for (size_t column = 0; column < side; column++) {
-            if (!owners[column]) {
-                continue;
-            }
-            const footprint *print = &work->bands.footprints[owners[column] - 1];
-            texel_sample *added = add_sample(band, x, y, print);
-            weigh_corners(print, (double)x + ((double)column + 0.5) * step,
-                          (double)y + ((double)row + 0.5) * step, added->weights);
-            if (added->triangle != first->triangle &&
-                holds_point(print, (double)x + 0.5, (double)y + 0.5)) {
-                const texel_sample central = *added;
-                *added = *first;
-                *first = central;
+            if (owners[column]) {
+                const footprint *print = &work->bands.footprints[owners[column] - 1];
+                weigh_corners(print, (double)x + ((double)column + 0.5) * step,
+                              (double)y + ((double)row + 0.5) * step,
+                              add_sample(band, x, y, print));
             }
         }
+    }
+    if (central && work->bands.footprints[central - 1].triangle != first->triangle) {
+        lead_with_centre(&work->bands.footprints[central - 1], first,
+                         band->batch + band->batch_size);
     }
 }
 
@@ -235,11 +259,11 @@ static void add_texel(const walker *work, band_state *band, size_t x, size_t y) 
         hand_over(work, band);
     }
     if (texel->marks) {
-        add_covered_samples(work, band, x, y);
+        add_covered_samples(work, band, x, y, texel->central);
     } else {
         const footprint *print = &work->bands.footprints[texel->nearest - 1];
         (void)gap_to_outline(print, (double)x + 0.5, (double)y + 0.5,
-                             add_sample(band, x, y, print)->weights);
+                             add_sample(band, x, y, print));
     }
     band->counts.visited++;
     band->counts.shared += texel->marks > COVERED;
@@ -277,6 +301,9 @@ static void walk_band(void *context, size_t number, size_t worker) {
     const size_t end = bands->starts[number + 1];
     for (size_t i = bands->starts[number]; i < end; i++) {
         claim_samples(work, band, bands->members[i]);
+        if (work->side > 1) {
+            claim_centres(work, band, bands->members[i]);
+        }
     }
     for (size_t i = bands->starts[number]; walk->conservative && i < end; i++) {
         claim_touched_texels(work, band, bands->members[i]);

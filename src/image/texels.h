@@ -13,9 +13,9 @@ typedef struct texel_sample {
 } texel_sample;
 
 /* Gets from 1 to TEXEL_BATCH_SIZE samples that lie close together. All those of a texel come in one
- * batch, next to each other, and led by one of the triangle under its centre if that has any. The
- * batches do not depend on the thread count. Different rows are visited at once, on different
- * threads. */
+ * batch, next to each other. The first is of the triangle under its centre, if there is one, and
+ * moves to the centre if it must. The batches do not depend on the thread count. Different rows are
+ * visited at once, on different threads. */
 typedef void texel_visitor(void *context, const texel_sample *samples, size_t count);
 
 typedef struct texel_walk {

@@ -1,5 +1,6 @@
 /* What the maps hold: samples, shared texels, padding, encodings and heights; and refusals. */
 #include "baking.h"
+#include "io/failing.h"
 
 #include <stdlib.h>
 
@@ -175,6 +176,31 @@ Test(maps, bad_settings_are_refused) {
     cr_expect(nrm_bake_check(&(nrm_bake_settings){.width = 40000}, (nrm_bake_files){0}, NULL));
     cr_expect(nrm_bake(NULL, &high.model, NULL, NULL, &baked, NULL) == NRM_IO_ERROR_ARGUMENT);
     cr_expect(nrm_baked_write(&baked, (nrm_bake_files){0}, NULL, NULL) == NRM_IO_ERROR_ARGUMENT);
+}
+
+Test(maps, any_allocation_may_fail) {
+    add_patch(&low, sheet("a_low", 0, 0.5, 0));
+    add_patch(&low, sheet("b_low", 0.5, 1, 0));
+    add_patch(&high, sheet("a_high", 0, 1, 0));
+    add_patch(&high, sheet("b_high", 0, 1, 0));
+    high.model.normals = (nrm_attribute){0};
+    high.model.cad = true;
+    const nrm_bake_settings settings = {
+        .width = 4, .displacement = true, .threads = &(nrm_options){.threads = 1}};
+    const nrm_bake_files files = {"a.png", "b.png", NULL};
+    long failing = 0;
+    for (bool failed = true; failed;) {
+        until_failure = ++failing;
+        nrm_io_status status = nrm_bake(&low.model, &high.model, &settings, NULL, &baked, NULL);
+        status =
+            status ? status : nrm_baked_write(&baked, files, &(nrm_io_options){.threads = 1}, NULL);
+        failed = until_failure <= 0;
+        until_failure = 0;
+        cr_assert(status == (failed ? NRM_IO_ERROR_MEMORY : NRM_IO_OK), "allocation %ld", failing);
+        cr_assert(count_files() == (failed ? 0 : 2));
+        nrm_baked_release(&baked);
+    }
+    cr_expect(failing > 40);
 }
 
 typedef struct watcher {

@@ -74,8 +74,12 @@ Test(texels, every_sample_of_a_tiling_is_visited_once_at_its_own_place) {
             const int y = i / WIDTH;
             const double u = seen.sums[y][x][0] / (side * side) - (x + 0.5) / WIDTH;
             const double v = seen.sums[y][x][1] / (side * side) + (y + 0.5) / HEIGHT;
-            if (seen.samples[y][x] != (int)(side * side) || !seen.visited[i] ||
-                fabs(u - round(u)) + fabs(v - round(v)) > 1e-12) {
+            /* With an even count, the first may have moved from its corner to the centre. */
+            const double moved = side % 2 ? 0 : (0.5 - 0.5 / side) / (side * side);
+            const double errors[2] = {(u - round(u)) * WIDTH, (round(v) - v) * HEIGHT};
+            const bool placed = fabs(errors[0] - errors[1]) < 1e-9 &&
+                                (fabs(errors[0]) < 1e-9 || fabs(errors[0] - moved) < 1e-9);
+            if (seen.samples[y][x] != (int)(side * side) || !seen.visited[i] || !placed) {
                 cr_assert_fail("seed %d, texel %d %d", (int)seed, x, y);
             }
         }

@@ -40,3 +40,8 @@ add_test(NAME peers_blender_bake
           $<TARGET_FILE:normalis_cli> ${NORMALIS_SHARED_DIR}/data/meshes)
 set_tests_properties(peers_blender_bake PROPERTIES
   LABELS peers ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench SKIP_RETURN_CODE 77 TIMEOUT 600)
+
+add_test(NAME peers_baked_in_three
+  COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/baked_in_three.js $<TARGET_FILE:normalis_cli>)
+set_tests_properties(peers_baked_in_three PROPERTIES
+  LABELS peers FIXTURES_REQUIRED npm_packages ENVIRONMENT ${node_path} TIMEOUT 600)

@@ -6,7 +6,7 @@ const os = require("node:os");
 const path = require("node:path");
 const { after, before, test } = require("node:test");
 const { pathToFileURL } = require("node:url");
-const { chromium } = require("playwright-core");
+const { launchChromium } = require("./chromium.js");
 
 const normalis = path.resolve(process.argv[2]);
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "normalis-page-"));
@@ -88,10 +88,7 @@ function difference(page, files) {
 before(async () => {
   fs.writeFileSync(path.join(folder, TITLE), torus());
   view("map.png", ["--mode", "normals", "--size", "64"]);
-  browser = await chromium.launch({
-    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-    args: ["--disable-quic", "--enable-unsafe-swiftshader"],
-  });
+  browser = await launchChromium();
 });
 
 after(async () => {

@@ -50,7 +50,9 @@ def polyface_text(number: int, side: int) -> str:
     return (
         f"  0\nPOLYLINE\n  8\n0\n 66\n1\n 70\n64\n 71\n{(side + 1) ** 2}\n 72\n{2 * side**2}\n"
         + "".join(f"{start}{point_tags(0, p)} 70\n192\n" for p in tile_points(number, side))
-        + "".join(f"{face} 71\n{a + 1}\n 72\n{b + 1}\n 73\n{c + 1}\n" for a, b, c in tile_triangles(side))
+        + "".join(
+            f"{face} 71\n{a + 1}\n 72\n{b + 1}\n 73\n{c + 1}\n" for a, b, c in tile_triangles(side)
+        )
         + "  0\nSEQEND\n"
     )
 

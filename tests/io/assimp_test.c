@@ -13,7 +13,8 @@ SCRATCH_SUITE(assimp);
     "<source id='" id "'><float_array id='" id "s' count='" #count "'>" numbers "</float_array>"   \
     "<technique_common><accessor source='#" id "s' count='4' stride='" #stride "'>" parameters     \
     "</accessor></technique_common></source>"
-#define RGB "<param name='R' type='float'/><param name='G' type='float'/><param name='B' type='float'/>"
+#define RGB                                                                                        \
+    "<param name='R' type='float'/><param name='G' type='float'/><param name='B' type='float'/>"
 #define XYZ "<param name='X'/><param name='Y'/><param name='Z'/>"
 
 /* clang-format off */
@@ -243,6 +244,17 @@ Test(assimp, instancing_is_limited) {
     cr_expect(load("in.dae").mesh.face_count == 500);
     write_bomb(4, 10001);
     expect_failure("in.dae", "the node 'n0' passes the limit of 300 million corners");
+}
+
+/* NULL unless AddressSanitizer is linked. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+__attribute__((weak)) void __asan_init(void);
+
+Test(assimp, a_bomb_that_assimp_itself_expands_meets_the_limit_of_memory) {
+    if (__asan_init) {
+        cr_skip_test("the heap of AddressSanitizer is reserved in advance, so no limit binds it");
+    }
+    cap_resources(256, 20);
     write_bomb(12, 1);
     expect_failure("in.dae", ": assimp ");
 }

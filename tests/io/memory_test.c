@@ -41,3 +41,9 @@ Test(memory, every_failure_is_reported_and_leaves_no_file) {
     fail_each_allocation("between.stl", "again.stl");
     cr_expect(count_files() == 9);
 }
+
+Test(memory, every_failure_in_a_dxf_is_reported) {
+    fail_each_allocation(CASES_DIR "/dxf_insert_nested_scaled_rotated.dxf", "between.obj");
+    fail_each_allocation("between.obj", "new.dxf");
+    fail_each_allocation("new.dxf", "again.dxf");
+}

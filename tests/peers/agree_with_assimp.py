@@ -46,7 +46,9 @@ def expect_same(name, ours, theirs, placed=True):
     for axis in range(3 if placed else 0):
         a, b = (sorted(point[axis] for face in one for point in face) for one in (ours, theirs))
         reach = max(abs(part) for face in theirs for point in face for part in point)
-        assert all(math.isclose(x, y, abs_tol=1e-5 * reach) for x, y in zip(a, b, strict=True)), name
+        assert all(math.isclose(x, y, abs_tol=1e-5 * reach) for x, y in zip(a, b, strict=True)), (
+            name
+        )
 
 
 def convert(path, folder):
@@ -63,7 +65,9 @@ def check_model(path, folder):
     if path.read_bytes()[:2] in (b"\xff\xfe", b"\xfe\xff"):  # assimp takes no UTF-16
         plain = folder / f"plain{path.suffix}"
         plain.write_text(path.read_text("utf-16"))
-    subprocess.run(["assimp", "export", plain, other, "-fobjnomtl"], capture_output=True, check=False)
+    subprocess.run(
+        ["assimp", "export", plain, other, "-fobjnomtl"], capture_output=True, check=False
+    )
     theirs = faces_of(other)[0] if other.exists() else []
     if not theirs:
         return False
@@ -95,7 +99,12 @@ def main():
         for path in sorted(models.glob("*/**/*")):
             inner = path.relative_to(models)
             wanted = not any(word in str(inner).lower() for word in NOT_MESHES)
-            if path.is_file() and wanted and path.suffix.lower() not in NOT_MODELS and inner.parts[0] not in OTHER_FOLDERS:
+            if (
+                path.is_file()
+                and wanted
+                and path.suffix.lower() not in NOT_MODELS
+                and inner.parts[0] not in OTHER_FOLDERS
+            ):
                 count += check_model(path, Path(name))
     print(f"{count} models agree")
     assert count > 200

@@ -1,7 +1,7 @@
 """Checks DXF against ezdxf, in both directions: agree_with_ezdxf.py COMMAND FOLDER...
 
 ezdxf writes seeded random drawings in each version and encoding, and the folders have real ones.
-The command must find ezdxf's faces in them, and ezdxf must find no fault in what the command writes.
+The command must find ezdxf's faces in them, and ezdxf no fault in what the command writes.
 """
 
 import math
@@ -85,7 +85,9 @@ def run(*arguments):
 def audited(path):
     document = ezdxf.readfile(path)
     auditor = document.audit()
-    assert not auditor.errors and not auditor.fixes, [e.message for e in auditor.errors + auditor.fixes]
+    assert not auditor.errors and not auditor.fixes, [
+        e.message for e in auditor.errors + auditor.fixes
+    ]
     return document
 
 

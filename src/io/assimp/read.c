@@ -43,6 +43,9 @@ static const char *extension_by_content(span bytes) {
             return kinds[i].extension;
         }
     }
+    if (strncmp(bytes.begin, "<?xml", 5) == 0 && strstr(bytes.begin, "<COLLADA")) {
+        return "dae";
+    }
     if (is_gltf_1(bytes.begin)) {
         return "gltf";
     }

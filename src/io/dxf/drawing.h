@@ -96,8 +96,8 @@ bool nrm_dxf_measure(dxf_drawing *drawing, expansion *size);
 
 bool nrm_dxf_count_skipped(dxf_drawing *drawing, dxf_tally tally);
 
-/* Warns of what was counted, or refuses the drawing if it has no faces. */
-bool nrm_dxf_report_skipped(dxf_drawing *drawing, bool has_faces);
+/* Warns of what was counted, or refuses the drawing if that is all it has. */
+bool nrm_dxf_report_skipped(dxf_drawing *drawing);
 
 /* ---- expand.c ---- */
 

@@ -194,7 +194,7 @@ bool nrm_dxf_read(reader *in) {
     expansion inserted = {0};
     if (start_tags(&drawing) && read_sections(&drawing) && nrm_dxf_measure(&drawing, &inserted) &&
         nrm_dxf_expand(&drawing, inserted)) {
-        nrm_dxf_report_skipped(&drawing, in->source->indices.count);
+        nrm_dxf_report_skipped(&drawing);
     }
     if (inserted.copies > 0) {
         nrm_list_phrase(&in->source->extras, "blocks (their copies are kept)");

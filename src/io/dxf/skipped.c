@@ -50,7 +50,7 @@ static void list_kinds(const dxf_drawing *drawing, bool acis, char text[LIST_SIZ
     (void)snprintf(text + used, LIST_SIZE - used, others ? ", %zu others" : "%.0zu", others);
 }
 
-bool nrm_dxf_report_skipped(dxf_drawing *drawing, bool has_faces) {
+bool nrm_dxf_report_skipped(dxf_drawing *drawing) {
     static const char remedy[] =
         "convert it to a mesh in the CAD program (MESHSMOOTH in AutoCAD), or export it as STL";
     if (!drawing->kinds_met.count) {
@@ -62,7 +62,8 @@ bool nrm_dxf_report_skipped(dxf_drawing *drawing, bool has_faces) {
     list_kinds(drawing, true, solids);
     list_kinds(drawing, false, others);
     io_call *call = drawing->in->call;
-    if (!has_faces) {
+    const nrm_source *source = drawing->in->source;
+    if (solids[0] ? !source->indices.count : !source->positions.count) {
         return solids[0]
                    ? nrm_fail(call, NRM_IO_ERROR_CONTENT,
                               "no mesh entities; %s (ACIS) cannot be read: %s", solids, remedy)

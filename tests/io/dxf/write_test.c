@@ -73,6 +73,13 @@ Test(dxf_write, a_part_too_large_for_a_polyface_stays_one_mesh) {
     }
 }
 
+Test(dxf_write, a_mesh_whose_faces_are_all_lines_can_be_read_back) {
+    const nrm_model model = load_text("in.obj", TRIANGLE_VERTICES "f 1 1 2\n");
+    save("out.dxf", &model, NRM_ENCODING_AUTO);
+    cr_expect(load("out.dxf").mesh.vertex_count == 2);
+    expect_part(warnings, "1 with fewer than three corners");
+}
+
 static void expect_unwritten(const nrm_model *model, nrm_encoding encoding, const char *cause) {
     nrm_io_error error;
     const nrm_io_options options = {.encoding = encoding};

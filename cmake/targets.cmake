@@ -30,3 +30,22 @@ function(normalis_fortran_defaults target)
   target_compile_options(${target} PRIVATE
     "$<$<Fortran_COMPILER_ID:GNU>:-std=f2018;-Wall;-Wextra;$<$<BOOL:${NORMALIS_WERROR}>:-Werror>>")
 endfunction()
+
+# normalis_add_library(NAME ABOVE library SOURCES file... [LINKS library...])
+# Makes normalis::NAME, one of the static libraries above the core.
+function(normalis_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 library "" ABOVE "SOURCES;LINKS")
+  set(target normalis_${name})
+  add_library(${target} STATIC ${library_SOURCES})
+  add_library(normalis::${name} ALIAS ${target})
+  normalis_target_defaults(${target})
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  target_compile_options(${target} PRIVATE -fno-math-errno)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} SYSTEM PRIVATE ${NORMALIS_JANSSON_DIR})
+  target_link_libraries(${target} PUBLIC normalis::${library_ABOVE} PRIVATE ${library_LINKS} m)
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name}
+    POSITION_INDEPENDENT_CODE ON
+    C_VISIBILITY_PRESET hidden)
+endfunction()

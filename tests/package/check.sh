@@ -47,20 +47,26 @@ check_installed_files() {
     prefix/bin/normalis --help >/dev/null
 
     # The shared library exports what the headers declare, and nothing else.
+    nm -g --defined-only --format=just-symbols "$libdir"/libnormalis_{io,image,view,bake,level}.a >above
     diff <(grep -rh '^NRM_API' --exclude=mpi.h prefix/include/normalis |
-        sed 's/^[^(]*\b\(nrm_[a-z0-9_]*\)(.*/\1/' | sort) \
+        sed 's/^[^(]*\b\(nrm_[a-z0-9_]*\)(.*/\1/' | grep -vxFf above | sort) \
         <(nm -D --defined-only --format=just-symbols "$libdir/libnormalis.so" | sort)
+    diff <(ls -I mpi.h "$source/include/normalis") <(ls -I mpi.h -I '*.mod' prefix/include/normalis)
     # Hidden symbols of a static library still clash with a user's. No C name starts with a dot.
     nm -g --defined-only --format=just-symbols "$libdir/libnormalis.a" >symbols
     grep -q '^nrm_normals$' symbols
-    if grep -v -e '^nrm_' -e '^\.gomp_' -e '\.o:$' -e '^$' symbols; then
-        fail "The static library defines these symbols without the prefix nrm_"
+    if grep -v -e '^nrm_' -e '^\.gomp_' -e '\.o:$' -e '^$' symbols above; then
+        fail "The static libraries define these symbols without the prefix nrm_"
     fi
 }
 
 check_find_package() {
     install_and_move
-    build_consumers -DCMAKE_PREFIX_PATH="$work/prefix" -DVERSION="$version"
+    build_consumers -DCMAKE_PREFIX_PATH="$work/prefix" -DVERSION="$version" \
+        -DCMAKE_DISABLE_FIND_PACKAGE_{assimp,embree,PNG}=ON
+    cmake -S consumer/files -B files -DCMAKE_PREFIX_PATH="$work/prefix"
+    cmake --build files
+    files/files
 }
 
 check_pkg_config() {
@@ -76,6 +82,9 @@ check_pkg_config() {
     "${CXX:-c++}" -std=c++11 -x c++ consumer/consumer.c -o cxx_shared "${shared[@]}"
     "${CXX:-c++}" -std=c++11 -x c++ consumer/consumer.c -o cxx_static "${static[@]}"
     run_consumers .
+    read -ra shared <<<"$(pkg-config --cflags --libs normalis-level normalis-view)"
+    "$CC" -std=c99 consumer/files/files.c -o files "${shared[@]}"
+    ./files
 }
 
 # The repository is made from the files as they are, committed or not. It holds only the core, and

@@ -1,5 +1,6 @@
 // normalis_bench_view [MESH [MODE]]: a million triangles drawn at 1024 x 1024, in passes of the
-// textbook loop over the same mesh. A drawing is all of nrm_view_draw, its normals included.
+// textbook loop over the same mesh. A drawing is all of nrm_view_draw, with its normals and
+// tangents.
 #include "mesh.h"
 #include "yardsticks/yardsticks.h"
 
@@ -53,6 +54,38 @@ double covered(const Pixels &pixels) {
     return 3 * static_cast<double>(count) / static_cast<double>(pixels.size());
 }
 
+// A mesh with all that any mode needs: UVs by projection, a map, and a few reversed normals.
+struct Subject {
+    static constexpr size_t map_side = 2048;
+    nrm_mesh faces;
+    std::vector<double> positions, uvs, faulty_normals;
+    Pixels texels = Pixels(3 * map_side * map_side, 160);
+    nrm_image map{map_side, map_side, 3, 8, texels.data(), 0};
+
+    Subject(const Mesh &mesh, const std::vector<Point> &normals) : faces(mesh.view()) {
+        const auto [low, high] = std::ranges::minmax(mesh.positions);
+        for (size_t vertex = 0; vertex < normals.size(); vertex++) {
+            const Point &point = mesh.positions[vertex];
+            positions.insert(positions.end(), point.begin(), point.end());
+            uvs.insert(uvs.end(), {point[0] / (high[0] - low[0]), point[1] / (high[0] - low[0])});
+            for (const float component : normals[vertex]) {
+                faulty_normals.push_back(vertex % 1000 ? component : -component);
+            }
+        }
+    }
+
+    nrm_model model(nrm_view_mode mode) const {
+        nrm_model made{};
+        made.mesh = faces;
+        made.positions = positions.data();
+        made.uvs = {uvs.data(), faces.vertex_count, nullptr};
+        if (mode == NRM_VIEW_FAULTS) {
+            made.normals = {faulty_normals.data(), faces.vertex_count, nullptr};
+        }
+        return made;
+    }
+};
+
 // Returns whether every mode was within the target.
 bool time_modes(const char *name, const Mesh &mesh, const std::string &only) {
     const nrm_mesh faces = mesh.view();
@@ -60,26 +93,24 @@ bool time_modes(const char *name, const Mesh &mesh, const std::string &only) {
     const double pass = least_seconds(10, [&] {
         textbook_f32.triangles[NRM_WEIGHT_AREA](&faces, mesh.positions.data(), normals.data());
     });
-    std::vector<double> positions;
-    for (const Point &point : mesh.positions) {
-        positions.insert(positions.end(), point.begin(), point.end());
-    }
-    nrm_model model{};
-    model.mesh = faces;
-    model.positions = positions.data();
+    const Subject subject(mesh, normals);
     const std::pair<const char *, nrm_view_mode> modes[] = {{"lit", NRM_VIEW_LIT},
                                                             {"flat", NRM_VIEW_FLAT},
                                                             {"normals", NRM_VIEW_NORMALS},
                                                             {"vertex-lines", NRM_VIEW_VERTEX_LINES},
                                                             {"face-lines", NRM_VIEW_FACE_LINES},
-                                                            {"faults", NRM_VIEW_FAULTS}};
+                                                            {"tangents", NRM_VIEW_TANGENTS},
+                                                            {"faults", NRM_VIEW_FAULTS},
+                                                            {"normal-map", NRM_VIEW_NORMAL_MAP}};
     bool met = true;
     for (const auto &[mode_name, mode] : modes) {
         if (!only.empty() && only != mode_name) {
             continue;
         }
+        const nrm_model model = subject.model(mode);
         nrm_view_options view{};
         view.mode = mode;
+        view.normal_map = &subject.map;
         Pixels alone;
         Pixels shared;
         const double one = seconds_to_draw(model, view, 1, alone);

@@ -212,10 +212,12 @@ static inline nrm_vector samples_color(const projection *seen, const uint32_t *o
     return sum;
 }
 
-/* A texture has detail within a triangle, so each quarter of the pixel is coloured apart. */
+/* A texture has detail within a triangle, so a pixel that one fills is coloured in quarters. */
 static inline nrm_vector pixel_color(const projection *seen, const uint32_t *owners, double x,
                                      double y) {
-    const unsigned together = seen->shown.look == LOOK_MAPPED ? SAMPLE_COUNT / 4 : SAMPLE_COUNT;
+    const bool quartered =
+        seen->shown.look == LOOK_MAPPED && samples_of(owners, owners[0]) == (1 << SAMPLE_COUNT) - 1;
+    const unsigned together = quartered ? SAMPLE_COUNT / 4 : SAMPLE_COUNT;
     nrm_vector sum = {0, 0, 0};
     for (unsigned first = 0; first < SAMPLE_COUNT; first += together) {
         sum = nrm_add(sum, samples_color(seen, owners, ((1U << together) - 1) << first, x, y));

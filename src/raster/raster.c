@@ -3,6 +3,7 @@
 #include "paint.h"
 
 #include <normalis/parallel.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,8 @@ typedef struct bin_entry {
 } bin_entry;
 
 typedef struct job {
+    const io_call *call;
+    atomic_bool cancelled;
     projection seen;
     size_t primitive_count, chunk_count, band_count;
     size_t tall_bin;
@@ -138,8 +141,20 @@ static void cover_bins(const job *work, const band *rows, size_t chunk, size_t f
     }
 }
 
+/* One worker asks for all, so the caller's functions never run twice at once. */
+static bool goes_on(job *work, size_t number, size_t worker) {
+    const nrm_io_options *options = &work->call->options;
+    if (worker == 0) {
+        nrm_progress(work->call, "drawing", (double)number / (double)work->band_count);
+        if (options->cancelled && options->cancelled(options->context)) {
+            work->cancelled = true;
+        }
+    }
+    return !work->cancelled;
+}
+
 static void draw_band(void *context, size_t number, size_t worker) {
-    const job *work = context;
+    job *work = context;
     const camera *view = &work->seen.view;
     const size_t top = number * BAND_ROWS;
     const band rows = {(pixel_samples *)(work->scratch + worker * work->scratch_size),
@@ -147,6 +162,9 @@ static void draw_band(void *context, size_t number, size_t worker) {
                        (int32_t)smaller(top + BAND_ROWS, view->height)};
     memset(rows.pixels, 0, BAND_ROWS * view->width * sizeof *rows.pixels);
     for (size_t chunk = 0; chunk < work->chunk_count; chunk++) {
+        if (!goes_on(work, number, worker)) {
+            return;
+        }
         cover_bins(work, &rows, chunk, number ? 2 * number - 1 : 0, 2 * number + 1);
         cover_bins(work, &rows, chunk, work->tall_bin, work->tall_bin);
     }
@@ -155,7 +173,8 @@ static void draw_band(void *context, size_t number, size_t worker) {
 
 bool nrm_rasterize(io_call *call, const drawing *shown, const camera *view,
                    const nrm_options *threads, uint8_t *rgb) {
-    job work = {.seen = nrm_projection(shown, view),
+    job work = {.call = call,
+                .seen = nrm_projection(shown, view),
                 .primitive_count = shown->scene->triangle_count + shown->lines.count,
                 .band_count = (view->height + BAND_ROWS - 1) / BAND_ROWS,
                 .scratch_size = BAND_ROWS * view->width * sizeof(pixel_samples),
@@ -184,5 +203,8 @@ bool nrm_rasterize(io_call *call, const drawing *shown, const camera *view,
     free(work.entries);
     free(work.starts);
     free(work.scratch);
+    if (work.cancelled) {
+        return nrm_fail(call, NRM_IO_ERROR_SYSTEM, "drawing was cancelled");
+    }
     return allocated || nrm_fail_memory(call);
 }

@@ -1,9 +1,8 @@
 /* Each kind of line lists its sites, which are thinned, and then describes those that stay. */
 #include "lines.h"
+#include "faults.h"
 #include "io/copies.h"
 #include "thinning.h"
-
-#include <normalis/surface.h>
 
 enum { BATCH = 1024 };
 
@@ -151,37 +150,20 @@ void nrm_tangent_lines(io_call *call, const subject *shown, line_set *set) {
     free(list.sites);
 }
 
-static void add_vertices(const subject *shown, site_list *list, nrm_list vertices) {
-    for (size_t i = 0; i < vertices.count; i++) {
-        add_site(shown, list, nrm_get_xyz(shown->complete.model.positions, vertices.numbers[i]),
-                 vertices.numbers[i]);
-    }
-}
-
 /* A bad normal has no direction, or hides under the surface. So its pin stands on the surface's
  * own. */
 void nrm_fault_lines(io_call *call, const subject *shown, line_set *set) {
     const nrm_model *model = &shown->complete.model;
-    nrm_mesh mesh = model->mesh;
-    mesh.rest = nrm_input_f64(model->positions);
-    const nrm_stored_normals normals = {nrm_input_f64(model->normals.values),
-                                        model->normals.indices, model->normals.count};
-    nrm_findings *found;
-    /* Finding faults as `normalis check` does means welding, which takes longer than drawing. */
-    if (!shown->doubtful ||
-        !nrm_core_succeeded(call, nrm_findings_create(&mesh, &normals, NULL, &shown->view->normals,
-                                                      &found, NULL))) {
-        return;
+    bool *faults = nrm_find_faults(call, shown);
+    site_list list = {nrm_new_array(call, model->mesh.vertex_count, sizeof(site)), 0};
+    for (size_t vertex = 0; faults && list.sites && vertex < model->mesh.vertex_count; vertex++) {
+        if (faults[vertex]) {
+            add_site(shown, &list, nrm_get_xyz(model->positions, vertex), vertex);
+        }
     }
-    const size_t count = found->opposed_vertices.count + found->directionless_vertices.count;
-    site_list list = {nrm_new_array(call, count, sizeof(site)), 0};
-    double *outward = count ? nrm_smooth_normals(call, model, &shown->view->normals) : NULL;
-    if (list.sites && outward) {
-        add_vertices(shown, &list, found->opposed_vertices);
-        add_vertices(shown, &list, found->directionless_vertices);
-        thin(call, shown, &list, 1, set);
-    }
-    for (size_t i = 0; i < list.count; i++) {
+    thin(call, shown, &list, 1, set);
+    double *outward = list.count ? nrm_smooth_normals(call, model, &shown->view->normals) : NULL;
+    for (size_t i = 0; outward && i < list.count; i++) {
         const size_t vertex = list.sites[i].number;
         set->lines[set->count++] = (scene_line){.root = nrm_get_xyz(model->positions, vertex),
                                                 .direction = nrm_get_xyz(outward, vertex),
@@ -190,11 +172,12 @@ void nrm_fault_lines(io_call *call, const subject *shown, line_set *set) {
     }
     free(outward);
     free(list.sites);
-    nrm_findings_destroy(found);
+    free(faults);
 }
 
 /* Adds up the triangles' areas, and marks each vertex whose normal one of them bears out. */
-static bool survey_batch(io_call *call, subject *shown, size_t first, bool *borne_out) {
+static bool survey_batch(io_call *call, subject *shown, size_t first) {
+    bool *borne_out = shown->borne_out;
     const scene *world = &shown->scene;
     const size_t left = world->triangle_count - first;
     const uint32_t *indices = world->indices + 3 * first;
@@ -219,18 +202,15 @@ static bool survey_batch(io_call *call, subject *shown, size_t first, bool *born
 }
 
 bool nrm_survey_subject(io_call *call, subject *shown) {
-    if (shown->surveyed) {
+    if (shown->borne_out) {
         return true;
     }
-    const scene *world = &shown->scene;
-    bool *borne_out = nrm_new_array(call, world->vertex_count, sizeof *borne_out);
-    shown->surveyed = borne_out;
-    for (size_t first = 0; shown->surveyed && first < world->triangle_count; first += BATCH) {
-        shown->surveyed = survey_batch(call, shown, first, borne_out);
+    shown->borne_out = nrm_new_array(call, shown->scene.vertex_count, sizeof *shown->borne_out);
+    bool surveyed = shown->borne_out;
+    for (size_t first = 0; surveyed && first < shown->scene.triangle_count; first += BATCH) {
+        surveyed = survey_batch(call, shown, first);
     }
-    shown->doubtful = borne_out && memchr(borne_out, false, world->vertex_count);
-    free(borne_out);
-    return shown->surveyed;
+    return surveyed;
 }
 
 double nrm_line_length(const subject *shown) {

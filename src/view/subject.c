@@ -195,5 +195,6 @@ void nrm_release_subject(subject *shown) {
     free(world->ranges);
     free(world->textures);
     free(shown->corners);
+    free(shown->borne_out);
     nrm_release_complete_model(&shown->complete);
 }

@@ -11,9 +11,9 @@ typedef struct subject {
     scene scene;
     uint32_t *corners; /* for each of the scene's vertices, a corner of the model that has it */
 
-    bool surveyed; /* which only lines need; it sets these two */
-    double area;   /* of the scene */
-    bool doubtful; /* some normal points to the front of none of its triangles */
+    /* Only lines need these, so they wait for nrm_survey_subject. */
+    double area;     /* of the scene */
+    bool *borne_out; /* for each of its vertices: the normal is in front of one of its triangles */
 } subject;
 
 /* What only some modes use. */

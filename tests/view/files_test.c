@@ -144,6 +144,22 @@ Test(files, what_cannot_be_shown_is_refused_and_the_file_kept) {
     cr_expect(count_files() == 5);
 }
 
+static bool after_a_while(void *count) {
+    return ++*(int *)count > 3;
+}
+
+Test(files, drawing_can_be_cancelled) {
+    const nrm_model square = model_of(SQUARE);
+    int count = 0;
+    const nrm_io_options options = {.cancelled = after_a_while, .context = &count};
+    nrm_image image;
+    nrm_io_error error;
+    cr_expect(nrm_view_draw(&square, &(nrm_view_options){.normals.threads = 1}, &options, &image,
+                            NULL, &error) == NRM_IO_ERROR_SYSTEM);
+    cr_expect_str_eq(error.message, "model: drawing was cancelled");
+    cr_expect(!image.samples);
+}
+
 static long allocations_left = -1;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */

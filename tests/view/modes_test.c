@@ -109,6 +109,16 @@ Test(modes, faults_mark_back_faces_and_bad_normals_alone) {
               is_background(color_at(&bad, -1.01, -1.01)));
 }
 
+/* Two sheets leave one edge at a sharp angle. The normal on their seam is behind the first. */
+Test(modes, a_normal_that_suits_a_face_across_a_seam_gets_no_pin) {
+#define FOLDED_SHEET                                                                               \
+    "v 0 0 0\nv 0 1 0\nv -1 0 0\nv -0 0 0\nv 0 1 0\nv -1 0 -1\nvn 1 0 -0.1\nvn 0 0 1\nf 1//1 "     \
+    "2//1 3//2\n"
+    const nrm_view_options view = {.mode = NRM_VIEW_FAULTS};
+    cr_expect(draw(model_of(FOLDED_SHEET), view).report.lines == 2);
+    cr_expect(draw(model_of(FOLDED_SHEET "f 5//1 4//1 6//1\n"), view).report.lines == 0);
+}
+
 /* (0.48, 0.6, 0.64) */
 static uint16_t leaning[3] = {48496, 52428, 53739};
 static const nrm_image leaning_map = {1, 1, 3, 16, leaning, 0};

@@ -15,7 +15,7 @@ const palette nrm_palette = {
     .light_colors = {{0.86, 0.82, 0.76}, {0.10, 0.12, 0.16}, {0.32, 0.36, 0.44}},
     .halfway = {-0.268328, 0.357771, 0.894427},
     .gloss = {0.2, 0.2, 0.2},
-    .back_shade = {0.55, 0.55, 0.62},
+    .back_shade = {0.62, 0.62, 0.72},
 };
 
 static inline nrm_vector tinted(nrm_vector a, nrm_vector b) {

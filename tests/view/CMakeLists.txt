@@ -2,6 +2,5 @@
 
 normalis_add_test(view_test
   SOURCES camera_test.c cover_test.c files_test.c modes_test.c pictures.c
-  LIBRARIES normalis::view io_test_support)
+  LIBRARIES normalis::view io_test_support failing_allocations)
 target_include_directories(view_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_options(view_test PRIVATE LINKER:--wrap=calloc,--wrap=aligned_alloc)

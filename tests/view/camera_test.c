@@ -37,6 +37,20 @@ Test(camera, any_orbit_fills_the_picture_with_the_mesh_and_its_lines) {
     }
 }
 
+Test(camera, ground_that_runs_into_the_distance_is_centred) {
+    const picture drawn = draw(model_of(SQUARE), (nrm_view_options){.camera.up = NRM_UP_Z});
+    size_t margins[2] = {SIDE, SIDE};
+    for (size_t i = 0; i < (size_t)SIDE * SIDE; i++) {
+        const size_t row = i / SIDE;
+        if (!is_background(drawn.pixels[row][i % SIDE])) {
+            margins[0] = margins[0] < row ? margins[0] : row;
+            margins[1] = SIDE - 1 - row;
+        }
+    }
+    cr_expect(margins[0] > 20 && labs((long)margins[0] - (long)margins[1]) <= 1, "%zu, %zu",
+              margins[0], margins[1]);
+}
+
 Test(camera, the_picture_is_the_same_at_any_scale_and_place) {
     static const double cases[][2] = {
         {0x1p-450, 0}, {0x1p+450, 0}, {0.125, 4194304}, {0x1p-1000, 0}, {0x1p+1023, 0}};

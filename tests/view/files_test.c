@@ -1,4 +1,5 @@
 /* The files that a view is written as, and the calls' refusals. */
+#include "io/failing.h"
 #include "pictures.h"
 
 #include <math.h>
@@ -160,21 +161,6 @@ Test(files, drawing_can_be_cancelled) {
     cr_expect(!image.samples);
 }
 
-static long allocations_left = -1;
-
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
-void *__real_calloc(size_t count, size_t size);
-void *__real_aligned_alloc(size_t alignment, size_t size);
-
-void *__wrap_calloc(size_t count, size_t size) {
-    return allocations_left-- == 0 ? NULL : __real_calloc(count, size);
-}
-
-void *__wrap_aligned_alloc(size_t alignment, size_t size) {
-    return allocations_left-- == 0 ? NULL : __real_aligned_alloc(alignment, size);
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
-
 Test(files, any_allocation_may_fail) {
     const nrm_model model =
         model_of(SQUARE_VERTICES SQUARE_UVS "vn 0 0 -1\nf 1/1/1 2/2/1 3/3/1\nf 1/1 2/2 3/3 4/4\n");
@@ -188,10 +174,10 @@ Test(files, any_allocation_may_fail) {
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         bool failed = true;
         for (long allowed = 0; failed; allowed++) {
-            allocations_left = allowed;
+            until_failure = allowed + 1;
             const nrm_io_status status = nrm_view_write(paths[i], &model, &view, NULL, NULL, NULL);
-            failed = allocations_left < 0;
-            allocations_left = -1;
+            failed = until_failure <= 0;
+            until_failure = 0;
             cr_assert(status == (failed ? NRM_IO_ERROR_MEMORY : NRM_IO_OK), "%s, allocation %ld",
                       paths[i], allowed);
             cr_assert(count_files() == 1 + i + !failed && (failed || allowed > 10));

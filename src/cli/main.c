@@ -3,6 +3,7 @@
 #include "progress.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,6 +57,10 @@ static int dispatch(int count, char **words) {
 int main(int count, char **words) {
     /* A limit on file size is then an error of writing like any other, and is cleaned up after. */
     (void)signal(SIGXFSZ, SIG_IGN);
+
+    /* Memory that one step frees then serves the next, which spares a page fault for each 4 KB. */
+    (void)mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    (void)mallopt(M_TRIM_THRESHOLD, 16 << 20);
 
     const int status = dispatch(count - 1, words + 1);
     clear_progress();

@@ -78,25 +78,31 @@ static nrm_status shade_vertices(const settings *chosen, const nrm_model *model,
  * is evidence enough that it is smooth, even between two parts. */
 static nrm_status follow_stored(const settings *chosen, const nrm_model *model,
                                 const uint32_t *groups, shading *result, nrm_report *report) {
-    const nrm_mesh mesh = mesh_at_rest(model);
+    nrm_mesh mesh = mesh_at_rest(model);
+    nrm_mesh vertices = nrm_triangles(NULL, 0, mesh.vertex_count);
+    vertices.rest = mesh.rest;
     nrm_sharing sharing = {.weld = true, .welding.tolerance = chosen->sharing.welding.tolerance};
     nrm_split *points;
-    nrm_status status = nrm_split_create(&mesh, &sharing, &chosen->normals, &points, report);
+    nrm_status status = nrm_split_create(&vertices, &sharing, &chosen->normals, &points, report);
     const size_t coincident = count_joined(points);
-    nrm_split_destroy(points);
 
-    sharing.weld = coincident > 0;
+    uint32_t *parts = NULL;
+    if (coincident && !chosen->sharing.weld) {
+        status = isolate_directionless(model, &parts);
+    }
+    if (parts) {
+        sharing.welding.parts = parts;
+    } else {
+        sharing = (nrm_sharing){0};
+        mesh.normal_groups = coincident ? points->mesh.normal_groups : NULL;
+    }
     sharing.stored_normals = stored_normals_of(model);
     sharing.smoothing_groups = groups;
-    uint32_t *parts = NULL;
-    if (sharing.weld && !chosen->sharing.weld) {
-        sharing.welding.parts = parts = isolate_directionless(model);
-        status = parts ? NRM_OK : NRM_ERROR_MEMORY;
-    }
-    if (status == NRM_OK && (sharing.weld || sharing.stored_normals.indices)) {
+    if (status == NRM_OK && (coincident || sharing.stored_normals.indices)) {
         status = nrm_split_create(&mesh, &sharing, &chosen->normals, &result->split, report);
     }
     result->hard_seams = count_joined(result->split) < coincident;
+    nrm_split_destroy(points);
     free(parts);
     return status;
 }
@@ -176,6 +182,10 @@ static nrm_status shade_machined(const settings *chosen, const nrm_model *model,
 
 nrm_status shade(const settings *chosen, const nrm_model *model, shading *result,
                  nrm_report *report) {
+    /* For one small mesh, starting threads takes longer than they save. */
+    settings own = *chosen;
+    own.normals.threads += !own.normals.threads && model->mesh.face_count < 250000;
+    chosen = &own;
     if (model->cad && chosen->keep_edges && !model->normals.values) {
         return shade_machined(chosen, model, result, report);
     }

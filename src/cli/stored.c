@@ -26,7 +26,8 @@ bool is_worthless(const nrm_mesh *mesh, const nrm_attribute *stored, const nrm_a
                   bool *unfit) {
     size_t compared = 0;
     size_t unrelated = 0;
-    for (size_t corner = 0; corner < nrm_first_corner(mesh, mesh->face_count); corner++) {
+    const size_t corner_count = nrm_first_corner(mesh, mesh->face_count);
+    for (size_t corner = 0; corner < corner_count; corner++) {
         const size_t index = nrm_vector_at(mesh, stored, corner);
         const double *fresh = computed->values + 3 * (size_t)nrm_vector_at(mesh, computed, corner);
         if (index != NRM_NO_INDEX && dot(fresh, fresh) != 0) {
@@ -49,24 +50,34 @@ typedef struct sum_record {
     bool moved;               /* it differs from one of them by more than rounding */
 } sum_record;
 
-/* Across a very shallow hard edge the normals of one run agree closely enough to be merged by the
- * next. That alone must not make a file change. */
-static bool is_current(const nrm_mesh *mesh, const nrm_attribute *stored,
-                       const nrm_attribute *computed, const uint32_t *groups, sum_record *sums) {
-    for (size_t corner = 0; corner < nrm_first_corner(mesh, mesh->face_count); corner++) {
+/* Whether every corner's stored normal is near its computed one. If so, `sums` is complete. */
+static bool are_near(const nrm_mesh *mesh, const nrm_attribute *stored,
+                     const nrm_attribute *computed, const uint32_t *groups, sum_record *sums) {
+    const size_t corner_count = nrm_first_corner(mesh, mesh->face_count);
+    for (size_t corner = 0; corner < corner_count; corner++) {
         const size_t index = nrm_vector_at(mesh, stored, corner);
         const size_t normal = nrm_vector_at(mesh, computed, corner);
+        sum_record *sum = &sums[groups ? groups[normal] : normal];
+        if (sum->stored_plus_one == index + 1) {
+            continue;
+        }
         const double *fresh = computed->values + 3 * normal;
         if (index == NRM_NO_INDEX || !within(stored->values + 3 * index, fresh, merging)) {
             return false;
         }
         const double *old = stored->values + 3 * index;
-        sum_record *sum = &sums[groups ? groups[normal] : normal];
         sum->merged |= sum->stored_plus_one &&
                        !within(old, stored->values + 3 * (size_t)(sum->stored_plus_one - 1), 0);
         sum->moved |= !within(old, fresh, rounding);
         sum->stored_plus_one = (uint32_t)index + 1;
     }
+    return true;
+}
+
+/* Across a very shallow hard edge the normals of one run agree closely enough to be merged by the
+ * next. That alone must not make a file change. */
+static bool is_current(const nrm_attribute *stored, const nrm_attribute *computed,
+                       const sum_record *sums) {
     bool current = true;
     for (size_t i = 0; i < computed->count && current; i++) {
         current = sums[i].merged || !sums[i].moved;
@@ -83,8 +94,8 @@ nrm_status judge_stored(const nrm_mesh *mesh, const nrm_attribute *stored,
     if (!sums) {
         return NRM_ERROR_MEMORY;
     }
-    if (is_current(mesh, stored, computed, groups, sums)) {
-        *result = STORED_CURRENT;
+    if (are_near(mesh, stored, computed, groups, sums)) {
+        *result = is_current(stored, computed, sums) ? STORED_CURRENT : STORED_PLAUSIBLE;
     } else {
         *result = is_worthless(mesh, stored, computed, NULL) ? STORED_WORTHLESS : STORED_PLAUSIBLE;
     }
@@ -92,18 +103,32 @@ nrm_status judge_stored(const nrm_mesh *mesh, const nrm_attribute *stored,
     return NRM_OK;
 }
 
-uint32_t *isolate_directionless(const nrm_model *model) {
+static bool has_direction(const nrm_attribute *normals, size_t index) {
+    return index != NRM_NO_INDEX &&
+           dot(normals->values + 3 * index, normals->values + 3 * index) > 0;
+}
+
+nrm_status isolate_directionless(const nrm_model *model, uint32_t **parts) {
     const nrm_mesh *mesh = &model->mesh;
-    uint32_t *parts = calloc(mesh->vertex_count, sizeof *parts);
-    for (size_t vertex = 0; parts && vertex < mesh->vertex_count; vertex++) {
-        parts[vertex] = (uint32_t)vertex + 1;
+    uint32_t *own = *parts = calloc(mesh->vertex_count, sizeof *own);
+    if (!own) {
+        return NRM_ERROR_MEMORY;
     }
-    for (size_t corner = 0; parts && corner < nrm_first_corner(mesh, mesh->face_count); corner++) {
-        const size_t index = nrm_vector_at(mesh, &model->normals, corner);
-        const double *normal = index == NRM_NO_INDEX ? NULL : model->normals.values + 3 * index;
-        if (normal && dot(normal, normal) > 0) {
-            parts[((const uint32_t *)mesh->indices)[corner]] = 0;
+    size_t alone = mesh->vertex_count;
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        own[vertex] = (uint32_t)vertex + 1;
+    }
+    const size_t corner_count = nrm_first_corner(mesh, mesh->face_count);
+    for (size_t corner = 0; corner < corner_count; corner++) {
+        uint32_t *part = &own[((const uint32_t *)mesh->indices)[corner]];
+        if (*part && has_direction(&model->normals, nrm_vector_at(mesh, &model->normals, corner))) {
+            *part = 0;
+            alone--;
         }
     }
-    return parts;
+    if (!alone) {
+        free(own);
+        *parts = NULL;
+    }
+    return NRM_OK;
 }

@@ -21,7 +21,7 @@ bool is_worthless(const nrm_mesh *mesh, const nrm_attribute *stored, const nrm_a
                   bool *unfit);
 
 /* Parts for a weld, in which each vertex without a stored direction is alone: the core takes two
- * missing normals to agree. For the caller to free; NULL without memory. */
-uint32_t *isolate_directionless(const nrm_model *model);
+ * missing normals to agree. For the caller to free; NULL if there is no such vertex. */
+nrm_status isolate_directionless(const nrm_model *model, uint32_t **parts);
 
 #endif

@@ -53,16 +53,13 @@ static bool read_stream(off_reader *off, double *values, size_t count) {
     return true;
 }
 
-static bool read_integer(off_reader *off, int64_t *value) {
+static bool read_any_integer(off_reader *off, int64_t *value) {
     if (off->in->binary) {
         *value = take_binary(off) ? (int32_t)word_at(off->at - 4, NRM_ENCODING_BIG_ENDIAN) : 0;
         return off->in->call->status == NRM_IO_OK;
     }
     span word;
     double number;
-    if (take_plain_integer(&off->at, value)) {
-        return true;
-    }
     if (!next_token(&off->at, &word)) {
         return fail_short(off);
     }
@@ -72,6 +69,11 @@ static bool read_integer(off_reader *off, int64_t *value) {
     }
     *value = (int64_t)number;
     return true;
+}
+
+static inline bool read_integer(off_reader *off, int64_t *value) {
+    return (!off->in->binary && take_plain_integer(&off->at, value)) ||
+           read_any_integer(off, value);
 }
 
 /* Whether the `count` words that follow the first `skipped` at `at` are all integers. */
@@ -181,6 +183,9 @@ static bool read_vertex(off_reader *off) {
 /* In text a face's colour is the rest of its line. In binary a count precedes it. */
 static bool read_face_color(off_reader *off, bool is_face) {
     reader *in = off->in;
+    if (!in->binary && ends_line(*off->at)) {
+        return true;
+    }
     double values[4];
     double rgba[4];
     stored_color color = {.values = values, .place = off->at};
@@ -264,7 +269,8 @@ static bool read_body(reader *in, size_t vertex_count, bool lined) {
     off_reader off = {in, layout, layout->vertices, in->source->bytes + in->source->size,
                       .vertex_count = vertex_count};
     layout->lined = lined;
-    bool done = read_records(&off, "vertex", vertex_count, read_vertex);
+    bool done = nrm_expect(in, vertex_count, layout->kind.normals, layout->face_count) &&
+                read_records(&off, "vertex", vertex_count, read_vertex);
     layout->faces = off.at;
     done = done && read_records(&off, "face", layout->face_count, read_face) && check_end(&off);
     if (done) {

@@ -51,12 +51,8 @@ void nrm_put_with_points(writer *out, span numbers) {
     }
 }
 
-/* Where a number can be printed straight into the buffer. */
 static char *room_for_number(writer *out) {
-    if (sizeof out->buffer - out->used <= DECIMAL_SIZE) {
-        nrm_flush(out, "", 0);
-    }
-    return out->buffer + out->used;
+    return room_for(out, DECIMAL_SIZE + 1);
 }
 
 static void keep_up_to(writer *out, const char *end) {

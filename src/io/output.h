@@ -37,6 +37,14 @@ static inline void put_bytes(writer *out, const void *bytes, size_t size) {
     }
 }
 
+/* Where a few bytes can go straight into the buffer. The caller adds what it keeps to `used`. */
+static inline char *room_for(writer *out, size_t size) {
+    if (size > sizeof out->buffer - out->used) {
+        nrm_flush(out, "", 0);
+    }
+    return out->buffer + out->used;
+}
+
 static inline void put_text(writer *out, const char *text) {
     put_bytes(out, text, strlen(text));
 }
@@ -46,7 +54,10 @@ static inline void put_span(writer *out, span text) {
 }
 
 static inline void put_newline(writer *out) {
-    put_text(out, out->newline);
+    put_bytes(out, out->newline, 1);
+    if (out->newline[1]) {
+        put_bytes(out, "\n", 1);
+    }
 }
 
 /* Copies a source's text from *copied up to `part`, and drops `part` for the caller to replace. */

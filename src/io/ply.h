@@ -84,10 +84,6 @@ const char *nrm_ply_encoding_name(nrm_encoding encoding);
 /* Sets the source's layout and encoding, and checks the counts against the file's size. */
 bool nrm_ply_read_header(reader *in);
 
-/* Binary values of any type, in either byte order. */
-double nrm_ply_decode(const char *bytes, ply_type type, nrm_encoding encoding);
-void nrm_ply_encode(char *bytes, double value, ply_type type, nrm_encoding encoding);
-
 /* The end of a triangle strip so far. */
 typedef struct ply_strip {
     uint32_t older, newer;

@@ -5,13 +5,7 @@ ply_writer nrm_ply_begin(writer *out, const nrm_model *model) {
     return (ply_writer){out, model, false, nrm_copy_vertices(out->call, model), PLY_DOUBLE};
 }
 
-void nrm_ply_put_value(ply_writer *ply, double value, ply_type type) {
-    if (!is_ascii(ply)) {
-        char bytes[sizeof value];
-        nrm_ply_encode(bytes, value, type, ply->out->encoding);
-        put_bytes(ply->out, bytes, nrm_ply_types[type].size);
-        return;
-    }
+void nrm_ply_print_value(ply_writer *ply, double value, ply_type type) {
     separate(ply);
     if (type == PLY_DOUBLE) {
         nrm_put_number(ply->out, value);

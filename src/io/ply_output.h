@@ -3,7 +3,7 @@
 #define NORMALIS_IO_PLY_OUTPUT_H
 
 #include "copies.h"
-#include "ply.h"
+#include "ply_binary.h"
 
 typedef struct ply_writer {
     writer *out;
@@ -42,7 +42,16 @@ ply_writer nrm_ply_begin(writer *out, const nrm_model *model);
 void nrm_ply_declare(writer *out, const char *kind, ply_type type, const char *names);
 void nrm_ply_declare_normals(ply_writer *ply);
 
-void nrm_ply_put_value(ply_writer *ply, double value, ply_type type);
 void nrm_ply_put_normal(ply_writer *ply, size_t vertex);
+void nrm_ply_print_value(ply_writer *ply, double value, ply_type type);
+
+static inline void nrm_ply_put_value(ply_writer *ply, double value, ply_type type) {
+    if (is_ascii(ply)) {
+        nrm_ply_print_value(ply, value, type);
+    } else {
+        encode_value(room_for(ply->out, sizeof value), value, type, ply->out->encoding);
+        ply->out->used += nrm_ply_types[type].size;
+    }
+}
 
 #endif

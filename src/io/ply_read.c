@@ -1,5 +1,5 @@
 /* Reading the records of a PLY file. */
-#include "ply.h"
+#include "ply_binary.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,6 +12,7 @@ typedef struct ply_reader {
     ply_element *element;
     size_t record;
     const char *place; /* of the value last read */
+    double values[PLY_NO_ROLE + 1];
 } ply_reader;
 
 static bool fail_short(ply_reader *ply, const ply_property *property) {
@@ -45,7 +46,8 @@ static bool parse_value(ply_reader *ply, ply_property *property, ply_type type, 
                        QUOTED(word), facts->name, QUOTED(property->name));
 }
 
-static bool read_value(ply_reader *ply, ply_property *property, ply_type type, double *value) {
+static inline bool read_value(ply_reader *ply, ply_property *property, ply_type type,
+                              double *value) {
     *value = 0;
     ply->place = ply->at;
     if (ply->encoding == NRM_ENCODING_ASCII) {
@@ -54,7 +56,7 @@ static bool read_value(ply_reader *ply, ply_property *property, ply_type type, d
     if ((size_t)(ply->end - ply->at) < nrm_ply_types[type].size) {
         return fail_short(ply, property);
     }
-    *value = nrm_ply_decode(ply->at, type, ply->encoding);
+    *value = decode_value(ply->at, type, ply->encoding);
     ply->at += nrm_ply_types[type].size;
     return true;
 }
@@ -82,6 +84,31 @@ static bool extend_strip(ply_reader *ply, ply_strip *last, double index) {
              add_corner(ply->in, corners[2]) && nrm_end_face(ply->in, ply->place)));
 }
 
+/* A short cut for the corners of a face: takes those that are plainly right, and returns how many.
+ */
+static size_t take_plain_corners(ply_reader *ply, ply_type type, size_t length) {
+    array *indices = &ply->in->source->indices;
+    const bool ascii = ply->encoding == NRM_ENCODING_ASCII;
+    if ((type != PLY_INT && type != PLY_UINT) || indices->capacity - indices->count < length ||
+        (!ascii && (size_t)(ply->end - ply->at) < 4 * length)) {
+        return 0;
+    }
+    const size_t limit = ply->vertex_count < INT32_MAX ? ply->vertex_count : INT32_MAX;
+    uint32_t *corners = (uint32_t *)indices->items + indices->count;
+    size_t taken = 0;
+    for (; taken < length; taken++) {
+        const char *next = ply->at + (ascii ? 0 : 4);
+        int64_t vertex = ascii ? 0 : word_at(ply->at, ply->encoding);
+        if ((ascii && !take_plain_integer(&next, &vertex)) || (uint64_t)vertex >= limit) {
+            break;
+        }
+        corners[taken] = (uint32_t)vertex;
+        ply->at = next;
+    }
+    indices->count += taken;
+    return taken;
+}
+
 static bool read_list(ply_reader *ply, ply_property *property) {
     double length;
     if (!read_value(ply, property, property->length_type, &length)) {
@@ -93,7 +120,11 @@ static bool read_list(ply_reader *ply, ply_property *property) {
     }
     ply_strip last = {0};
     double pair[2];
-    for (size_t i = 0; i < (size_t)length; i++) {
+    size_t i = 0;
+    if (property->role == PLY_CORNERS && length > 0) {
+        i = take_plain_corners(ply, property->type, (size_t)length);
+    }
+    for (; i < (size_t)length; i++) {
         double *value = &pair[i % 2];
         bool good = read_value(ply, property, property->type, value);
         if (good && property->role == PLY_CORNERS) {
@@ -162,7 +193,8 @@ static bool read_record(ply_reader *ply) {
     const bool ascii = ply->encoding == NRM_ENCODING_ASCII;
     const size_t first_corner = ply->in->source->indices.count;
     const size_t first_uv = ply->in->source->uvs.values.count;
-    double values[PLY_NO_ROLE + 1] = {[PLY_ALPHA] = 1};
+    double *values = ply->values;
+    values[PLY_ALPHA] = 1;
     ply->at = ascii ? next_record(ply->at) : ply->at;
     const char *place = ply->at;
     for (size_t i = 0; i < element->property_count; i++) {
@@ -214,6 +246,11 @@ bool nrm_ply_read(reader *in) {
         ply_element *element = &layout->elements[i];
         ply.element = element;
         element->data.begin = ply.at;
+        if (!nrm_expect(in, has_role(element, PLY_X) ? element->count : 0,
+                        has_role(element, PLY_NX),
+                        has_role(element, PLY_CORNERS) ? element->count : 0)) {
+            return false;
+        }
         for (ply.record = 0; element->property_count && ply.record < element->count; ply.record++) {
             if (!read_record(&ply)) {
                 return false;

@@ -108,7 +108,7 @@ static double value_of(const ply_rewriter *ply, span stored, ply_type type) {
     double value;
     int64_t integer;
     if (ply->source->encoding != NRM_ENCODING_ASCII) {
-        return nrm_ply_decode(stored.begin, type, ply->source->encoding);
+        return decode_value(stored.begin, type, ply->source->encoding);
     }
     if (type < PLY_FLOAT && parse_integer(stored, &integer)) {
         return (double)integer;

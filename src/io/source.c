@@ -1,8 +1,18 @@
 /* Building a model's arrays as a reader finds vertices and faces. */
 #include "source.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* With small pages, each faulted in by itself, the faults would cost more than the parsing. Advice
+ * on whole pages leaves a mapping in one piece, so that it can still grow without being copied. */
+static void advise(void *memory, size_t size, int advice) {
+    const size_t before = (uintptr_t)memory % (size_t)getpagesize();
+    (void)madvise((char *)memory - before, before + size, advice);
+}
 
 bool nrm_reserve(reader *in, array *list, size_t count, size_t item_size) {
     if (list->capacity - list->count >= count) {
@@ -14,9 +24,23 @@ bool nrm_reserve(reader *in, array *list, size_t count, size_t item_size) {
         nrm_fail_memory(in->call);
         return false;
     }
+    if (capacity * item_size >= 4 << 20) {
+        advise(items, malloc_usable_size(items), MADV_HUGEPAGE);
+    } else if (!list->count && capacity * item_size >= 1 << 16) {
+        advise(items, capacity * item_size, MADV_POPULATE_WRITE);
+    }
     list->items = items;
     list->capacity = capacity;
     return true;
+}
+
+bool nrm_expect(reader *in, size_t vertex_count, bool normals, size_t face_count) {
+    nrm_source *source = in->source;
+    return nrm_reserve(in, &source->positions, vertex_count, 3 * sizeof(double)) &&
+           nrm_reserve(in, &source->normals.values, normals ? vertex_count : 0,
+                       3 * sizeof(double)) &&
+           nrm_reserve(in, &source->indices, 3 * face_count, sizeof(uint32_t)) &&
+           nrm_reserve(in, &source->face_ends, face_count + (face_count > 0), sizeof(uint32_t));
 }
 
 void *nrm_source_allocate(reader *in, size_t size) {

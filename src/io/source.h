@@ -84,6 +84,10 @@ bool nrm_check_commas(reader *in);
 /* Makes room for at least `count` more items. */
 bool nrm_reserve(reader *in, array *list, size_t count, size_t item_size);
 
+/* Makes room at once for what a header declares, which the caller has checked against the file's
+ * size. `normals` says whether each vertex has one. */
+bool nrm_expect(reader *in, size_t vertex_count, bool normals, size_t face_count);
+
 static inline bool append(reader *in, array *list, const void *item, size_t item_size) {
     if (list->count == list->capacity && !nrm_reserve(in, list, 1, item_size)) {
         return false;

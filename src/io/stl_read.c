@@ -30,7 +30,17 @@ static bool weld_from(stl_reader *stl, place_in_mesh from) {
     return done;
 }
 
+/* Most facets follow a neighbour, and a glance at the last few corners halves the weld's work. */
 static bool add_stl_corner(stl_reader *stl, const char *place, const double position[3]) {
+    const nrm_source *source = stl->in->source;
+    const uint32_t *indices = source->indices.items;
+    const size_t count = source->indices.count;
+    for (size_t back = 1; back <= 5 && back <= count - stl->batch.corner; back++) {
+        if (nrm_equal(nrm_get_xyz(source->positions.items, indices[count - back]),
+                      nrm_get_xyz(position, 0))) {
+            return add_corner(stl->in, indices[count - back]);
+        }
+    }
     return add_corner(stl->in, (uint32_t)here(stl).vertex) &&
            nrm_add_vertex(stl->in, place, position, NULL);
 }
@@ -148,7 +158,8 @@ static bool read_binary(stl_reader *stl) {
     size_t count = 0;
     in->binary = source->bytes;
     source->encoding = NRM_ENCODING_LITTLE_ENDIAN;
-    if (!count_facets(in, &count)) {
+    if (!count_facets(in, &count) ||
+        !nrm_expect(in, count < BATCH ? 0 : count * 2 / 3 + BATCH, false, count)) {
         return false;
     }
     if (source->bytes[strspn(source->bytes, " ")]) {

@@ -9,9 +9,9 @@ typedef float facet_normal[3];
 static facet_normal *find_normals(writer *out, const nrm_model *model, const nrm_mesh *mesh) {
     facet_normal *normals = calloc(mesh->face_count + 1, sizeof *normals);
     const nrm_face_output faces = {.normals = nrm_output_f32(normals ? *normals : NULL)};
-    const nrm_status status =
-        normals ? nrm_face_normals(mesh, nrm_input_f64(model->positions), faces, NULL, NULL)
-                : NRM_ERROR_MEMORY;
+    const nrm_status status = normals ? nrm_face_normals(mesh, nrm_input_f64(model->positions),
+                                                         faces, &(nrm_options){.threads = 1}, NULL)
+                                      : NRM_ERROR_MEMORY;
     if (!nrm_core_succeeded(out->call, status)) {
         free(normals);
         return NULL;

@@ -102,7 +102,7 @@ static inline bool next_word(const char **cursor, span *word) {
 
 /* Passes over lines that have no word. */
 static inline const char *next_record(const char *at) {
-    at = skip_blanks(at);
+    at = skip_blanks(at + (*at == '\n'));
     while (*at && (ends_line(*at) || *at == '#')) {
         at = skip_blanks(next_line(at));
     }
@@ -135,13 +135,18 @@ static inline const char *scan_integer(const char *at, int64_t *value) {
     return end == digits ? at : end;
 }
 
-/* As take_plain_number, for a whole number. */
+/* As take_plain_number, for a whole number without a sign. */
 static inline bool take_plain_integer(const char **cursor, int64_t *value) {
     const char *begin = past_spaces(*cursor);
-    const char *end = scan_integer(begin, value);
-    if (end == begin || !is_gap(*end)) {
+    const char *end = begin;
+    uint64_t number = 0;
+    for (; is_digit(*end); end++) {
+        number = number * 10 + (uint64_t)(*end - '0');
+    }
+    if (end == begin || end - begin > 18 || !is_gap(*end)) {
         return false;
     }
+    *value = (int64_t)number;
     *cursor = end;
     return true;
 }

@@ -106,7 +106,7 @@ static void cut_at_every_byte(const char *path) {
             nrm_model_release(&model);
         } else if (status != NRM_IO_ERROR_CONTENT ||
                    strncmp(error.message, cut, strlen(cut)) != 0 ||
-                   !strpbrk(error.message, "0123456789")) {
+                   !strstr(error.message + strlen(cut) + 1, ": ")) {
             cr_assert_fail("%s at %zu, without a place: %s", path, size, error.message);
         }
     }

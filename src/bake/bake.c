@@ -64,7 +64,7 @@ static ray_scene *scene_of(const bake_job *job, const nrm_model *model, const ui
 
 static bool prepare(bake_job *job, const nrm_model *high) {
     const nrm_bake_settings *settings = &job->settings;
-    nrm_progress(job->call, "preparing", 0);
+    nrm_progress(job->call, "Preparing", 0);
     if (!nrm_map_model(about(job, settings->low_name), job->source, true, settings->threads,
                        job->low) ||
         !nrm_map_model(about(job, settings->high_name), high, false, settings->threads,
@@ -72,7 +72,7 @@ static bool prepare(bake_job *job, const nrm_model *high) {
         !nrm_match_parts(job)) {
         return false;
     }
-    nrm_progress(job->call, "preparing", 0.2);
+    nrm_progress(job->call, "Preparing", 0.2);
     job->low_scene = scene_of(job, &job->low->model, job->low_sets);
     job->high_scene = job->low_scene ? scene_of(job, &job->high.model, job->high_sets) : NULL;
     if (!job->high_scene) {
@@ -96,9 +96,12 @@ static const char *advice_on_misses(const bake_job *job, const nrm_bake_report *
     if (job->settings.cage) {
         return "the cage must enclose it, and the meshes must lie in the same place";
     }
-    return job->settings.distance > 0
-               ? "try a greater distance, or leave it to be measured"
-               : "the meshes must lie in the same place, at the same scale, with the same axis up";
+    if (job->settings.distance > 0) {
+        return "try a greater distance, or leave it to be measured";
+    }
+    return report->missed_rays > report->rays / 4
+               ? "the meshes must lie in the same place, at the same scale, with the same axis up"
+               : "the low mesh sticks out beside it there, and keeps its own normals";
 }
 
 static bool report_misses(const bake_job *job, const nrm_bake_report *report) {

@@ -131,7 +131,8 @@ static void write_gltf(io_call *call, const file_set *files) {
     nrm_material *materials = calloc(model.material_count + 1, sizeof *materials);
     nrm_run *runs = calloc(model.run_count + 1, sizeof *runs);
     if (materials && runs) {
-        attach_map(&model, &files->attached, materials, runs);
+        attach_map(&model, files->attached.bytes ? &files->attached : &files->maps[0], materials,
+                   runs);
         nrm_io_options options = call->options;
         options.format = NULL;
         options.encoding = NRM_ENCODING_AUTO;
@@ -175,10 +176,13 @@ static bool encode(io_call *call, const nrm_image *image, png_file *file) {
            (nrm_check_image(call, image) && nrm_encode_png(call, image, &file->bytes, &file->size));
 }
 
-static bool encode_for_gltf(io_call *call, const nrm_baked *baked, png_file *file) {
+/* Where the map's own file will serve, it leaves `attached` without bytes. */
+static bool encode_for_gltf(io_call *call, file_set *files) {
+    const nrm_baked *baked = files->baked;
     const nrm_map_encoding own = baked->storage->encoding;
+    png_file *file = &files->attached;
     if (!file->path || (!own.green_down && !own.two_channels)) {
-        return encode(call, &baked->normals, file);
+        return files->maps[0].bytes || encode(call, &baked->normals, file);
     }
     nrm_image plain = {
         baked->normals.width, baked->normals.height, 3, baked->normals.bits, NULL, 0};
@@ -205,14 +209,13 @@ nrm_io_status nrm_baked_write(const nrm_baked *baked, nrm_bake_files files,
     file_set set = {.baked = baked,
                     .maps = {{.path = files.normals}, {.path = files.displacement}},
                     .attached.path = files.gltf};
-    nrm_progress(&call, "writing", 0);
+    nrm_progress(&call, "Writing", 0);
     if (check_files(&call, files, baked->storage->object_space, baked->displacement.samples) &&
         encode(&call, &baked->normals, &set.maps[0]) &&
-        encode(&call, &baked->displacement, &set.maps[1]) &&
-        encode_for_gltf(&call, baked, &set.attached)) {
+        encode(&call, &baked->displacement, &set.maps[1]) && encode_for_gltf(&call, &set)) {
         write_rest(&call, &set);
     }
-    nrm_progress(&call, "writing", 1);
+    nrm_progress(&call, "Writing", 1);
     free(set.maps[0].bytes);
     free(set.maps[1].bytes);
     free(set.attached.bytes);

@@ -185,7 +185,7 @@ static bool paint(painter *work) {
                              .visit = paint_batch,
                              .context = work,
                              .visited = work->visited,
-                             .stage = "baking",
+                             .stage = "Baking",
                              .threads = settings->threads};
     texel_counts counts;
     if (!nrm_walk_texels(about(work->job, settings->low_name), &walk, &counts)) {

@@ -210,7 +210,7 @@ typedef struct watcher {
 
 static void watch(void *context, const char *stage, double done) {
     watcher *seen = context;
-    if (strcmp(stage, "baking") == 0) {
+    if (strcmp(stage, "Baking") == 0) {
         cr_expect(done >= seen->done && done <= 1);
         seen->done = done;
         seen->calls++;

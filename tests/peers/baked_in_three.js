@@ -150,14 +150,15 @@ for (const [file, tiles, options] of CASES) {
     assert.deepEqual(issues.messages, []);
     const found = compare(await render(file));
     context.diagnostic(JSON.stringify(found));
-    assert.ok(found.left < 1.5 && found.right < 1.5 && found.shade < 3 && found.seam < 1.5);
+    // Eight-bit pixels that mirror each other differ in steps of 0.9 degrees.
+    assert.ok(found.left < 1 && found.right < 1 && found.shade < 1.5 && found.seam < 2);
   });
 }
 
-test("those limits are passed without the map, or with its green reversed", async (context) => {
+test("those limits are exceeded without the map, or with its green reversed", async (context) => {
   for (const scale of [[0, 0], [1, -1]]) {
     const found = compare(await render(CASES[0][0], scale));
     context.diagnostic(JSON.stringify(found));
-    assert.ok(found.left > 4 && found.right > 4 && found.shade > 6);
+    assert.ok(found.left > 4 && found.right > 4 && found.shade > 6 && (found.seam > 10 || !scale[0]));
   }
 });

@@ -1,10 +1,12 @@
 """python3 bench/commands/formats.py NORMALIS [--triangles N] [--only CASE...]: times the whole
-command against `assimp export` with smooth normals, on one torus in OBJ, PLY, STL and OFF.
+command against `assimp export` with smooth normals, on one torus in OBJ, PLY, STL, OFF and glTF.
 
 Both write the input's format, or binary PLY for OFF, which assimp cannot write. It fails if we are
 not twice as fast, or if our peak is three times the mesh's arrays and the file together."""
 
 import argparse
+import base64
+import json
 import math
 import re
 import struct
@@ -132,6 +134,45 @@ def binary_stl(torus: Torus) -> Iterator[bytes]:
         yield b"%s%s%s%s\0\0" % vectors
 
 
+def gltf_parts(torus: Torus) -> tuple[dict[str, object], bytes]:
+    """The document without its buffer, and that buffer."""
+    names = ["POSITION", "NORMAL"][: 2 if torus.normals else 1]
+    vertices = b"".join(struct.pack(f"<{len(each)}f", *each) for each in torus.vertices())
+    indices = b"".join(struct.pack("<3I", *triangle) for triangle in torus.triangles())
+    vector = {"bufferView": 0, "componentType": 5126, "count": torus.vertex_count, "type": "VEC3"}
+    document: dict[str, object] = {
+        "asset": {"version": "2.0"},
+        "scene": 0,
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"indices": 0, "attributes": dict(zip(names, (1, 2), strict=False))}]}],
+        "accessors": [
+            {"bufferView": 1, "componentType": 5125, "count": len(indices) // 4, "type": "SCALAR"},
+            {**vector, "min": [-4, -4, -1], "max": [4, 4, 1]},
+            {**vector, "byteOffset": 12},
+        ][: 1 + len(names)],
+        "bufferViews": [
+            {"buffer": 0, "byteLength": len(vertices), "byteStride": 12 * len(names)},
+            {"buffer": 0, "byteLength": len(indices), "byteOffset": len(vertices)},
+        ],
+    }
+    return document, vertices + indices
+
+
+def embedded_gltf(torus: Torus) -> Iterator[bytes]:
+    document, data = gltf_parts(torus)
+    uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+    yield json.dumps({**document, "buffers": [{"byteLength": len(data), "uri": uri}]}).encode()
+
+
+def glb(torus: Torus) -> Iterator[bytes]:
+    document, data = gltf_parts(torus)
+    chunk = json.dumps({**document, "buffers": [{"byteLength": len(data)}]}).encode()
+    chunk += b" " * (-len(chunk) % 4)
+    yield struct.pack("<4sIII4s", b"glTF", 2, 28 + len(chunk) + len(data), len(chunk), b"JSON")
+    yield from (chunk, struct.pack("<I4s", len(data), b"BIN"), data)
+
+
 # The input's contents, and assimp's name for the output's format.
 FORMATS = {
     "ascii.obj": (obj, "obj"),
@@ -140,9 +181,11 @@ FORMATS = {
     "ascii.stl": (ascii_stl, "stl"),
     "binary.stl": (binary_stl, "stlb"),
     "ascii.off": (off, "plyb"),
+    "ascii.gltf": (embedded_gltf, "gltf2"),
+    "binary.glb": (glb, "glb2"),
 }
 CASES = [f"{normals}-{name}" for name in FORMATS for normals in ("bare", "smooth")]
-CASES += ["hard-ascii.obj", "hard-binary.ply"]
+CASES += ["hard-ascii.obj", "hard-binary.ply", "hard-binary.glb"]
 
 
 def prepare(case: str, triangles: int, folder: Path) -> tuple[Torus, Path]:
@@ -165,6 +208,8 @@ def check_output(normalis: Path, path: Path, torus: Torus) -> None:
 def run_case(case: str, torus: Torus, path: Path, normalis: Path, rounds: int) -> bool:
     target = FORMATS[case.split("-")[1]][1]
     ours, theirs = (path.with_name(f"{name}.{target[:3]}") for name in ("ours", "theirs"))
+    if target == "gltf2":
+        ours, theirs = ours.with_suffix(".gltf"), theirs.with_suffix(".gltf")
     result = compare(
         [normalis, "normals", path, "-o", ours],
         ["assimp", "export", path, theirs, f"-f{target}", "-gsn"],
@@ -174,6 +219,7 @@ def run_case(case: str, torus: Torus, path: Path, normalis: Path, rounds: int) -
     check_output(normalis, ours, torus)
     ours.unlink()
     theirs.unlink()
+    theirs.with_suffix(".bin").unlink(missing_ok=True)
     arrays = 2 * 24 * torus.vertex_count + 12 * torus.triangle_count  # positions, normals, indices
     share = result.ours.peak_bytes / (arrays + path.stat().st_size)
     print(f"{case:18}{result}; {share:.2f} of arrays and file", flush=True)

@@ -216,14 +216,32 @@ NRM_API nrm_io_status nrm_model_read(const char *path, const nrm_io_options *opt
                                      nrm_model *model, nrm_io_error *error);
 
 /* A model that differs from its source only in its normals, its smoothing groups and `reversed`,
- * written in the source's format, keeps everything that the file held. Otherwise one warning names
- * what is left out. Where a format has one normal for each vertex, a vertex whose corners differ
- * gets copies, which follow the last vertex.
+ * written in the source's format, keeps everything that the file held; for glTF, that takes
+ * nrm_model_edit. Otherwise one warning names what is left out. Where a format has one normal for
+ * each vertex, a vertex whose corners differ gets copies, which follow the last vertex.
  *
  * A regular file is replaced in one step, and after an error is as it was. A path without an
  * extension, such as /dev/stdout, takes the source's format. */
 NRM_API nrm_io_status nrm_model_write(const char *path, const nrm_model *model,
                                       const nrm_io_options *options, nrm_io_error *error);
+
+typedef struct nrm_editor {
+    /* Changes *model, and returns false to cancel. The arrays that it points the model at must last
+     * until it is called again or the edit ends. If the model `morphs`, its normals in each morph
+     * target are summed over the corners that name one normal. */
+    bool (*edit)(void *context, nrm_model *model, bool morphs);
+    void *context;
+} nrm_editor;
+
+/* Reads a model, has it edited, and writes it. The options' format and encoding are the output's,
+ * and materials are read if the output can hold them.
+ *
+ * From glTF to glTF the editor gets each mesh in its own space, and may change its normals, its
+ * tangents and `reversed`. All else in the file stays, and tangents that the edit has made stale
+ * are made anew. */
+NRM_API nrm_io_status nrm_model_edit(const char *input, const char *output,
+                                     const nrm_editor *editor, const nrm_io_options *options,
+                                     nrm_io_error *error);
 
 /* Whether `path` and `options` ask for a format and an encoding that can be written. It touches no
  * file, so a mistake can be found before long work. */

@@ -269,7 +269,7 @@ const command check_command = {
     .help = "Report degenerate faces, undefined or wrong normals, bad winding and seams.",
     .least_operands = 1,
     .most_operands = 1,
-    .tables = {options, weight_options, weld_options, thread_options},
+    .tables = {options, weight_options, weld_options, path_options, thread_options},
     .examples = "normalis check part.obj --json\n",
     .run = run_check,
 };

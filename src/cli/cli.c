@@ -68,9 +68,25 @@ void print_warnings(void) {
     (void)fputs(warnings, stderr);
 }
 
+static bool outside_paths;
+
+void allow_outside_paths(bool allowed) {
+    outside_paths = allowed;
+}
+
 nrm_io_options file_options(void) {
-    return (nrm_io_options){
-        .warn = hold_warning, .cancelled = interrupted, .progress = show_progress};
+    return (nrm_io_options){.warn = hold_warning,
+                            .cancelled = interrupted,
+                            .progress = show_progress,
+                            .outside_paths = outside_paths};
+}
+
+bool has_surface(const char *path, const nrm_model *model) {
+    if (model->mesh.face_count == 0) {
+        complain(EXIT_FAILURE, "%s: the file has %zu vertices and no faces; normals need a surface",
+                 path, model->mesh.vertex_count);
+    }
+    return model->mesh.face_count;
 }
 
 static bool read_surface(const char *path, bool with_materials, nrm_model *model) {
@@ -81,9 +97,7 @@ static bool read_surface(const char *path, bool with_materials, nrm_model *model
         complain(EXIT_FAILURE, "%s", error.message);
         return false;
     }
-    if (model->mesh.face_count == 0) {
-        complain(EXIT_FAILURE, "%s: the file has %zu vertices and no faces; normals need a surface",
-                 path, model->mesh.vertex_count);
+    if (!has_surface(path, model)) {
         nrm_model_release(model);
         return false;
     }
@@ -94,20 +108,29 @@ bool load_surface(const char *path, nrm_model *model) {
     return read_surface(path, false, model);
 }
 
+nrm_status fit_settings(const settings *chosen, const nrm_model *model, bool welds,
+                        settings *fitted) {
+    *fitted = *chosen;
+    fitted->sharing.weld |= model->seamed;
+    uint32_t *parts = NULL;
+    const nrm_status status = (welds || model->seamed) && !chosen->across_parts
+                                  ? find_parts(model, &parts, &fitted->part_count)
+                                  : NRM_OK;
+    fitted->sharing.welding.parts = parts;
+    return status;
+}
+
 int with_surface(const settings *chosen, bool welds,
                  int (*work)(const settings *, const nrm_model *)) {
     nrm_model model;
     if (!read_surface(chosen->input, chosen->with_materials, &model)) {
         return EXIT_FAILURE;
     }
-    settings fitted = *chosen;
-    uint32_t *parts = NULL;
-    const nrm_status found =
-        welds && !chosen->across_parts ? find_parts(&model, &parts, &fitted.part_count) : NRM_OK;
-    fitted.sharing.welding.parts = parts;
+    settings fitted;
+    const nrm_status found = fit_settings(chosen, &model, welds, &fitted);
     const int status = found == NRM_OK ? work(&fitted, &model)
                                        : complain_of_status(chosen->input, found, &(nrm_report){0});
-    free(parts);
+    free((void *)fitted.sharing.welding.parts);
     nrm_model_release(&model);
     return status;
 }

@@ -23,7 +23,7 @@ typedef struct settings {
     const void *context; /* whatever else a command passes through with_surface */
     int frames;
     double started;    /* by seconds_now */
-    size_t part_count; /* with sharing.welding.parts, which with_surface fills in */
+    size_t part_count; /* with sharing.welding.parts, which fit_settings fills in */
 } settings;
 
 /* Prints one line, in which no control character survives. */
@@ -43,10 +43,20 @@ void print_warnings(void);
 /* For any call on files: it holds warnings, shows progress, and heeds interruptions. */
 nrm_io_options file_options(void);
 
+void allow_outside_paths(bool allowed); /* in those options */
+
+/* Complains if the model has no faces. */
+bool has_surface(const char *path, const nrm_model *model);
+
+/* The settings for one model. A format that copies vertices at its seams is always welded. Then, or
+ * if the work `welds`, they know the model's parts, which the caller frees. */
+nrm_status fit_settings(const settings *chosen, const nrm_model *model, bool welds,
+                        settings *fitted);
+
 /* Reads a model that has faces, or complains. */
 bool load_surface(const char *path, nrm_model *model);
 
-/* Runs `work` on the input. If it `welds`, its settings then know the input's parts. */
+/* Runs `work` on the input, with settings that are fitted to it. */
 int with_surface(const settings *chosen, bool welds,
                  int (*work)(const settings *, const nrm_model *));
 

@@ -191,7 +191,7 @@ const command demo_command = {
     .synopsis = "[MESH]",
     .help = "Deform a mesh frame by frame, and time the fast path beside the scalar one.",
     .most_operands = 1,
-    .tables = {options, weight_options, thread_options},
+    .tables = {options, weight_options, path_options, thread_options},
     .examples = "normalis demo bunny.obj\n",
     .run = run_demo,
 };

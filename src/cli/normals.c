@@ -1,45 +1,66 @@
 /* `normalis normals`: read a file, compute its vertex normals, and write it again. */
-#include "reversal.h"
+#include "edit.h"
 #include "runs.h"
 #include "saving.h"
 #include "settings.h"
-#include "shading.h"
 
 #include <stdlib.h>
 
-static int save(const settings *chosen, const nrm_model *model) {
-    nrm_io_error error;
-    begin_saving();
-    return end_saving(nrm_model_write(chosen->output, model, &chosen->writing, &error), &error);
+/* A glTF is edited a mesh at a time, so the line sums over edits. */
+typedef struct job {
+    const settings *chosen;
+    bool keep_normals;
+    edit last;
+    int status;
+    double first_read, computing; /* seconds */
+    size_t vertices, faces, undefined, joined, parts, reversed, unshaded;
+    const char *edge_source;
+    bool cad_crease, hard_seams;
+} job;
+
+static void count(job *totals, const settings *fitted, const edit *done) {
+    totals->vertices += done->model.mesh.vertex_count;
+    totals->faces += done->model.mesh.face_count;
+    totals->undefined += done->shaded.undefined;
+    totals->joined += done->shaded.joined;
+    totals->parts += fitted->sharing.welding.parts ? fitted->part_count : 0;
+    totals->reversed += done->turned.faces.count;
+    totals->unshaded += done->unshaded;
+    totals->edge_source = totals->edge_source ? totals->edge_source : done->shaded.edge_source;
+    totals->cad_crease |= done->shaded.cad_crease;
+    /* A format that is always welded needs no advice to weld. */
+    totals->hard_seams |= done->shaded.hard_seams && (fitted->keep_edges || !done->model.seamed);
 }
 
-typedef struct edit {
-    reversal turned;
-    shading shaded;
-    nrm_run *runs;
-    nrm_model model; /* to write */
-} edit;
-
-static nrm_status compute(const settings *chosen, const nrm_model *model, edit *result,
-                          nrm_report *report) {
-    nrm_status status = reverse_faces(chosen, model, &result->turned, report);
+static bool edit_model(void *context, nrm_model *model, bool morphs) {
+    job *run = context;
+    const settings *chosen = run->chosen;
+    const double started = seconds_now();
+    run->first_read = run->first_read ? run->first_read : started;
+    pause_saving();
+    release_edit(&run->last);
+    if (!has_surface(chosen->input, model)) {
+        run->status = EXIT_FAILURE;
+        return false;
+    }
+    settings fitted;
+    nrm_report report = {0};
+    nrm_status status =
+        fit_settings(chosen, model, chosen->sharing.weld || chosen->orient, &fitted);
     if (status == NRM_OK) {
-        status = shade(chosen, &result->turned.model, &result->shaded, report);
+        status =
+            make_edit(&fitted, model, (edit_kind){run->keep_normals, morphs}, &run->last, &report);
+        count(run, &fitted, &run->last);
     }
-    result->model = *model;
-    result->model.reversed = result->turned.reversed;
-    if (status == NRM_OK && !result->shaded.current) {
-        result->model.normals = result->shaded.normals;
-        status = restore_order(&result->turned, &result->model.normals, report);
+    free((void *)fitted.sharing.welding.parts);
+    if (status != NRM_OK) {
+        run->status = complain_of_status(chosen->input, status, &report);
+        return false;
     }
-    if (status == NRM_OK && !chosen->keep_edges) {
-        const bool no_crease =
-            chosen->sharing.shading == NRM_SHADING_CREASED && !result->shaded.normals.indices;
-        result->model.runs = result->runs =
-            runs_to_suit(model, no_crease ? NRM_SHADING_SMOOTH : chosen->sharing.shading);
-        status = result->runs ? NRM_OK : NRM_ERROR_MEMORY;
-    }
-    return status;
+    *model = run->last.model;
+    run->computing += seconds_now() - started;
+    begin_saving();
+    return true;
 }
 
 /* Either option alone can seem to do nothing to a file whose hard edges are seams. */
@@ -55,51 +76,53 @@ static void warn_of_hard_seams(const settings *chosen) {
     }
 }
 
-static void describe(FILE *summary, const settings *chosen, const edit *done) {
-    const shading *shaded = &done->shaded;
-    (void)fprintf(summary, "%zu vertices, %zu faces, %zu undefined normals, ",
-                  done->model.mesh.vertex_count, done->model.mesh.face_count, shaded->undefined);
-    if (shaded->cad_crease) {
+static void describe(FILE *summary, const job *done) {
+    const settings *chosen = done->chosen;
+    (void)fprintf(summary, "%zu vertices, %zu faces, %zu undefined normals, ", done->vertices,
+                  done->faces, done->undefined);
+    if (done->cad_crease) {
         (void)fprintf(summary, "creased at %d degrees, ", CAD_CREASE_DEGREES);
     }
-    if (shaded->edge_source) {
-        (void)fprintf(summary, "hard edges kept from %s, ", shaded->edge_source);
+    if (done->edge_source) {
+        (void)fprintf(summary, "hard edges kept from %s, ", done->edge_source);
     }
-    if (chosen->sharing.weld || shaded->joined) {
-        (void)fprintf(summary, "%zu normals joined across seams", shaded->joined);
-        if (chosen->sharing.weld && chosen->sharing.welding.parts) {
-            (void)fprintf(summary, " within %zu parts", chosen->part_count);
+    if (chosen->sharing.weld || done->joined) {
+        (void)fprintf(summary, "%zu normals joined across seams", done->joined);
+        if (chosen->sharing.weld && done->parts) {
+            (void)fprintf(summary, " within %zu parts", done->parts);
         }
         (void)fputs(", ", summary);
     }
-    if (done->turned.reversed) {
-        (void)fprintf(summary, "%zu faces reversed, ", done->turned.faces.count);
+    if (chosen->orient || chosen->flip) {
+        (void)fprintf(summary, "%zu faces reversed, ", done->reversed);
     }
+    const double finished = seconds_now();
+    (void)fprintf(summary, "%.1f ms (read %.1f, normals %.2f, write %.1f)\n",
+                  1e3 * (finished - chosen->started), 1e3 * (done->first_read - chosen->started),
+                  1e3 * done->computing, 1e3 * (finished - done->first_read - done->computing));
 }
 
-static int compute_and_save(const settings *chosen, const nrm_model *model) {
-    edit result = {0};
-    nrm_report report = {0};
-    const double read = seconds_now();
-    const nrm_status computing = compute(chosen, model, &result, &report);
-    const double computed = seconds_now();
+static int edit_file(job *run) {
+    const settings *chosen = run->chosen;
     FILE *summary = summary_stream(chosen->output);
-    const int status = computing == NRM_OK ? save(chosen, &result.model)
-                                           : complain_of_status(chosen->input, computing, &report);
-    const double finished = seconds_now();
-    if (status == EXIT_SUCCESS) {
-        describe(summary, chosen, &result);
-        (void)fprintf(summary, "%.1f ms (read %.1f, normals %.2f, write %.1f)\n",
-                      1e3 * (finished - chosen->started), 1e3 * (read - chosen->started),
-                      1e3 * (computed - read), 1e3 * (finished - computed));
+    nrm_io_error error;
+    const nrm_io_status written = nrm_model_edit(
+        chosen->input, chosen->output, &(nrm_editor){edit_model, run}, &chosen->writing, &error);
+    release_edit(&run->last);
+    if (run->status == EXIT_SUCCESS) {
+        run->status = end_saving(written, &error);
     }
-    if (result.shaded.hard_seams) {
+    if (run->status == EXIT_SUCCESS) {
+        describe(summary, run);
+    }
+    if (run->hard_seams) {
         warn_of_hard_seams(chosen);
     }
-    free(result.runs);
-    release_shading(&result.shaded);
-    release_reversal(&result.turned);
-    return status;
+    if (run->unshaded) {
+        warn("%s: %zu faces have no stored normals to keep, and get new ones", chosen->input,
+             run->unshaded);
+    }
+    return run->status;
 }
 
 static int run_normals(const arguments *given) {
@@ -110,16 +133,24 @@ static int run_normals(const arguments *given) {
     if (own.across_parts && !own.sharing.weld && !own.orient) {
         return complain(EXIT_USAGE, "--across-parts needs --weld or --orient");
     }
+    job run = {&own, .keep_normals = text_of(given, "keep-normals")};
+    if (run.keep_normals && !own.keep_edges) {
+        return complain(EXIT_USAGE, "--keep-normals cannot go with --smooth, --crease or --flat");
+    }
+    own.writing.add_tangents = text_of(given, "tangents");
+    own.writing.computing = &own.normals;
     own.normals.fallback[2] = 1; /* other programs divide by a normal's length */
     nrm_io_error error;
     if (nrm_check_target(own.output, &own.writing, &error) != NRM_IO_OK) {
         return complain(EXIT_USAGE, "%s", error.message);
     }
-    return with_surface(&own, own.sharing.weld || own.orient, compute_and_save);
+    return edit_file(&run);
 }
 
 static const option_row options[] = {
     {"output", 'o', "OUT", "The file to write; it may be IN. '-' is standard output."},
+    {"tangents", 0, NULL, "Add MikkTSpace tangents. Only glTF and GLB can hold them."},
+    {"keep-normals", 0, NULL, "Keep the stored normals, and base any tangents on them."},
     {0},
 };
 
@@ -129,12 +160,13 @@ const command normals_command = {
     .help = "Compute the vertex normals of a mesh file, and keep the rest of it.",
     .least_operands = 1,
     .most_operands = 1,
-    .tables = {options, weight_options, shading_options, weld_options, format_options,
+    .tables = {options, weight_options, shading_options, weld_options, format_options, path_options,
                thread_options},
     .examples = "normalis normals bunny.obj -o smooth.obj\n"
                 "normalis normals scan.ply -o scan.ply --weight angle --threads 2\n"
                 "normalis normals part.obj -o part.ply --encoding ascii\n"
                 "normalis normals part.obj -o creased.obj --crease 30 --weld=1e-6 --orient\n"
+                "normalis normals bunny.obj -o bunny.glb --tangents\n"
                 "gunzip -c scan.ply.gz | normalis normals - -o - --format obj > scan.obj\n",
     .run = run_normals,
 };

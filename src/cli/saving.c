@@ -10,6 +10,7 @@
 enum { SIGNAL_COUNT = 3 };
 static const int signals[SIGNAL_COUNT] = {SIGINT, SIGTERM, SIGHUP};
 static struct sigaction previous[SIGNAL_COUNT];
+static bool catching;
 static volatile sig_atomic_t caught_signal;
 
 static void catch_signal(int number) {
@@ -22,6 +23,7 @@ bool interrupted(void *context) {
 }
 
 void begin_saving(void) {
+    catching = true;
     for (size_t i = 0; i < SIGNAL_COUNT; i++) {
         sigaction(signals[i], NULL, &previous[i]);
         if (previous[i].sa_handler != SIG_IGN) {
@@ -30,14 +32,20 @@ void begin_saving(void) {
     }
 }
 
-int end_saving(nrm_io_status status, const nrm_io_error *error) {
-    clear_progress();
-    for (size_t i = 0; i < SIGNAL_COUNT; i++) {
+void pause_saving(void) {
+    for (size_t i = 0; catching && i < SIGNAL_COUNT; i++) {
         sigaction(signals[i], &previous[i], NULL);
     }
+    catching = false;
     if (caught_signal) {
+        clear_progress();
         (void)raise(caught_signal);
     }
+}
+
+int end_saving(nrm_io_status status, const nrm_io_error *error) {
+    clear_progress();
+    pause_saving();
     return status == NRM_IO_OK ? EXIT_SUCCESS : complain(EXIT_FAILURE, "%s", error->message);
 }
 

@@ -10,6 +10,9 @@
 void begin_saving(void);
 int end_saving(nrm_io_status status, const nrm_io_error *error);
 
+/* Takes begin_saving back, while no file is being written. */
+void pause_saving(void);
+
 bool interrupted(void *context);
 
 /* Whether both paths name one regular file. `a` may be NULL. */

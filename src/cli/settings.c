@@ -43,6 +43,12 @@ const option_row format_options[] = {
     {0},
 };
 
+const option_row path_options[] = {
+    {"outside-paths", 0, NULL,
+     "Read the buffers, materials and images that IN names even outside its folder."},
+    {0},
+};
+
 static bool parse_sharing(const arguments *given, settings *chosen) {
     const bool crease = text_of(given, "crease");
     const bool flat = text_of(given, "flat");
@@ -73,6 +79,7 @@ static bool parse_sharing(const arguments *given, settings *chosen) {
 bool parse_settings(const arguments *given, settings *chosen) {
     int weight = NRM_WEIGHT_AREA;
     int encoding = -1;
+    allow_outside_paths(text_of(given, "outside-paths"));
     *chosen = (settings){.input = given->operands[0],
                          .output = text_of(given, "output"),
                          .writing = file_options(),

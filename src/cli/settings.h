@@ -8,6 +8,7 @@ extern const option_row thread_options[];  /* --threads */
 extern const option_row weight_options[];  /* --weight */
 extern const option_row weld_options[];    /* --weld, --across-parts */
 extern const option_row shading_options[]; /* --smooth, --crease, --flat, --orient, --flip */
+extern const option_row path_options[];    /* --outside-paths */
 extern const option_row format_options[];  /* --format, --encoding */
 
 /* Reads the first operand, "output", and whichever of those the command has. It is false once it

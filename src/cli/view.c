@@ -226,7 +226,7 @@ const command view_command = {
     .least_operands = 1,
     .most_operands = 1,
     .tables = {options, camera_options, map_options, normal_options, weight_options, weld_options,
-               thread_options},
+               path_options, thread_options},
     .examples =
         "normalis view bunny.obj -o bunny.png\n"
         "normalis view bunny.obj -o bunny.html\n"

@@ -64,6 +64,7 @@ const file_format nrm_formats[] = {
      .encodings = WRITES_ASCII,
      .usual = NRM_ENCODING_ASCII,
      .seamed = true,
+     .has_face_colors = true,
      .holds_looks = true,
      .read = nrm_gltf_read,
      .write = nrm_gltf_write},
@@ -73,6 +74,7 @@ const file_format nrm_formats[] = {
      .encodings = WRITES_LITTLE_ENDIAN,
      .usual = NRM_ENCODING_LITTLE_ENDIAN,
      .seamed = true,
+     .has_face_colors = true,
      .holds_looks = true,
      .read = nrm_gltf_read,
      .write = nrm_gltf_write},
@@ -177,29 +179,38 @@ static const file_format *output_format(io_call *call, const file_format *unname
     return call->status == NRM_IO_OK ? format : NULL;
 }
 
+/* The file's bytes and format, or NULL. */
+static nrm_source *load_source(reader *in) {
+    in->source = calloc(1, sizeof *in->source);
+    if (!in->source) {
+        nrm_fail_memory(in->call);
+    } else if (!nrm_load(in) || !(in->source->format = input_format(in))) {
+        nrm_free_source(in->source);
+        in->source = NULL;
+    }
+    return in->source;
+}
+
+static bool parse_source(reader *in) {
+    nrm_source *source = in->source;
+    if (!source->format->read(in) || !nrm_check_commas(in) || !nrm_finish_source(in)) {
+        return false;
+    }
+    source->model.first_number = source->format->first_number;
+    source->model.cad = source->format->cad;
+    source->model.seamed = source->format->seamed;
+    nrm_progress(in->call, READING, 1);
+    return true;
+}
+
 static void read_model(io_call *call, void *result) {
+    reader in = {.call = call};
     if (!result) {
         nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "the model is NULL");
-        return;
-    }
-    nrm_source *source = calloc(1, sizeof *source);
-    if (!source) {
-        nrm_fail_memory(call);
-        return;
-    }
-    reader in = {.call = call, .source = source};
-    if (nrm_load(&in)) {
-        source->format = input_format(&in);
-    }
-    if (source->format && source->format->read(&in) && nrm_check_commas(&in) &&
-        nrm_finish_source(&in)) {
-        source->model.first_number = source->format->first_number;
-        source->model.cad = source->format->cad;
-        source->model.seamed = source->format->seamed;
-        *(nrm_model *)result = source->model;
-        nrm_progress(call, READING, 1);
+    } else if (load_source(&in) && parse_source(&in)) {
+        *(nrm_model *)result = in.source->model;
     } else {
-        nrm_free_source(source);
+        nrm_free_source(in.source);
     }
 }
 
@@ -269,6 +280,51 @@ static void write_model(io_call *call, void *argument) {
     }
 }
 
+typedef struct edit_job {
+    const nrm_editor *editor;
+    const char *input;
+    io_call *output;
+    const file_format *format; /* of the output; NULL: as the input */
+} edit_job;
+
+static void edit_input(io_call *call, void *argument) {
+    const edit_job *job = argument;
+    reader in = {.call = call};
+    if (!load_source(&in)) {
+        return;
+    }
+    const file_format *own = in.source->format;
+    const file_format *format = job->format ? job->format : own;
+    call->options.with_materials |= format->holds_looks;
+    if (own->read == nrm_gltf_read && format->read == nrm_gltf_read) {
+        if (output_format(job->output, own)) {
+            nrm_gltf_edit(&in, job->output, format->usual != NRM_ENCODING_ASCII, job->editor);
+        }
+    } else if (parse_source(&in)) {
+        nrm_model model = in.source->model;
+        if (nrm_call_editor(call, job->editor, &model, false)) {
+            write_model(job->output, &(const nrm_model *){&model});
+        }
+    }
+    nrm_free_source(in.source);
+}
+
+static void edit_into(io_call *call, void *argument) {
+    edit_job *job = argument;
+    job->output = call;
+    job->format = output_format(call, NULL);
+    if (!job->editor || !job->editor->edit) {
+        nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "the editor is NULL");
+    }
+    if (call->status == NRM_IO_OK) {
+        nrm_io_options reading = call->options;
+        reading.format = NULL;
+        const nrm_io_status status =
+            nrm_run_call(edit_input, job, job->input, &reading, call->error);
+        call->status = status == NRM_IO_OK ? call->status : status;
+    }
+}
+
 static void check_target(io_call *call, void *unused) {
     (void)unused;
     output_format(call, NULL);
@@ -285,6 +341,11 @@ nrm_io_status nrm_model_read(const char *path, const nrm_io_options *options, nr
 nrm_io_status nrm_model_write(const char *path, const nrm_model *model,
                               const nrm_io_options *options, nrm_io_error *error) {
     return nrm_run_call(write_model, &model, path, options, error);
+}
+
+nrm_io_status nrm_model_edit(const char *input, const char *output, const nrm_editor *editor,
+                             const nrm_io_options *options, nrm_io_error *error) {
+    return nrm_run_call(edit_into, &(edit_job){editor, .input = input}, output, options, error);
 }
 
 nrm_io_status nrm_check_target(const char *path, const nrm_io_options *options,

@@ -44,6 +44,12 @@ const char *nrm_model_fault(const nrm_model *model);
 /* Refuses a model that has such a fault. */
 bool nrm_check_model(io_call *call, const nrm_model *model);
 
+static inline bool nrm_call_editor(io_call *call, const nrm_editor *editor, nrm_model *model,
+                                   bool morphs) {
+    return editor->edit(editor->context, model, morphs) ||
+           nrm_fail(call, NRM_IO_ERROR_SYSTEM, "the edit was cancelled");
+}
+
 /* Whether the model is what its source handed out, but for normals, smoothing and `reversed`. */
 bool nrm_matches_source(const nrm_model *model);
 

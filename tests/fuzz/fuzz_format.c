@@ -71,8 +71,41 @@ static void write_edited(nrm_model model, size_t choice) {
     free(reversed);
 }
 
+/* Gives each face its first corner's position as a normal, and reverses every face. */
+static bool facet(void *context, nrm_model *model, bool morphs) {
+    uint32_t **memory = context;
+    const size_t faces = model->mesh.face_count;
+    uint32_t *indices = *memory = reallocarray(*memory, faces + 1, 4 * sizeof *indices);
+    for (size_t corner = 0; corner < 3 * faces; corner++) {
+        indices[corner] = vertex_at(&model->mesh, corner - corner % 3);
+    }
+    model->normals = (nrm_attribute){model->positions, model->mesh.vertex_count, indices};
+    model->reversed = morphs ? NULL : memset(indices + 3 * faces, true, faces);
+    return true;
+}
+
+/* A glTF is rewritten only by an edit. */
+static void edit_and_read(const char *path, size_t face_count, size_t choice) {
+    const nrm_io_options options = {
+        .format = choice % 2 ? "glb" : "gltf", .warn = check_line, .add_tangents = choice % 3};
+    const memory_file file = create_file((const uint8_t *)"", 0);
+    uint32_t *memory = NULL;
+    nrm_io_error error;
+    nrm_model again = {0};
+    if (nrm_model_edit(path, file.path, &(nrm_editor){facet, &memory}, &options, &error) ==
+        NRM_IO_OK) {
+        require(nrm_model_read(file.path, &options, &again, &error) == NRM_IO_OK,
+                "the edit is unreadable", &error);
+        require(again.mesh.face_count == face_count, "the edit has other faces", NULL);
+    }
+    nrm_model_release(&again);
+    free(memory);
+    close(file.descriptor);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const nrm_io_options options = {.format = FUZZ_FORMAT, .warn = check_line};
+    const nrm_io_options options = {
+        .format = FUZZ_FORMAT, .warn = check_line, .with_materials = true};
     const memory_file file = create_file(data, size);
     nrm_model model;
     nrm_io_error error;
@@ -80,6 +113,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         require(!nrm_model_fault(&model), "the model is inconsistent", NULL);
         write_and_read(&model, FUZZ_FORMAT, NRM_ENCODING_AUTO);
         write_edited(model, size);
+        if (model.seamed) {
+            edit_and_read(file.path, model.mesh.face_count, size);
+        }
         nrm_model_release(&model);
     } else {
         check_line(NULL, error.message);

@@ -45,3 +45,10 @@ add_test(NAME peers_baked_in_three
   COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/baked_in_three.js $<TARGET_FILE:normalis_cli>)
 set_tests_properties(peers_baked_in_three PROPERTIES
   LABELS peers FIXTURES_REQUIRED npm_packages ENVIRONMENT ${node_path} TIMEOUT 600)
+
+add_test(NAME peers_gltf_validator
+  COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/gltf_validator.js $<TARGET_FILE:normalis_cli>
+          ${PROJECT_SOURCE_DIR}/tests/cases ${NORMALIS_SHARED_DIR}/data
+          /usr/share/assimp/models/glTF2 /usr/share/assimp/models/OBJ)
+set_tests_properties(peers_gltf_validator PROPERTIES
+  LABELS peers FIXTURES_REQUIRED npm_packages ENVIRONMENT ${node_path} TIMEOUT 1200)

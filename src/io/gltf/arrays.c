@@ -52,7 +52,9 @@ static json_t *describe(gltf_builder *builder, const gltf_array *elements, bool 
 
 size_t nrm_gltf_add_accessor(gltf_builder *builder, gltf_array elements, gltf_target target,
                              bool bounds) {
-    const size_t stride = elements.stride == element_size(&elements) ? 0 : elements.stride;
+    const bool has_gaps = elements.stride != (size_t)elements.rows * elements.columns *
+                                                 component_size(elements.component);
+    const size_t stride = has_gaps && target == GLTF_VERTEX_DATA ? elements.stride : 0;
     size_t index;
     nrm_gltf_set_index(builder, describe(builder, &elements, bounds, &index), "bufferView",
                        nrm_gltf_add_view(builder, elements.bytes, elements.count * elements.stride,

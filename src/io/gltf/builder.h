@@ -11,9 +11,10 @@
 typedef struct gltf_builder {
     io_call *call;
     json_t *root;
-    array views;       /* span: the bytes of each member of "bufferViews" */
-    array allocations; /* void * */
-    json_t *images;    /* the index of each that has been added, by the address of its bytes */
+    array views;        /* span: the bytes of each member of "bufferViews" */
+    array allocations;  /* void * */
+    json_t *images;     /* the index of each that has been added, by the address of its bytes */
+    phrase_list losses; /* what it will not hold; nrm_gltf_finish tells the writer */
 } gltf_builder;
 
 typedef enum gltf_target {
@@ -81,8 +82,7 @@ size_t nrm_gltf_add_indices(gltf_builder *builder, const uint32_t *indices, size
  * image, or if it is neither PNG nor JPEG. */
 size_t nrm_gltf_add_texture(gltf_builder *builder, const nrm_texture *texture);
 
-size_t nrm_gltf_add_material(gltf_builder *builder, const nrm_material *material,
-                             phrase_list *losses);
+size_t nrm_gltf_add_material(gltf_builder *builder, const nrm_material *material);
 
 /* Returns the index of a new node that has it. */
 size_t nrm_gltf_add_light(gltf_builder *builder, const nrm_light *light);

@@ -167,8 +167,9 @@ static bool check_requirements(gltf_document *document) {
         const char *name = json_string_value(json_array_get(required, i));
         if (name && !can_handle(name)) {
             return nrm_gltf_fail(
-                document, root, "extensionsRequired", "required extension %.80s is not supported%s",
-                name, strstr(name, "_compression") ? "; export the file without compression" : "");
+                document, json_array_get(required, i), NULL,
+                "required extension %.80s is not supported%s", name,
+                strstr(name, "_compression") ? "; export the file without compression" : "");
         }
     }
     static const char *const lists[] = {"accessors", "bufferViews", "buffers",  "images", "meshes",

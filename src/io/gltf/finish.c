@@ -109,6 +109,9 @@ void nrm_gltf_finish(gltf_builder *builder, writer *out) {
     describe_buffer(builder, size, text);
     char *json =
         building(builder) ? json_dumps(builder->root, text ? JSON_INDENT(2) : JSON_COMPACT) : NULL;
+    for (size_t i = 0; i < builder->losses.count; i++) {
+        nrm_list_phrase(&out->losses, builder->losses.phrases[i]);
+    }
     out->expected = text ? size + size / 3 : size;
     if (!json) {
         nrm_fail_memory(builder->call);

@@ -48,6 +48,15 @@ float *nrm_gltf_corner_tangents(const gltf_vertices *vertices, const double *pos
     return tangents;
 }
 
+bool nrm_gltf_wants_tangents(const gltf_vertices *vertices, bool stale, phrase_list *losses) {
+    const bool asked = vertices->call->options.add_tangents;
+    const bool mapped = (asked || stale) && nrm_gltf_has(vertices, &vertices->model->uvs);
+    if (asked && !mapped && !nrm_gltf_has(vertices, &vertices->model->tangents)) {
+        nrm_list_phrase(losses, "tangents of faces without texture coordinates");
+    }
+    return mapped && nrm_gltf_has(vertices, &vertices->model->normals);
+}
+
 bool nrm_gltf_make_tangents(gltf_vertices *vertices) {
     float *normals = calloc(vertices->count, 3 * sizeof *normals);
     if (!normals) {

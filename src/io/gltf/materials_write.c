@@ -65,26 +65,25 @@ size_t nrm_gltf_add_texture(gltf_builder *builder, const nrm_texture *texture) {
 }
 
 static void use_texture(gltf_builder *builder, json_t *owner, const char *key,
-                        const nrm_texture *texture, phrase_list *losses) {
+                        const nrm_texture *texture) {
     const size_t index = nrm_gltf_add_texture(builder, texture);
     if (index != GLTF_NONE) {
         nrm_gltf_set_index(builder, nrm_gltf_inner(builder, owner, key), "index", index);
     } else if (texture->bytes) {
-        nrm_list_phrase(losses, "textures that are neither PNG nor JPEG");
+        nrm_list_phrase(&builder->losses, "textures that are neither PNG nor JPEG");
     }
 }
 
-size_t nrm_gltf_add_material(gltf_builder *builder, const nrm_material *material,
-                             phrase_list *losses) {
+size_t nrm_gltf_add_material(gltf_builder *builder, const nrm_material *material) {
     size_t index;
     json_t *json = nrm_gltf_add(builder, builder->root, "materials", &index);
     nrm_gltf_set_name(builder, json, material->name);
     json_t *surface = nrm_gltf_inner(builder, json, "pbrMetallicRoughness");
     nrm_gltf_set(builder, surface, "baseColorFactor", color_of(material->base_color, 4));
     nrm_gltf_set(builder, surface, "metallicFactor", json_real(0)); /* the default is a metal */
-    use_texture(builder, surface, "baseColorTexture", &material->base_color_texture, losses);
-    use_texture(builder, json, "normalTexture", &material->normal_texture, losses);
-    use_texture(builder, json, "emissiveTexture", &material->emissive_texture, losses);
+    use_texture(builder, surface, "baseColorTexture", &material->base_color_texture);
+    use_texture(builder, json, "normalTexture", &material->normal_texture);
+    use_texture(builder, json, "emissiveTexture", &material->emissive_texture);
     const bool glows = nrm_largest_component(nrm_get_xyz(material->emissive, 0)) > 0;
     if (glows) {
         nrm_gltf_set(builder, json, "emissiveFactor", color_of(material->emissive, 3));

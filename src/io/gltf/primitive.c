@@ -31,20 +31,25 @@ static gltf_array uvs_of(gltf_builder *builder, const gltf_vertices *vertices) {
     return float_vectors(values, vertices->count, 2);
 }
 
+static double channel_at(const gltf_vertices *vertices, const nrm_attribute *colors, size_t i) {
+    const double *color = vector_of(vertices, colors, 4, i / 4);
+    return color ? color[i % 4] : NAN;
+}
+
 /* As bytes if that loses nothing. There are none if no vertex has a colour; else such are white. */
-static gltf_array colors_of(gltf_builder *builder, const gltf_vertices *vertices) {
-    const double *colors = vertices->model->colors;
+static gltf_array colors_of(gltf_builder *builder, const gltf_vertices *vertices,
+                            const nrm_attribute *colors) {
     bool any = false;
     bool bytes = true;
-    for (size_t i = 0; colors && i < 4 * vertices->count; i++) {
-        const double value = colors[4 * (size_t)vertices->sources[i / 4] + i % 4];
+    for (size_t i = 0; colors->values && i < 4 * vertices->count; i++) {
+        const double value = channel_at(vertices, colors, i);
         any |= !isnan(value);
         bytes &= !(fabs(value - rint(255 * value) / 255) > 1e-6);
     }
     const size_t stride = bytes ? 4 : 4 * sizeof(float);
     void *values = any ? nrm_gltf_allocate(builder, vertices->count, stride) : NULL;
     for (size_t i = 0; values && i < 4 * vertices->count; i++) {
-        const double value = fmax(fmin(colors[4 * (size_t)vertices->sources[i / 4] + i % 4], 1), 0);
+        const double value = fmax(fmin(channel_at(vertices, colors, i), 1), 0);
         if (bytes) {
             ((uint8_t *)values)[i] = (uint8_t)rint(255 * value);
         } else {
@@ -55,13 +60,13 @@ static gltf_array colors_of(gltf_builder *builder, const gltf_vertices *vertices
 }
 
 void nrm_gltf_fill_primitive(gltf_builder *builder, json_t *primitive, gltf_vertices *vertices,
-                             nrm_vector origin, bool textured) {
+                             const nrm_attribute *colors, nrm_vector origin, bool textured) {
     const nrm_model *model = vertices->model;
     const bool has_normals = nrm_gltf_has(vertices, &model->normals);
     const bool has_uvs = nrm_gltf_has(vertices, &model->uvs);
-    const bool makes = builder->call->options.add_tangents && has_normals && has_uvs;
+    const bool makes = nrm_gltf_wants_tangents(vertices, false, &builder->losses);
     if (!nrm_gltf_separate(vertices, &model->normals, 3) ||
-        !nrm_gltf_separate(vertices, &model->uvs, 2) ||
+        !nrm_gltf_separate(vertices, &model->uvs, 2) || !nrm_gltf_separate(vertices, colors, 4) ||
         !(makes ? nrm_gltf_make_tangents(vertices)
                 : nrm_gltf_separate(vertices, &model->tangents, 4))) {
         return;
@@ -84,9 +89,9 @@ void nrm_gltf_fill_primitive(gltf_builder *builder, json_t *primitive, gltf_vert
     if (has_uvs || textured) {
         set_attribute(builder, attributes, "TEXCOORD_0", uvs_of(builder, vertices));
     }
-    const gltf_array colors = colors_of(builder, vertices);
-    if (colors.bytes) {
-        set_attribute(builder, attributes, "COLOR_0", colors);
+    const gltf_array rgba = colors_of(builder, vertices, colors);
+    if (rgba.bytes) {
+        set_attribute(builder, attributes, "COLOR_0", rgba);
     }
     nrm_gltf_set_index(
         builder, primitive, "indices",

@@ -8,6 +8,6 @@
 /* Parts the vertices, which have just been taken, and sets the primitive's indices and attributes.
  * Positions are stored from `origin`. With a texture there are always texture coordinates. */
 void nrm_gltf_fill_primitive(gltf_builder *builder, json_t *primitive, gltf_vertices *vertices,
-                             nrm_vector origin, bool textured);
+                             const nrm_attribute *colors, nrm_vector origin, bool textured);
 
 #endif

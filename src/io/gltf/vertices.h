@@ -96,6 +96,10 @@ void nrm_gltf_unit_normals(const gltf_vertices *vertices, float *normals);
 float *nrm_gltf_corner_tangents(const gltf_vertices *vertices, const double *positions,
                                 const float *normals);
 
+/* Whether tangents are to be made, because the options ask or the old ones are `stale`, and can be.
+ */
+bool nrm_gltf_wants_tangents(const gltf_vertices *vertices, bool stale, phrase_list *losses);
+
 /* Makes tangents of the model's normals and texture coordinates, and parts corners by them. */
 bool nrm_gltf_make_tangents(gltf_vertices *vertices);
 

@@ -9,7 +9,7 @@
 typedef struct conversion {
     gltf_builder builder;
     const nrm_model *model;
-    phrase_list *losses;
+    nrm_attribute colors; /* RGBA */
     nrm_triangulation triangles;
     const nrm_run *runs; /* the model's, or one that says nothing */
     size_t run_count;
@@ -83,7 +83,7 @@ static size_t pick_triangles(conversion *job, const json_t *runs, extent *bounds
             if (bounds->finite) {
                 job->picked[count++] = (uint32_t)triangle;
             } else {
-                nrm_list_phrase(job->losses, "faces with a position that is not finite");
+                nrm_list_phrase(&job->builder.losses, "faces with a position that is not finite");
             }
         }
     }
@@ -103,7 +103,7 @@ static bool use_material(conversion *job, json_t *primitive, const char *key, co
     material.name = material.name ? material.name : run->material;
     if (key[0] && !json_object_get(job->materials, key)) {
         nrm_gltf_set_index(&job->builder, job->materials, key,
-                           nrm_gltf_add_material(&job->builder, &material, job->losses));
+                           nrm_gltf_add_material(&job->builder, &material));
     }
     if (key[0]) {
         nrm_gltf_set(&job->builder, primitive, "material",
@@ -125,7 +125,8 @@ static void add_primitive(conversion *job, json_t *mesh, const char *key, const 
         json_t *primitive = nrm_gltf_add(&job->builder, mesh, "primitives", NULL);
         const nrm_run *run = &job->runs[json_integer_value(json_array_get(runs, 0))];
         const bool textured = use_material(job, primitive, key, run);
-        nrm_gltf_fill_primitive(&job->builder, primitive, &vertices, origin, textured);
+        nrm_gltf_fill_primitive(&job->builder, primitive, &vertices, &job->colors, origin,
+                                textured);
     }
     nrm_gltf_free_vertices(&vertices);
 }
@@ -179,7 +180,7 @@ static size_t sort_runs(conversion *job, json_t *objects) {
         count += nrm_gltf_append(&job->builder, part, material_key(job->model, run, room),
                                  json_integer((json_int_t)i)) == 0;
         if (run->smoothing_group && !job->model->normals.values) {
-            nrm_list_phrase(job->losses, "smoothing groups");
+            nrm_list_phrase(&job->builder.losses, "smoothing groups");
         }
     }
     return count;
@@ -194,7 +195,7 @@ static void prepare_picking(conversion *job) {
     }
     for (size_t vertex = 0; job->marks && vertex < mesh->vertex_count; vertex++) {
         if (!job->marks[vertex]) {
-            nrm_list_phrase(job->losses, "vertices that no face uses");
+            nrm_list_phrase(&job->builder.losses, "vertices that no face uses");
         }
         job->marks[vertex] = 0;
     }
@@ -224,16 +225,35 @@ static void add_parts(conversion *job) {
     json_decref(objects);
 }
 
+/* glTF colours only vertices, so those between faces of different colours get copies. */
+static nrm_attribute colors_of(gltf_builder *builder, const nrm_model *model) {
+    const nrm_mesh *mesh = &model->mesh;
+    if (model->colors || !model->face_colors) {
+        if (model->face_colors) {
+            nrm_list_phrase(&builder->losses, FACE_COLORS);
+        }
+        return (nrm_attribute){model->colors, mesh->vertex_count, NULL};
+    }
+    uint32_t *faces =
+        nrm_gltf_allocate(builder, nrm_first_corner(mesh, mesh->face_count), sizeof *faces);
+    for (size_t face = 0, corner = 0; faces && face < mesh->face_count; face++) {
+        while (corner < nrm_first_corner(mesh, face + 1)) {
+            faces[corner++] = (uint32_t)face;
+        }
+    }
+    return (nrm_attribute){model->face_colors, mesh->face_count, faces};
+}
+
 void nrm_gltf_write(writer *out, const nrm_model *model) {
     static const nrm_run plain;
     conversion job = {.builder = nrm_gltf_begin(out->call),
                       .model = model,
-                      .losses = &out->losses,
                       .runs = model->run_count ? model->runs : &plain,
                       .run_count = model->run_count ? model->run_count : 1,
                       .materials = json_object()};
     nrm_gltf_set_index(&job.builder, job.builder.root, "scene", 0);
     (void)nrm_gltf_add(&job.builder, job.builder.root, "scenes", NULL);
+    job.colors = colors_of(&job.builder, model);
     if (nrm_triangulate(out->call, model, &job.triangles)) {
         add_parts(&job);
     }

@@ -1,0 +1,187 @@
+/* The normals and tangents of morph targets: those of the mesh in each pose, less those at rest. */
+#include "rewrite.h"
+
+#include <stdlib.h>
+
+typedef struct poser {
+    mesh_edit *edit;
+    gltf_builder scratch; /* for its allocations */
+    double *positions;    /* of the model's vertices, in the pose */
+
+    /* The whole mesh, on vertices that have one normal each, and share as the edit's normals do. */
+    gltf_vertices shared;
+    nrm_mesh mesh;
+    float *at_rest, *posed;
+
+    /* Room for the vertices of any block. */
+    double *stored;
+    float *changes, *normals, *tangents;
+} poser;
+
+static bool sum_normals(const poser *pose, const double *positions, float *normals) {
+    io_call *call = pose->scratch.call;
+    const nrm_options options = computing_options(call);
+    return nrm_core_succeeded(call, nrm_normals(&pose->mesh, nrm_input_f64(positions),
+                                                nrm_output_f32(normals), &options, NULL));
+}
+
+static void find_sharing(poser *pose) {
+    const nrm_model *model = pose->edit->edited;
+    gltf_vertices *shared = &pose->shared;
+    *shared = (gltf_vertices){pose->scratch.call, model, &pose->edit->triangles,
+                              .triangle_count = model->mesh.face_count};
+    if (!nrm_gltf_take_range(shared, 0, model->mesh.vertex_count) ||
+        !nrm_gltf_separate(shared, &model->normals, 0)) {
+        return;
+    }
+    uint32_t *groups = nrm_gltf_allocate(&pose->scratch, shared->count, sizeof *groups);
+    uint32_t *takers = nrm_gltf_allocate(&pose->scratch, model->normals.count, sizeof *takers);
+    pose->at_rest = nrm_gltf_allocate(&pose->scratch, shared->count, sizeof(float[3]));
+    pose->posed = nrm_gltf_allocate(&pose->scratch, shared->count, sizeof(float[3]));
+    if (!building(&pose->scratch)) {
+        return;
+    }
+    for (uint32_t vertex = 0; vertex < shared->count; vertex++) {
+        const double *normal = vector_of(shared, &model->normals, 3, vertex);
+        uint32_t *taker = normal ? &takers[(normal - model->normals.values) / 3] : &(uint32_t){0};
+        *taker = *taker ? *taker : vertex + 1;
+        groups[vertex] = *taker - 1;
+    }
+    pose->mesh = nrm_triangles(shared->indices, shared->triangle_count, shared->count);
+    pose->mesh.position_indices = shared->sources;
+    pose->mesh.position_count = model->mesh.vertex_count;
+    pose->mesh.normal_groups = groups;
+    (void)sum_normals(pose, model->positions, pose->at_rest);
+}
+
+/* The block's attribute in a target as the file has it, which is where a fault can be named. */
+static gltf_accessor stored_changes(const poser *pose, const block_edit *part, size_t target,
+                                    const char *name) {
+    const json_t *targets = json_object_get(part->block->primitives->json, "targets");
+    return nrm_gltf_attribute(&pose->edit->rewrite->document, json_array_get(targets, target), name,
+                              3, 3, part->block->attributes[GLTF_POSITION].dense.count);
+}
+
+/* Returns whether the target has positions at all. */
+static bool take_pose(poser *pose, size_t target) {
+    const mesh_edit *edit = pose->edit;
+    bool moves = false;
+    for (size_t i = 0; i < edit->mesh->block_count; i++) {
+        const block_edit *part = &edit->blocks[i];
+        const gltf_accessor changes = stored_changes(pose, part, target, "POSITION");
+        const size_t first = 3 * part->first_vertex;
+        nrm_gltf_decode(&changes, part->block->vertices, pose->stored, 3);
+        for (size_t j = 0; j < 3 * part->block->vertices.count; j++) {
+            pose->positions[first + j] =
+                edit->edited->positions[first + j] + (changes.json ? pose->stored[j] : 0);
+        }
+        moves = moves || changes.json;
+    }
+    return moves;
+}
+
+/* A normal that is undefined in either pose does not change. */
+static nrm_vector turn_of(const poser *pose, const gltf_vertices *vertices, size_t vertex) {
+    const uint32_t corner = vertices->firsts[vertex];
+    const nrm_vector none = {0, 0, 0};
+    if (corner == NRM_NO_INDEX) {
+        return none;
+    }
+    const size_t shared = pose->shared.indices[3 * vertices->first_triangle + corner];
+    const nrm_vector from = get_floats(pose->at_rest + 3 * shared);
+    const nrm_vector to = get_floats(pose->posed + 3 * shared);
+    return nrm_equal(from, none) || nrm_equal(to, none) ? none : nrm_sub(to, from);
+}
+
+static void set_changes(const poser *pose, const block_edit *part, size_t target,
+                        const char *name) {
+    gltf_rewrite *rewrite = pose->edit->rewrite;
+    const gltf_array elements = float_vectors(pose->changes, part->vertices.count, 3);
+    nrm_gltf_replace(rewrite, json_array_get(part->targets, target), name,
+                     nrm_gltf_add_displacements(&rewrite->builder, elements, false));
+}
+
+/* Finds the block's normals in the pose, and returns whether any differs from that at rest. */
+static bool pose_normals(const poser *pose, const block_edit *part, size_t target, bool anew) {
+    const gltf_accessor stored = stored_changes(pose, part, target, "NORMAL");
+    nrm_gltf_decode(&stored, part->origins, pose->stored, 3);
+    bool any = false;
+    for (size_t i = 0; i < part->vertices.count; i++) {
+        const nrm_vector change = anew          ? turn_of(pose, &part->vertices, i)
+                                  : stored.json ? nrm_get_xyz(pose->stored, i)
+                                                : (nrm_vector){0, 0, 0};
+        const nrm_vector normal = get_floats(part->normals + 3 * i);
+        const bool turns = nrm_largest_component(change) > 0;
+        set_floats(pose->changes + 3 * i, change);
+        set_floats(pose->normals + 3 * i,
+                   turns ? direction_or(nrm_add(normal, change), normal) : normal);
+        any |= turns;
+    }
+    return any;
+}
+
+static void pose_tangents(const poser *pose, const block_edit *part) {
+    const gltf_vertices *vertices = &part->vertices;
+    float *made =
+        vertices->made ? nrm_gltf_corner_tangents(vertices, pose->positions, pose->normals) : NULL;
+    nrm_gltf_unit_tangents(vertices, made, pose->normals, pose->tangents);
+    free(made);
+    for (size_t i = 0; i < vertices->count; i++) {
+        set_floats(pose->changes + 3 * i,
+                   nrm_sub(get_floats(pose->tangents + 4 * i), get_floats(part->tangents + 4 * i)));
+    }
+}
+
+/* A target that moves nothing may be there to turn normals alone, and keeps them. */
+static void reshade_target(poser *pose, size_t target) {
+    const mesh_edit *edit = pose->edit;
+    const bool anew = take_pose(pose, target) && pose->posed;
+    if (anew) {
+        (void)sum_normals(pose, pose->positions, pose->posed);
+    }
+    for (size_t i = 0; i < edit->mesh->block_count && building(&pose->scratch); i++) {
+        const block_edit *part = &edit->blocks[i];
+        const json_t *json = json_array_get(part->targets, target);
+        if (!part->normals || !json_is_object(json)) {
+            continue;
+        }
+        const bool changes =
+            pose_normals(pose, part, target, anew) || json_object_get(json, "POSITION");
+        if (anew && (changes || json_object_get(json, "NORMAL"))) {
+            set_changes(pose, part, target, "NORMAL");
+        }
+        if (part->tangents && (changes || json_object_get(json, "TANGENT"))) {
+            pose_tangents(pose, part);
+            set_changes(pose, part, target, "TANGENT");
+        }
+    }
+}
+
+void nrm_gltf_reshade_targets(mesh_edit *edit) {
+    gltf_document *document = &edit->rewrite->document;
+    const nrm_mesh *mesh = &edit->edited->mesh;
+    poser pose = {edit, .scratch.call = document->in->call};
+    size_t targets = 0;
+    size_t room = 0;
+    for (const block_edit *part = edit->blocks; part < edit->blocks + edit->mesh->block_count;
+         part++) {
+        const size_t count = part->normals ? json_array_size(part->targets) : 0;
+        targets = count > targets ? count : targets;
+        room = part->vertices.count > room ? part->vertices.count : room;
+    }
+    (void)nrm_gltf_spend(document, edit->mesh->json,
+                         (double)targets * (double)(mesh->vertex_count + mesh->face_count));
+    pose.positions = nrm_gltf_allocate(&pose.scratch, mesh->vertex_count, sizeof(double[3]));
+    pose.stored = nrm_gltf_allocate(&pose.scratch, room, sizeof(double[3]));
+    pose.changes = nrm_gltf_allocate(&pose.scratch, room, sizeof(float[3]));
+    pose.normals = nrm_gltf_allocate(&pose.scratch, room, sizeof(float[3]));
+    pose.tangents = nrm_gltf_allocate(&pose.scratch, room, sizeof(float[4]));
+    if (edit->new_normals && targets && sound(document)) {
+        find_sharing(&pose);
+    }
+    for (size_t target = 0; target < targets && sound(document); target++) {
+        reshade_target(&pose, target);
+    }
+    nrm_gltf_free_vertices(&pose.shared);
+    nrm_gltf_release(&pose.scratch);
+}

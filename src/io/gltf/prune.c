@@ -1,0 +1,153 @@
+/* Keeping data that an edit has replaced out of the file. */
+#include "rewrite.h"
+
+/* Where glTF names them. A '*' stands for each member of an array or an object. */
+static const char *const accessor_places[] = {
+    "meshes/*/primitives/*/attributes/*",
+    "meshes/*/primitives/*/targets/*/*",
+    "meshes/*/primitives/*/indices",
+    "skins/*/inverseBindMatrices",
+    "animations/*/samplers/*/input",
+    "animations/*/samplers/*/output",
+    "nodes/*/extensions/EXT_mesh_gpu_instancing/attributes/*",
+    NULL};
+static const char *const view_places[] = {
+    "accessors/*/bufferView", "accessors/*/sparse/*/bufferView", "images/*/bufferView",
+    "meshes/*/primitives/*/extensions/KHR_draco_mesh_compression/bufferView", NULL};
+
+/* Appends to `found` the values at a place. */
+/* NOLINTNEXTLINE(misc-no-recursion): once for each step of the place */
+static void collect(gltf_builder *builder, json_t *from, const char *place, json_t *found) {
+    const size_t size = strcspn(place, "/");
+    const char *rest = place + size + (place[size] == '/');
+    if (!from || !size) {
+        if (from && json_array_append(found, from) != 0) {
+            nrm_fail_memory(builder->call);
+        }
+    } else if (*place != '*') {
+        collect(builder, json_object_getn(from, place, size), rest, found);
+    } else {
+        for (size_t i = 0; i < json_array_size(from); i++) {
+            collect(builder, json_array_get(from, i), rest, found);
+        }
+        for (void *at = json_object_iter(from); at; at = json_object_iter_next(from, at)) {
+            collect(builder, json_object_iter_value(at), rest, found);
+        }
+    }
+}
+
+static json_t *values_at(gltf_builder *builder, const char *const *places) {
+    json_t *found = json_array();
+    for (; *places; places++) {
+        collect(builder, builder->root, *places, found);
+    }
+    return found;
+}
+
+/* For each of the first `count`, whether one of the places names it. */
+static bool *find_used(gltf_builder *builder, const char *const *places, size_t count) {
+    bool *used = nrm_gltf_allocate(builder, count, sizeof *used);
+    json_t *numbers = values_at(builder, places);
+    for (size_t i = 0; used && i < json_array_size(numbers); i++) {
+        const double number = json_number_value(json_array_get(numbers, i));
+        if (number >= 0 && number < (double)count) {
+            used[(size_t)number] = true;
+        }
+    }
+    json_decref(numbers);
+    return used;
+}
+
+/* A number that names nothing would come to name something new. */
+static void check_numbers(gltf_rewrite *rewrite, const char *const *places, const char *list) {
+    json_t *numbers = values_at(&rewrite->builder, places);
+    for (size_t i = 0; i < json_array_size(numbers); i++) {
+        const json_t *number = json_array_get(numbers, i);
+        (void)nrm_gltf_index(&rewrite->document, number, NULL, number,
+                             json_object_get(rewrite->builder.root, list));
+    }
+    json_decref(numbers);
+}
+
+void nrm_gltf_note_uses(gltf_rewrite *rewrite) {
+    check_numbers(rewrite, accessor_places, "accessors");
+    check_numbers(rewrite, view_places, "bufferViews");
+    rewrite->was_accessor_used =
+        find_used(&rewrite->builder, accessor_places, rewrite->old_accessors);
+    rewrite->was_view_used = find_used(&rewrite->builder, view_places, rewrite->old_views);
+}
+
+void nrm_gltf_drop_compression(gltf_rewrite *rewrite) {
+    static const char *const names[] = {"KHR_draco_mesh_compression", "EXT_meshopt_compression",
+                                        "KHR_meshopt_compression"};
+    static const char *const places[] = {"meshes/*/primitives/*/extensions",
+                                         "bufferViews/*/extensions", "buffers/*/extensions", NULL};
+    gltf_builder *builder = &rewrite->builder;
+    json_t *used = json_object_get(builder->root, "extensionsUsed");
+    json_t *owners = values_at(builder, places);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        for (size_t j = 0; j < json_array_size(owners); j++) {
+            if (json_object_del(json_array_get(owners, j), names[i]) == 0) {
+                nrm_list_phrase(&builder->losses, names[i]);
+            }
+        }
+        if (json_array_remove(used, nrm_gltf_find_text(used, names[i])) == 0 &&
+            !json_array_size(used)) {
+            json_object_del(builder->root, "extensionsUsed");
+            used = NULL;
+        }
+    }
+    json_decref(owners);
+}
+
+/* The new members of the root's `key` go to the free places, and then to those after `old_count`,
+ * in order. `views` is NULL, or has a span for each member. */
+static void fill_places(gltf_builder *builder, const char *key, const char *const *places,
+                        size_t old_count, const bool *was_used, array *views) {
+    json_t *list = json_object_get(builder->root, key);
+    const size_t added = json_array_size(list) - old_count;
+    const bool *used = find_used(builder, places, old_count);
+    size_t *numbers = nrm_gltf_allocate(builder, added, sizeof *numbers);
+    if (!building(builder)) {
+        return;
+    }
+    span *bytes = views ? views->items : NULL;
+    size_t place = 0;
+    for (size_t moved = 0; moved < added || place < old_count; place++) {
+        if (place < old_count && (used[place] || !was_used[place])) {
+            continue;
+        }
+        if (moved < added) {
+            json_array_set(list, place, json_array_get(list, old_count + moved));
+            if (bytes) {
+                bytes[place] = bytes[old_count + moved];
+            }
+            numbers[moved++] = place;
+        } else if (bytes) { /* a view cannot be empty */
+            bytes[place] = (span){"", &""[1]};
+            json_object_clear(json_array_get(list, place));
+        }
+    }
+    while (json_array_size(list) > place) {
+        json_array_remove(list, json_array_size(list) - 1);
+    }
+    if (views) {
+        views->count = place;
+    }
+    json_t *uses = values_at(builder, places);
+    for (size_t i = 0; i < json_array_size(uses); i++) {
+        const size_t number = (size_t)json_integer_value(json_array_get(uses, i));
+        if (number >= old_count) {
+            json_integer_set(json_array_get(uses, i), (json_int_t)numbers[number - old_count]);
+        }
+    }
+    json_decref(uses);
+}
+
+void nrm_gltf_prune(gltf_rewrite *rewrite) {
+    gltf_builder *builder = &rewrite->builder;
+    fill_places(builder, "accessors", accessor_places, rewrite->old_accessors,
+                rewrite->was_accessor_used, NULL);
+    fill_places(builder, "bufferViews", view_places, rewrite->old_views, rewrite->was_view_used,
+                &builder->views);
+}

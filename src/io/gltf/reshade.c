@@ -1,0 +1,224 @@
+/* Putting new normals, tangents and winding into a mesh, with the copies of vertices they need. */
+#include "rewrite.h"
+
+#include <stdlib.h>
+
+void nrm_gltf_replace(gltf_rewrite *rewrite, json_t *owner, const char *key, size_t accessor) {
+    static const char *const kept[] = {"name", "extras", "extensions"};
+    const json_t *accessors = json_object_get(rewrite->builder.root, "accessors");
+    const json_t *old = nrm_gltf_follow(&rewrite->document, owner, key, "accessors");
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        if (json_object_get(old, kept[i])) {
+            nrm_gltf_set(&rewrite->builder, json_array_get(accessors, accessor), kept[i],
+                         json_incref(json_object_get(old, kept[i])));
+        }
+    }
+    nrm_gltf_set_index(&rewrite->builder, owner, key, accessor);
+}
+
+static bool any_reversed(const mesh_edit *edit, const gltf_vertices *vertices) {
+    const bool *reversed = edit->edited->reversed;
+    return reversed && memchr(reversed + vertices->first_triangle, true, vertices->triangle_count);
+}
+
+/* Stored tangents rest on the normals and the winding, so they are made anew with those. */
+static bool split_vertices(const mesh_edit *edit, block_edit *part) {
+    gltf_vertices *vertices = &part->vertices;
+    const nrm_model *model = edit->edited;
+    const gltf_accessor *stored = part->block->attributes;
+    /* Normals that are equal at rest, but are not one, part in a morph. */
+    if (!nrm_gltf_take_range(vertices, part->first_vertex, part->block->vertices.count) ||
+        !nrm_gltf_separate(vertices, &model->normals, edit->mesh->morphs ? 0 : 3)) {
+        return false;
+    }
+    if (!same_attribute(&model->tangents, &edit->read->tangents)) {
+        part->new_tangents = true;
+        return nrm_gltf_separate(vertices, &model->tangents, 4);
+    }
+    part->new_tangents =
+        stored[GLTF_TANGENT].json && (edit->new_normals || any_reversed(edit, vertices));
+    if (!nrm_gltf_wants_tangents(vertices, part->new_tangents, &edit->rewrite->builder.losses)) {
+        return true;
+    }
+    part->new_tangents = true;
+    return nrm_gltf_make_tangents(vertices);
+}
+
+static void find_origins(gltf_builder *builder, block_edit *part) {
+    const gltf_selection old = part->block->vertices;
+    const size_t count = part->vertices.count;
+    part->renumbered = old.numbers || count > old.count;
+    uint32_t *numbers = part->renumbered ? calloc(count, sizeof *numbers) : NULL;
+    for (size_t i = 0; numbers && i < count; i++) {
+        const uint32_t vertex = part->vertices.sources[i] - (uint32_t)part->first_vertex;
+        numbers[i] = old.numbers ? old.numbers[vertex] : vertex;
+    }
+    part->origins = (gltf_selection){numbers, count};
+    if (part->renumbered && !numbers) {
+        nrm_fail_memory(builder->call);
+    }
+}
+
+static void set_vectors(gltf_rewrite *rewrite, const block_edit *part, const char *name,
+                        const float *values, unsigned rows) {
+    if (values) {
+        const gltf_array elements = float_vectors(values, part->vertices.count, rows);
+        nrm_gltf_replace(
+            rewrite, part->attributes, name,
+            nrm_gltf_add_accessor(&rewrite->builder, elements, GLTF_VERTEX_DATA, false));
+        return;
+    }
+    json_object_del(part->attributes, name);
+    for (size_t i = 0; i < json_array_size(part->targets); i++) {
+        json_object_del(json_array_get(part->targets, i), name);
+    }
+}
+
+static void shade_block(const mesh_edit *edit, block_edit *part) {
+    gltf_builder *builder = &edit->rewrite->builder;
+    const gltf_vertices *vertices = &part->vertices;
+    const json_t *first = part->block->primitives->json;
+    part->attributes = json_deep_copy(json_object_get(first, "attributes"));
+    part->targets = json_deep_copy(json_object_get(first, "targets"));
+    if (!part->attributes || (!part->targets && json_object_get(first, "targets"))) {
+        nrm_fail_memory(builder->call);
+    }
+    if ((edit->new_normals || part->new_tangents) &&
+        nrm_gltf_has(vertices, &edit->edited->normals) &&
+        (part->normals = nrm_gltf_allocate(builder, vertices->count, sizeof(float[3])))) {
+        nrm_gltf_unit_normals(vertices, part->normals);
+    }
+    if (part->normals && part->new_tangents &&
+        (vertices->made || nrm_gltf_has(vertices, &edit->edited->tangents)) &&
+        (part->tangents = nrm_gltf_allocate(builder, vertices->count, sizeof(float[4])))) {
+        nrm_gltf_unit_tangents(vertices, vertices->made, part->normals, part->tangents);
+    }
+    if (edit->new_normals) {
+        set_vectors(edit->rewrite, part, "NORMAL", part->normals, 3);
+    }
+    if (part->new_tangents) {
+        set_vectors(edit->rewrite, part, "TANGENT", part->tangents, 4);
+    }
+}
+
+/* Gives the new vertices the elements of an attribute, in the type that it has. */
+static void follow_split(gltf_rewrite *rewrite, const block_edit *part, json_t *owner,
+                         const char *key) {
+    gltf_builder *builder = &rewrite->builder;
+    const gltf_accessor old = nrm_gltf_attribute(
+        &rewrite->document, owner, key, 0, 0, part->block->attributes[GLTF_POSITION].dense.count);
+    if (!nrm_gltf_spend(&rewrite->document, part->block->primitives->json,
+                        (double)part->origins.count)) {
+        return;
+    }
+    gltf_array elements = old.dense;
+    elements.count = part->origins.count;
+    elements.stride = padded_to_four(element_size(&elements));
+    const bool displaces = owner != part->attributes;
+    void *bytes = displaces ? calloc(elements.count, elements.stride)
+                            : nrm_gltf_allocate(builder, elements.count, elements.stride);
+    if (!bytes) {
+        nrm_fail_memory(builder->call);
+        return;
+    }
+    nrm_gltf_copy(&old, part->origins, bytes, elements.stride);
+    elements.bytes = bytes;
+    const bool bounds = strcmp(key, "POSITION") == 0 || json_object_get(old.json, "min");
+    nrm_gltf_replace(rewrite, owner, key,
+                     displaces
+                         ? nrm_gltf_add_displacements(builder, elements, bounds)
+                         : nrm_gltf_add_accessor(builder, elements, GLTF_VERTEX_DATA, bounds));
+    free(displaces ? bytes : NULL);
+}
+
+static void follow_splits(gltf_rewrite *rewrite, const block_edit *part) {
+    for (size_t i = 0; part->renumbered && i <= json_array_size(part->targets); i++) {
+        json_t *owner = i ? json_array_get(part->targets, i - 1) : part->attributes;
+        const char *key;
+        json_t *number;
+        json_object_foreach(owner, key, number) {
+            if (json_number_value(number) < (double)rewrite->old_accessors) {
+                follow_split(rewrite, part, owner, key);
+            }
+        }
+    }
+}
+
+/* Strips, fans and primitives without indices stay so while their triangles do. */
+static void finish_primitives(const mesh_edit *edit, const block_edit *part) {
+    gltf_builder *builder = &edit->rewrite->builder;
+    const uint32_t *indices = part->vertices.indices;
+    const uint32_t *old =
+        (const uint32_t *)edit->read->mesh.indices + 3 * part->vertices.first_triangle;
+    for (size_t i = 0; i < part->block->primitive_count; i++) {
+        const gltf_primitive *primitive = &part->block->primitives[i];
+        const size_t count = 3 * primitive->triangle_count;
+        bool same =
+            !part->block->vertices.numbers && (primitive->indices.json || !part->renumbered);
+        for (size_t corner = 0; same && corner < count; corner++) {
+            same = indices[corner] + part->first_vertex == old[corner];
+        }
+        if (!same) {
+            nrm_gltf_replace(edit->rewrite, primitive->json, "indices",
+                             nrm_gltf_add_indices(builder, indices, count, part->vertices.count));
+            json_object_del(primitive->mode == GLTF_TRIANGLES ? NULL : primitive->json, "mode");
+        }
+        nrm_gltf_set(builder, primitive->json, "attributes", json_deep_copy(part->attributes));
+        if (part->targets) {
+            nrm_gltf_set(builder, primitive->json, "targets", json_deep_copy(part->targets));
+        }
+        indices += count;
+        old += count;
+    }
+}
+
+static void reshade_blocks(mesh_edit *edit) {
+    gltf_builder *builder = &edit->rewrite->builder;
+    for (size_t i = 0, vertex = 0, triangle = 0; i < edit->mesh->block_count && building(builder);
+         i++) {
+        const gltf_block *block = &edit->mesh->blocks[i];
+        block_edit *part = &edit->blocks[i];
+        *part = (block_edit){block, vertex,
+                             .vertices = {builder->call, edit->edited, &edit->triangles,
+                                          .first_triangle = triangle,
+                                          .triangle_count = block->triangle_count}};
+        if (split_vertices(edit, part)) {
+            find_origins(builder, part);
+            shade_block(edit, part);
+        }
+        vertex += block->vertices.count;
+        triangle += block->triangle_count;
+    }
+    if (edit->mesh->morphs && building(builder)) {
+        nrm_gltf_reshade_targets(edit);
+    }
+    for (size_t i = 0; i < edit->mesh->block_count && building(builder); i++) {
+        follow_splits(edit->rewrite, &edit->blocks[i]);
+        finish_primitives(edit, &edit->blocks[i]);
+    }
+}
+
+void nrm_gltf_reshade(gltf_rewrite *rewrite, const gltf_mesh *mesh, const nrm_model *read,
+                      const nrm_model *edited) {
+    mesh_edit edit = {rewrite,
+                      mesh,
+                      read,
+                      edited,
+                      .new_normals = !same_attribute(&edited->normals, &read->normals),
+                      .blocks = calloc(mesh->block_count, sizeof(block_edit))};
+    if (!edit.blocks) {
+        nrm_fail_memory(rewrite->builder.call);
+        return;
+    }
+    if (nrm_triangulate(rewrite->builder.call, edited, &edit.triangles)) {
+        reshade_blocks(&edit);
+    }
+    for (size_t i = 0; i < mesh->block_count; i++) {
+        nrm_gltf_free_vertices(&edit.blocks[i].vertices);
+        free((void *)edit.blocks[i].origins.numbers);
+        json_decref(edit.blocks[i].attributes);
+        json_decref(edit.blocks[i].targets);
+    }
+    nrm_triangulation_release(&edit.triangles);
+    free(edit.blocks);
+}

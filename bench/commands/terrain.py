@@ -21,13 +21,18 @@ LIGHT = (-0.5, 0.5, math.sqrt(0.5))
 def write_hills(path: Path, side: int) -> None:
     """Each row is two waves with ripples on them, which slide past each other from row to row."""
     waves = [
-        [round(9000 + 7000 * math.sin(i / period) + 150 * math.sin(i**1.5)) for i in range(2 * side)]
+        [
+            round(9000 + 7000 * math.sin(i / period) + 150 * math.sin(i**1.5))
+            for i in range(2 * side)
+        ]
         for period in (61, 97)
     ]
     with path.open("wb") as file:
         file.write(f"P5 {side} {side} 65535\n".encode())
         for row in range(side):
-            heights = array("H", map(int.__add__, waves[0][row : row + side], waves[1][side - row :]))
+            heights = array(
+                "H", map(int.__add__, waves[0][row : row + side], waves[1][side - row :])
+            )
             heights.byteswap()
             file.write(heights)
 
@@ -43,7 +48,10 @@ def check(normals_path: Path, shades_path: Path, side: int) -> None:
     shades = samples_of(shades_path, ".pgm", side * side)
     for i in range(1, side * side - 1, side * side // 5003 + 1):
         light = sum((normals[3 * i + axis] / 127.5 - 1) * LIGHT[axis] for axis in range(3))
-        if i not in (side - 1, side * (side - 1)) and abs(1 + 254 * max(light, 0) - shades[i]) > 2.5:
+        if (
+            i not in (side - 1, side * (side - 1))
+            and abs(1 + 254 * max(light, 0) - shades[i]) > 2.5
+        ):
             sys.exit(f"the outputs differ at column {i % side}, row {i // side}")
 
 
@@ -57,7 +65,17 @@ def main() -> None:
         heights, normals, shades = (Path(folder, name) for name in ("in.pgm", "a.png", "b.png"))
         for side in given.sides:
             write_hills(heights, side)
-            ours: Command = [given.normalis, "terrain", heights, "-o", normals, "--cell", "400", "--method", "horn"]
+            ours: Command = [
+                given.normalis,
+                "terrain",
+                heights,
+                "-o",
+                normals,
+                "--cell",
+                "400",
+                "--method",
+                "horn",
+            ]
             # Without a place on the map, gdaldem has y running down the image.
             heights.with_suffix(".wld").write_text("400\n0\n0\n-400\n0\n0\n")
             theirs: Command = ["gdaldem", "hillshade", "-q", "-compute_edges", heights, shades]

@@ -47,8 +47,10 @@ static bool start_reading(io_call *call, bool has_input, nrm_image *image) {
     if (image) {
         *image = (nrm_image){0};
     }
-    return (has_input && image) ||
-           nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "reading needs a file and an image to fill in");
+    if (!has_input || !image) {
+        nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "reading needs a file and an image to fill in");
+    }
+    return has_input && image;
 }
 
 nrm_io_status nrm_image_decode(const char *name, const void *bytes, size_t size,

@@ -108,17 +108,18 @@ nrm_io_status nrm_terrain_normal_map(const nrm_heightfield *field, nrm_map_encod
     io_call call = nrm_image_call("terrain", NULL, error);
     map_job job = {
         field, {.threads = 1, .isa = threads ? threads->isa : NRM_ISA_AUTO}, encoding, {0}};
-    if (map) {
-        *map = job.map;
+    if (!map) {
+        nrm_fail(&call, NRM_IO_ERROR_ARGUMENT, "there is nowhere to put the map");
+        return call.status;
     }
     if (nrm_check_heightfield(&call, field, threads)) {
         call.status =
-            nrm_normal_map_create(field->grid.columns, field->grid.rows, encoding, map, error);
+            nrm_normal_map_create(field->grid.columns, field->grid.rows, encoding, &job.map, error);
     }
     if (call.status == NRM_IO_OK) {
-        job.map = *map;
         job.options.fallback[field->y_up ? 1 : 2] = 1;
-        nrm_for_each(threads, (map->height + BLOCK_ROWS - 1) / BLOCK_ROWS, fill_band, &job);
+        nrm_for_each(threads, (job.map.height + BLOCK_ROWS - 1) / BLOCK_ROWS, fill_band, &job);
     }
+    *map = job.map;
     return call.status;
 }

@@ -14,23 +14,25 @@ io_call nrm_image_call(const char *name, const nrm_io_options *options, nrm_io_e
 
 bool nrm_check_image_size(io_call *call, size_t width, size_t height) {
     if (!width || !height) {
-        return nrm_fail(call, NRM_IO_ERROR_CONTENT, "an image of %zu x %zu has no pixels", width,
-                        height);
+        nrm_fail(call, NRM_IO_ERROR_CONTENT, "an image of %zu x %zu has no pixels", width, height);
+        return false;
     }
     if (width > NRM_IMAGE_MAX_SIDE || height > NRM_IMAGE_MAX_SIDE ||
         width * height > NRM_IMAGE_MAX_PIXELS) {
-        return nrm_fail(call, NRM_IO_ERROR_CONTENT,
-                        "%zu x %zu is past the limit of %d pixels a side and %d in all", width,
-                        height, NRM_IMAGE_MAX_SIDE, NRM_IMAGE_MAX_PIXELS);
+        nrm_fail(call, NRM_IO_ERROR_CONTENT,
+                 "%zu x %zu is past the limit of %d pixels a side and %d in all", width, height,
+                 NRM_IMAGE_MAX_SIDE, NRM_IMAGE_MAX_PIXELS);
+        return false;
     }
     return true;
 }
 
 static bool check_shape(io_call *call, const nrm_image *image) {
     if (image->channels < 1 || image->channels > 4 || (image->bits != 8 && image->bits != 16)) {
-        return nrm_fail(call, NRM_IO_ERROR_ARGUMENT,
-                        "an image has 1 to 4 channels of 8 or 16 bits, not %u of %u",
-                        image->channels, image->bits);
+        nrm_fail(call, NRM_IO_ERROR_ARGUMENT,
+                 "an image has 1 to 4 channels of 8 or 16 bits, not %u of %u", image->channels,
+                 image->bits);
+        return false;
     }
     return nrm_check_image_size(call, image->width, image->height);
 }

@@ -87,6 +87,7 @@ static bool build(io_call *call, const nrm_heightfield *field, bool flat, nrm_op
                          .positions = positions,
                          .uvs = {uvs, vertices, NULL},
                          .normals = {normals, normal_count, owners}};
+    model->mesh.indices = indices; /* so that the static analyser sees who owns them */
     if (!indices || (flat && !owners) || !positions || !uvs || !normals) {
         return nrm_fail_memory(call);
     }

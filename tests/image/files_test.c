@@ -155,7 +155,7 @@ Test(files, a_damaged_or_huge_png_is_refused) {
     const file png = make_png((png_kind){PNG_COLOR_TYPE_RGB, 8, false, false});
     png.bytes[png.size - 30] ^= 1;
     cr_expect(is_refused(png.bytes, png.size, "the PNG is damaged"));
-    const png_bytep header = (png_bytep)png.bytes + 12;
+    png_bytep header = (png_bytep)png.bytes + 12;
     static const unsigned sizes[][2] = {{32769, 1}, {20000, 20000}, {0x7fffffff, 0x7fffffff}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         png_save_uint_32(header + 4, sizes[i][0]);

@@ -38,31 +38,47 @@ INLINE real height_in(const char *row, size_t column, nrm_height_format format) 
                                     : (real)nrm_read_whole_height(row, column, format);
 }
 
-/* The two local arrays tell the compiler that it may use whole vectors. */
-INLINE void copy_block(real *to, const char *from, size_t count, nrm_height_format format) {
-    char heights[2 * sizeof(wide)];
-    real reals[2 * LANES];
-    memcpy(heights, from, count * nrm_height_size(format));
-    _Pragma("GCC unroll 1") for (size_t i = 0; i < count; i++) {
-        reals[i] = height_in(heights, i, format);
+#define LANES_OF(type) type __attribute__((vector_size(LANES * sizeof(type))))
+
+/* Integers widen a step at a time, since gcc would otherwise take them one by one. */
+INLINE wide load_heights(const char *from, nrm_height_format format) {
+    if (format == NRM_HEIGHT_F64) {
+        return load(from);
     }
-    memcpy(to, reals, count * sizeof(real));
+    if (format == NRM_HEIGHT_F32) {
+        LANES_OF(float) floats;
+        memcpy(&floats, from, sizeof floats);
+        return (wide) __builtin_convertvector(floats, LANES_OF(real));
+    }
+    LANES_OF(uint16_t) halves;
+    if (format == NRM_HEIGHT_U8) {
+        LANES_OF(uint8_t) bytes;
+        memcpy(&bytes, from, sizeof bytes);
+        halves = __builtin_convertvector(bytes, LANES_OF(uint16_t));
+    } else {
+        memcpy(&halves, from, sizeof halves);
+    }
+    LANES_OF(int32_t)
+    whole = format == NRM_HEIGHT_I16
+                ? __builtin_convertvector((LANES_OF(int16_t))halves, LANES_OF(int32_t))
+                : __builtin_convertvector(halves, LANES_OF(int32_t));
+    return (wide) __builtin_convertvector(whole, LANES_OF(real));
 }
 
-/* In blocks, of which the last may overlap the one before. */
+/* The last lanes may overlap those before. */
 INLINE void copy_heights(real *to, const char *from, size_t count, nrm_height_format format) {
-    size_t size = nrm_height_size(format);
-    size_t block = size < sizeof(float) ? 2 * LANES : LANES;
-    if (count < block) {
+    if (count < LANES) {
         for (size_t i = 0; i < count; i++) {
             to[i] = height_in(from, i, format);
         }
         return;
     }
-    for (size_t next = 0; next < count; next += block) {
-        size_t i = next < count - block ? next : count - block;
-        copy_block(to + i, from + i * size, block, format);
+    size_t size = nrm_height_size(format);
+    size_t last = count - LANES;
+    for (size_t i = 0; i < last; i += LANES) {
+        store(to + i, load_heights(from + i * size, format));
     }
+    store(to + last, load_heights(from + last * size, format));
 }
 
 /* The zone of one column of a row of zones, moved to that column. */

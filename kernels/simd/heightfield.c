@@ -135,7 +135,7 @@ static __attribute__((noinline)) bool write_any(strip *now, size_t row, size_t c
  * overlap those before. */
 INLINE bool write_gapless(strip *now, size_t row, form form) {
     line at = line_at(now, row, form);
-    char *target = (char *)address_of(now, row, 0);
+    uintptr_t target = address_of(now, row, 0);
     size_t last = nrm_range_size(now->columns) - LANES;
     unsigned any;
     wide3 pending = normals_at(&at, 0, &any);
@@ -143,12 +143,12 @@ INLINE bool write_gapless(strip *now, size_t row, form form) {
         size_t next = column + LANES < last ? column + LANES : last;
         unsigned doubtful;
         wide3 fresh = normals_at(&at, next, &doubtful);
-        store_packed(target + column * 3 * sizeof(real), pending);
+        store_interleaved(target + column * 3 * sizeof(real), pending, false);
         any |= doubtful;
         pending = fresh;
         column = next;
     }
-    store_packed(target + last * 3 * sizeof(real), pending);
+    store_interleaved(target + last * 3 * sizeof(real), pending, false);
     return any;
 }
 
@@ -164,11 +164,8 @@ INLINE bool stream_gapless(strip *now, size_t row, form form) {
     for (size_t column = begin; column < end; column += LANES) {
         prefetch_heights(now, row, column);
         unsigned doubtful;
-        wide staged[3];
-        store_packed((char *)staged, normals_at(&at, column, &doubtful));
-        UNROLL for (size_t i = 0; i < 3; i++) {
-            stream((real *)target + 3 * column + i * LANES, staged[i]);
-        }
+        store_interleaved(target + column * 3 * sizeof(real), normals_at(&at, column, &doubtful),
+                          true);
         any |= doubtful;
     }
     any |= write_any(now, row, 0, begin);

@@ -114,6 +114,8 @@ Test(terrain, a_mesh_is_the_right_way_up_for_its_format_and_not_mirrored) {
     expect_ramp_mesh("a.dxf", "", false);
     expect_ramp_mesh("a.stl", "", false);
     expect_ramp_mesh("a.off", "", false);
+    expect_ramp_mesh("a.glb", "", true);
+    expect_ramp_mesh("a.gltf", "--flat", true);
     const nrm_model model = load("a.obj");
     cr_expect(model.uvs.values && model.normals.values && model.mesh.vertex_count == 35);
 }

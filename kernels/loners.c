@@ -1,6 +1,9 @@
 /* Normals of the vertices that no tile of a plan owns. */
 #include "kernels/loners.h"
 
+#define WAVE_FACES (NRM_CACHED_FACES / 2)
+#define CROWD ((size_t)1024)
+
 static size_t free_entry(nrm_face_cache *cache) {
     if (cache->count < NRM_CACHED_FACES) {
         return cache->count++;
@@ -47,46 +50,108 @@ static const uint32_t *add_small_faces(const nrm_job *job, const uint32_t *recor
     return record;
 }
 
-/* Returns false if it used a `hub` that could not vouch for the sum. Leaves `next` at the sharers.
- */
-static bool sum_loner(const nrm_job *job, const nrm_loners *loners, const uint32_t **next,
-                      const uint32_t *end, nrm_hub_function *hub, nrm_face_cache *cache,
-                      nrm_sum *sum) {
-    const uint32_t *record = *next;
-    *sum = (nrm_sum){0};
-    while (record < end && *record % NRM_RUN_UNIT != NRM_RUN_OF_SHARERS) {
-        size_t size = *record % NRM_RUN_UNIT;
-        size_t count = *record++ / NRM_RUN_UNIT;
-        if (size == NRM_RUN_OF_LARGE_FACES) {
-            for (; count > 0; count--, record += 2) {
-                nrm_careful_add(job, large_face(job, loners, record[1], cache), record[0], sum);
-            }
-        } else if (hub && size == 3 && count >= NRM_GROUP) {
-            if (!hub(job, record[0], record + 1, count, sum)) {
-                return false;
-            }
-            record += 1 + 2 * count;
-        } else {
-            record = add_small_faces(job, record, size, count, sum);
-        }
-    }
-    *next = record;
-    return true;
+/* A loner's sum so far, and its place in its records. */
+typedef struct cursor {
+    const uint32_t *record;
+    uint32_t loner;
+    uint32_t large_left; /* in the run that it is in */
+    nrm_sum sum;
+} cursor;
+
+typedef struct adder {
+    const nrm_job *job;
+    const nrm_loners *loners;
+    nrm_face_cache *cache;
+} adder;
+
+static const uint32_t *records_of(const nrm_loners *loners, size_t loner) {
+    return loners->records + loners->starts[loner];
 }
 
-static size_t write_loner(const nrm_job *job, const nrm_loners *loners, size_t loner,
-                          nrm_hub_function *hub, nrm_face_cache *cache) {
-    const uint32_t *record = loners->records + loners->starts[loner];
-    const uint32_t *end = loners->records + loners->starts[loner + 1];
-    nrm_sum sum;
-    if (!sum_loner(job, loners, &record, end, hub, cache, &sum)) {
-        sum_loner(job, loners, &record, end, NULL, cache, &sum);
-    }
-    size_t undefined = nrm_careful_finish(job, &sum, loners->vertices[loner]);
-    while (record < end) {
-        for (size_t count = *record++ / NRM_RUN_UNIT; count > 0; count--) {
-            undefined += nrm_careful_finish(job, &sum, *record++);
+static cursor cursor_for(const nrm_loners *loners, size_t loner) {
+    return (cursor){.record = records_of(loners, loner), .loner = (uint32_t)loner};
+}
+
+/* Adds faces until the sharers, or a large face whose number is not under `limit`. Returns false if
+ * it used a `hub` that could not vouch for the sum. */
+static bool advance(const adder *work, cursor *at, nrm_hub_function *hub, size_t limit) {
+    const uint32_t *end = records_of(work->loners, at->loner + (size_t)1);
+    for (;;) {
+        for (; at->large_left > 0 && at->record[1] < limit; at->large_left--, at->record += 2) {
+            nrm_face *face = large_face(work->job, work->loners, at->record[1], work->cache);
+            nrm_careful_add(work->job, face, at->record[0], &at->sum);
         }
+        if (at->large_left > 0 || at->record == end ||
+            *at->record % NRM_RUN_UNIT == NRM_RUN_OF_SHARERS) {
+            return true;
+        }
+        size_t size = *at->record % NRM_RUN_UNIT;
+        uint32_t count = *at->record++ / NRM_RUN_UNIT;
+        if (size == NRM_RUN_OF_LARGE_FACES) {
+            at->large_left = count;
+        } else if (!hub || size != 3 || count < NRM_GROUP) {
+            at->record = add_small_faces(work->job, at->record, size, count, &at->sum);
+        } else if (hub(work->job, at->record[0], at->record + 1, count, &at->sum)) {
+            at->record += 1 + 2 * (size_t)count;
+        } else {
+            return false;
+        }
+    }
+}
+
+static size_t finish_loner(const adder *work, const cursor *at) {
+    size_t undefined = nrm_careful_finish(work->job, &at->sum, work->loners->vertices[at->loner]);
+    const uint32_t *end = records_of(work->loners, at->loner + (size_t)1);
+    for (const uint32_t *record = at->record; record < end;) {
+        for (size_t count = *record++ / NRM_RUN_UNIT; count > 0; count--) {
+            undefined += nrm_careful_finish(work->job, &at->sum, *record++);
+        }
+    }
+    return undefined;
+}
+
+static size_t write_loner(const adder *work, size_t loner, nrm_hub_function *hub) {
+    cursor at = cursor_for(work->loners, loner);
+    if (!advance(work, &at, hub, SIZE_MAX)) {
+        at = cursor_for(work->loners, loner);
+        advance(work, &at, NULL, SIZE_MAX);
+    }
+    return finish_loner(work, &at);
+}
+
+/* Whether its large faces would take more than their part of the cache. */
+static bool is_crowded(const nrm_loners *loners, size_t loner) {
+    size_t large = 0;
+    for (const uint32_t *record = records_of(loners, loner);
+         record < records_of(loners, loner + 1);) {
+        size_t size = *record % NRM_RUN_UNIT;
+        size_t count = *record++ / NRM_RUN_UNIT;
+        large += size == NRM_RUN_OF_LARGE_FACES ? count : 0;
+        record += size == NRM_RUN_OF_LARGE_FACES ? 2 * count
+                  : size == NRM_RUN_OF_SHARERS   ? count
+                                                 : 1 + (size - 1) * count;
+    }
+    return large > WAVE_FACES;
+}
+
+/* Crowded loners go through their large faces together, a few faces at a time, so that all of them
+ * gain from one measuring. */
+static size_t write_crowd(const adder *work, cursor crowd[], size_t count) {
+    size_t undefined = 0;
+    for (size_t limit = 0; count > 0;) {
+        size_t least = SIZE_MAX;
+        size_t waiting = 0;
+        for (cursor *at = crowd; at < crowd + count; at++) {
+            advance(work, at, NULL, limit);
+            if (at->large_left == 0) {
+                undefined += finish_loner(work, at);
+            } else {
+                least = at->record[1] < least ? at->record[1] : least;
+                crowd[waiting++] = *at;
+            }
+        }
+        count = waiting;
+        limit = least + WAVE_FACES;
     }
     return undefined;
 }
@@ -121,11 +186,23 @@ static size_t write_unused(const nrm_job *job, const uint32_t *vertices, size_t 
 
 size_t nrm_run_loners(const nrm_job *job, const nrm_loners *loners, nrm_range range,
                       nrm_hub_function *hub, nrm_face_cache *cache) {
+    adder work = {job, loners, cache};
+    cursor crowd[CROWD];
+    size_t crowded = 0;
     size_t undefined = 0;
     size_t loner = range.begin;
     for (; loner < range.end && loner < loners->recorded; loner++) {
-        undefined += write_loner(job, loners, loner, hub, cache);
+        if (!is_crowded(loners, loner)) {
+            undefined += write_loner(&work, loner, hub);
+            continue;
+        }
+        crowd[crowded++] = cursor_for(loners, loner);
+        if (crowded == CROWD) {
+            undefined += write_crowd(&work, crowd, crowded);
+            crowded = 0;
+        }
     }
+    undefined += write_crowd(&work, crowd, crowded);
     return loner < range.end
                ? undefined + write_unused(job, loners->vertices + loner, range.end - loner)
                : undefined;

@@ -279,45 +279,61 @@ static inline void add_to_corners(const nrm_reference_block *block, face face, c
 }
 
 /* Walks the runs of consecutive corners at one position; a face with area has at least three. */
-static void add_by_corner(const nrm_reference_block *block, face face, const shape *shape) {
-    vector previous = corner_position(face, face.corner_count - 1);
-    size_t start = 0;
-    while (equal(corner_position(face, start), previous)) {
-        start++;
-    }
-    size_t stop = start + face.corner_count;
-    for (size_t begin = start; begin < stop;) {
+static void add_by_corner(const nrm_reference_block *block, face face, const shape *shape,
+                          size_t begin, size_t stop) {
+    while (begin < stop) {
         vector position = corner_position(face, begin);
+        size_t before = begin + face.corner_count - 1;
+        while (equal(corner_position(face, before), position)) {
+            before--;
+        }
         size_t end = begin + 1;
         while (equal(corner_position(face, end), position)) {
             end++;
         }
-        vector next = corner_position(face, end);
-        double weight = corner_weight(face.call, shape, previous, position, next);
-        add_to_corners(block, face, shape, begin, end, weight / (double)(end - begin));
-        previous = position;
+        double weight = corner_weight(face.call, shape, corner_position(face, before), position,
+                                      corner_position(face, end));
+        double share = weight / (double)(end + face.corner_count - 1 - before);
+        add_to_corners(block, face, shape, begin, end < stop ? end : stop, share);
         begin = end;
     }
 }
 
-static void add_face(const nrm_reference_block *block, face face) {
+/* Adds the corners from `begin` to `end`. */
+static void add_face(const nrm_reference_block *block, face face, shape shape, size_t begin,
+                     size_t end) {
     const nrm_options *options = face.call->options;
-    shape shape = measure_shape(face);
     if (block->product == NRM_PRODUCT_AREAS) {
         shape.normal = (vector){1, 1, 1};
         shape.noise = 0;
     }
     if (shape.kind != FACE_WITH_AREA) {
         shape.noise = NAN;
-        add_to_corners(block, face, &shape, 0, face.corner_count, 1);
+        add_to_corners(block, face, &shape, begin, end, 1);
     } else if (options->weight == NRM_WEIGHT_AREA) {
         double share = options->unnormalized ? shape.area / (double)face.corner_count : shape.area;
-        add_to_corners(block, face, &shape, 0, face.corner_count, share);
+        add_to_corners(block, face, &shape, begin, end, share);
     } else if (options->weight == NRM_WEIGHT_UNIFORM) {
-        add_to_corners(block, face, &shape, 0, face.corner_count, 1);
+        add_to_corners(block, face, &shape, begin, end, 1);
     } else {
-        add_by_corner(block, face, &shape);
+        add_by_corner(block, face, &shape, begin, end);
     }
+}
+
+static shape recall_shape(nrm_reference_memory *memory, face face) {
+    _Static_assert(sizeof(shape) <= sizeof memory->shapes[0], "a shape must fit its place");
+    shape found;
+    for (size_t place = 0; place < memory->count && place < NRM_REMEMBERED_FACES; place++) {
+        if (memory->first_corners[place] == face.first_corner) {
+            memcpy(&found, memory->shapes[place], sizeof found);
+            return found;
+        }
+    }
+    size_t place = memory->count++ % NRM_REMEMBERED_FACES;
+    found = measure_shape(face);
+    memory->first_corners[place] = face.first_corner;
+    memcpy(memory->shapes[place], &found, sizeof found);
+    return found;
 }
 
 /* Returns false, and writes nothing, if the sum gives no normal. */
@@ -387,7 +403,14 @@ size_t nrm_reference_vertex_normals(const nrm_mesh *mesh, const nrm_reference_bl
     }
     size_t face_count = block->faces ? block->face_count : mesh->face_count;
     for (size_t i = 0; i < face_count; i++) {
-        add_face(block, find_face(&call, block->faces ? block->faces[i] : i));
+        face face = find_face(&call, block->faces ? block->faces[i] : i);
+        if (block->faces && face.corner_count > NRM_WHOLE_FACE_LIMIT) {
+            add_face(block, face, recall_shape(block->memory, face), block->faces[i + 1],
+                     block->faces[i + 2]);
+            i += 2;
+        } else {
+            add_face(block, face, measure_shape(face), 0, face.corner_count);
+        }
     }
     size_t undefined = 0;
     for (size_t slot = 0; slot < block->vertex_count; slot++) {

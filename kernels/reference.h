@@ -14,13 +14,27 @@ typedef struct nrm_reference_sum {
     bool used;
 } nrm_reference_sum;
 
+/* A face of more corners is listed in parts, and measured once for many blocks. */
+#define NRM_WHOLE_FACE_LIMIT 1024
+#define NRM_REMEMBERED_FACES 64
+
+/* The last such faces to be measured. It starts with `count` zero, and serves one call. */
+typedef struct nrm_reference_memory {
+    size_t count;
+    size_t first_corners[NRM_REMEMBERED_FACES];
+    double shapes[NRM_REMEMBERED_FACES][6];
+} nrm_reference_memory;
+
 /* A range of vertices, and the faces that add to it. */
 typedef struct nrm_reference_block {
     size_t first_vertex;
     size_t vertex_count;
-    const uint32_t *faces; /* ascending; NULL means every face of the mesh */
-    size_t face_count;
-    nrm_reference_sum *sums; /* scratch for vertex_count sums, not cleared */
+    /* Ascending; NULL means every face of the mesh. A part of a face is its number, and then the
+     * start and end of some of its corners. */
+    const uint32_t *faces;
+    size_t face_count;            /* the length of that list */
+    nrm_reference_memory *memory; /* with a list */
+    nrm_reference_sum *sums;      /* scratch for vertex_count sums, not cleared */
     /* With normal groups: the next vertex of each one's group, or UINT32_MAX. The block that has a
      * group's first vertex writes the normals of them all. */
     const uint32_t *next_sharers;

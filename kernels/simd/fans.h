@@ -124,35 +124,42 @@ INLINE facet sum_corners(const rings *fan, nrm_weight weight) {
     wide3 from = first;
     wide3 next = sub(from, fan->centre);
     wide next_square = dot(next, next);
-    wide next_reach = reach(next); /* which, unlike a square, is never zero by underflow */
     for (size_t row = 0; row < fan->length; row++) {
         wide3 to = row + 1 < fan->length ? neighbours(fan, row + 1) : first;
         wide3 previous = sub(to, fan->centre);
         wide previous_square = dot(previous, previous);
-        wide previous_reach = reach(previous);
         facet face = {cross(next, previous), next_square + previous_square};
-        wide square = dot(face.cross, face.cross);
-        mask sound = is_sound(square, face.bulk * splat(SLIVER));
+        wide measure = weight == NRM_WEIGHT_MAX ? (wide)(next_square * previous_square)
+                                                : dot(face.cross, face.cross);
+        mask sound = weight == NRM_WEIGHT_MAX
+                         ? both(is_stout(face, true), is_sound(measure, splat(0)))
+                         : is_sound(measure, face.bulk * splat(SLIVER));
         triangles[row].face = face;
-        triangles[row].sound = sound;
         triangles[row].measure =
-            weight == NRM_WEIGHT_MAX ? (wide)(next_square * previous_square) : square;
+            needs_angle(weight) ? measure : choose(sound, measure, splat(INFINITY));
         if (needs_angle(weight)) {
+            triangles[row].sound = sound;
             triangles[row].cosine = dot(next, previous);
         }
-        wide shortest = minimum(minimum(next_reach, previous_reach), reach(sub(to, from)));
-        doubt += choose(sound, splat(0), shortest);
+        if (lanes_of(sound) != ALL_LANES) { /* a reach, unlike a square, never underflows to zero */
+            wide shortest = minimum(minimum(reach(next), reach(previous)), reach(sub(to, from)));
+            doubt += choose(sound, splat(0), shortest);
+        }
         from = to;
         next = previous;
         next_square = previous_square;
-        next_reach = previous_reach;
     }
     facet sum = {0};
     for (size_t row = 0; row < fan->length; row++) {
         wide measure = triangles[row].measure;
-        wide cosine = needs_angle(weight) ? triangles[row].cosine : measure;
-        wide factor = triangle_factor(weight, measure, cosine, measure, triangles[row].sound);
-        factor = choose(triangles[row].sound, factor, splat(0));
+        wide factor;
+        if (needs_angle(weight)) {
+            mask sound = triangles[row].sound;
+            factor = triangle_factor(weight, measure, triangles[row].cosine, measure, sound);
+            factor = choose(sound, factor, splat(0));
+        } else { /* zero where the measure was made infinite */
+            factor = splat(1) / (weight == NRM_WEIGHT_MAX ? measure : square_root(measure));
+        }
         sum.cross = add(sum.cross, scale(triangles[row].face.cross, factor));
         sum.bulk += triangles[row].face.bulk * factor;
     }

@@ -3,6 +3,50 @@
 #include "kernels/simd/names.h"
 #include "kernels/simd/totals.h"
 
+/* The last of several buffers, if it has all the chunk's sums and their padding. Adding it in the
+ * loop that normalises lets its lines come from the other core meanwhile. */
+INLINE const char *last_sums(const nrm_buffer *buffers, size_t buffer_count, nrm_range chunk) {
+    const nrm_buffer *last = &buffers[buffer_count - 1];
+    return buffer_count > 1 && buffers->vertices.end > chunk.begin &&
+                   last->vertices.begin <= chunk.begin && chunk.begin + CHUNK <= last->vertices.end
+               ? sums_at(last, chunk.begin)
+               : NULL;
+}
+
+static __attribute__((noinline)) size_t finish_doubtful(const nrm_job *job, staging sums,
+                                                        unsigned lanes, size_t first) {
+    size_t undefined = 0;
+    while (lanes) {
+        size_t lane = take_lane(&lanes);
+        undefined +=
+            finish_carefully(job, (const char *)&sums + lane * sizeof(point), first + lane);
+    }
+    return undefined;
+}
+
+/* `sums` holds LANES points in a row, of which at most `left` are wanted. */
+INLINE size_t finish_lanes(const nrm_job *job, const writer *output, const staging *sums,
+                           size_t first, size_t left, bool keeps_sums) {
+    unsigned doubtful;
+    unsigned fallen = 0;
+    wide bulk;
+    wide3 sum = load_points(sums, &bulk);
+    if (keeps_sums) {
+        doubtful = write_sums(output, sum, bulk, NULL, first, left < LANES ? left : LANES);
+    } else {
+        wide3 normals = normalize_sums(job, output, sum, bulk, &doubtful, &fallen);
+        if (left >= LANES) {
+            write_consecutive(output, normals, first);
+        } else {
+            write_lanes(output, normals, NULL, first, left);
+            doubtful &= first_lanes(left);
+            fallen &= first_lanes(left);
+        }
+    }
+    return (fallen ? (size_t)__builtin_popcount(fallen) : 0) +
+           (doubtful ? finish_doubtful(job, *sums, doubtful, first) : 0);
+}
+
 INLINE size_t reduce_to(const nrm_job *job, const nrm_buffer *buffers, size_t buffer_count,
                         const uint32_t *groups, nrm_range vertices, bool keeps_sums) {
     _Alignas(64) real scratch[CHUNK * NRM_POINT_REALS];
@@ -10,32 +54,21 @@ INLINE size_t reduce_to(const nrm_job *job, const nrm_buffer *buffers, size_t bu
     size_t undefined = 0;
     for (size_t begin = vertices.begin; begin < vertices.end; begin += CHUNK) {
         nrm_range chunk = overlap(vertices, (nrm_range){begin, begin + CHUNK});
-        const char *sums = groups ? group_sums(buffers, buffer_count, groups, chunk, scratch)
-                                  : chunk_sums(buffers, buffer_count, chunk, scratch);
+        const char *last = groups ? NULL : last_sums(buffers, buffer_count, chunk);
+        const char *rest = groups ? group_sums(buffers, buffer_count, groups, chunk, scratch)
+                                  : chunk_sums(buffers, buffer_count - !!last, chunk, scratch);
         for (size_t first = begin; first < chunk.end; first += LANES) {
-            unsigned doubtful;
-            wide bulk;
-            wide3 sum = load_points(sums, &bulk);
-            size_t left = chunk.end - first;
-            if (keeps_sums) {
-                doubtful = write_sums(&output, sum, bulk, NULL, first, left < LANES ? left : LANES);
-            } else {
-                unsigned fallen;
-                wide3 normals = normalize_sums(job, &output, sum, bulk, &doubtful, &fallen);
-                if (left >= LANES) {
-                    write_consecutive(&output, normals, first);
-                } else {
-                    write_lanes(&output, normals, NULL, first, left);
-                    doubtful &= first_lanes(left);
-                    fallen &= first_lanes(left);
+            staging sums;
+            UNROLL for (size_t row = 0; row < 4; row++) {
+                size_t offset = (first - begin) * sizeof(point) + row * sizeof(wide);
+                sums.rows[row] = load(rest + offset);
+                __builtin_prefetch((const char *)((uintptr_t)rest + offset + sizeof scratch));
+                if (last) {
+                    sums.rows[row] += load(last + offset);
+                    __builtin_prefetch((const char *)((uintptr_t)last + offset + sizeof scratch));
                 }
-                undefined += fallen ? (size_t)__builtin_popcount(fallen) : 0;
             }
-            while (doubtful) {
-                size_t lane = take_lane(&doubtful);
-                undefined += finish_carefully(job, sums + lane * sizeof(point), first + lane);
-            }
-            sums += LANES * sizeof(point);
+            undefined += finish_lanes(job, &output, &sums, first, chunk.end - first, keeps_sums);
         }
     }
     return undefined;

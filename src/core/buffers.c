@@ -9,7 +9,7 @@
 #include "src/core/runs.h"
 
 /* Faces that make a thread worth starting. */
-#define GRAIN ((size_t)4096)
+#define GRAIN ((size_t)2560)
 
 /* Copying so few positions costs less than taking care not to read past the last. */
 #define FEW_VERTICES ((size_t)256)

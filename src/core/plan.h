@@ -6,6 +6,7 @@
 #ifndef NORMALIS_CORE_PLAN_H
 #define NORMALIS_CORE_PLAN_H
 
+#include "kernels/reference.h"
 #include "src/core/call.h"
 #include "src/core/sharing.h"
 
@@ -92,7 +93,8 @@ nrm_status nrm_begin_update(nrm_call *call, const nrm_plan *plan, const nrm_fram
 size_t nrm_run_units(const nrm_plan *plan, const nrm_call *call, const nrm_frame *frame,
                      nrm_range units);
 
-size_t nrm_run_reference_block(const nrm_plan *plan, const nrm_job *job, size_t block);
+size_t nrm_run_reference_block(const nrm_plan *plan, const nrm_job *job, size_t block,
+                               nrm_reference_memory *memory);
 
 /* How many threads an update of so many corners is worth. */
 size_t nrm_update_threads(const nrm_options *options, size_t corner_count);

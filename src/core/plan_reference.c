@@ -51,21 +51,37 @@ static bool add_units(nrm_plan *plan, const nrm_sharers *sharing, size_t block_c
     return done;
 }
 
-/* Counts each face once for each block that it touches, and lists it if there is a list yet. */
+static size_t block_of(const nrm_topology *topology, const uint32_t *groups, size_t corner) {
+    uint32_t vertex = topology->corners[corner];
+    return (groups ? groups[vertex] : vertex) / BLOCK;
+}
+
+static void append(size_t *place, uint32_t *list, size_t value) {
+    if (list) {
+        list[*place] = (uint32_t)value;
+    }
+    ++*place;
+}
+
+/* Counts each face, or each part of one, once for each block that it touches, and lists it if there
+ * is a list yet. */
 static void sort_faces(const nrm_topology *topology, const uint32_t *groups, size_t *places,
                        uint32_t *last_face, size_t block_count, uint32_t *list) {
     memset(last_face, 0xff, block_count * sizeof *last_face);
     for (uint32_t face = 0; face < topology->face_count; face++) {
         nrm_range corners = nrm_face_corners(topology, face);
-        for (size_t corner = corners.begin; corner < corners.end; corner++) {
-            uint32_t vertex = topology->corners[corner];
-            size_t block = (groups ? groups[vertex] : vertex) / BLOCK;
-            if (last_face[block] != face) {
+        for (size_t begin = corners.begin, end = begin; begin < corners.end; begin = end) {
+            size_t block = block_of(topology, groups, begin);
+            while (end < corners.end && block_of(topology, groups, end) == block) {
+                end++;
+            }
+            if (nrm_range_size(corners) > NRM_WHOLE_FACE_LIMIT) {
+                append(&places[block], list, face);
+                append(&places[block], list, begin - corners.begin);
+                append(&places[block], list, end - corners.begin);
+            } else if (last_face[block] != face) {
                 last_face[block] = face;
-                if (list) {
-                    list[places[block]] = face;
-                }
-                places[block]++;
+                append(&places[block], list, face);
             }
         }
     }
@@ -94,7 +110,8 @@ bool nrm_plan_reference(nrm_plan *plan, const nrm_mesh *mesh, const nrm_sharers 
     return made->block_faces != NULL;
 }
 
-size_t nrm_run_reference_block(const nrm_plan *plan, const nrm_job *job, size_t block) {
+size_t nrm_run_reference_block(const nrm_plan *plan, const nrm_job *job, size_t block,
+                               nrm_reference_memory *memory) {
     const nrm_reference_plan *reference = &plan->reference;
     const size_t *starts = reference->block_starts + block;
     if (plan->options.skip_unused && starts[0] == starts[1]) {
@@ -106,6 +123,7 @@ size_t nrm_run_reference_block(const nrm_plan *plan, const nrm_job *job, size_t 
                                      .vertex_count = left < BLOCK ? left : BLOCK,
                                      .faces = reference->block_faces + starts[0],
                                      .face_count = starts[1] - starts[0],
+                                     .memory = memory,
                                      .sums = sums,
                                      .next_sharers = reference->next_sharers,
                                      .writes_from_zero = plan->has_surface,

@@ -10,12 +10,18 @@ size_t nrm_update_threads(const nrm_options *options, size_t corner_count) {
     return nrm_thread_count(options, corner_count, GRAIN);
 }
 
+/* Large faces, which one unit measures for those that follow. */
+typedef struct measured_faces {
+    nrm_face_cache careful;
+    nrm_reference_memory reference;
+} measured_faces;
+
 static size_t unit_normals(const nrm_plan *plan, const nrm_call *call, const nrm_job *job,
-                           nrm_range units, nrm_face_cache *cache) {
+                           nrm_range units, measured_faces *cache) {
     size_t undefined = 0;
     if (call->options.isa == NRM_ISA_REFERENCE) {
         for (size_t block = units.begin; block < units.end; block++) {
-            undefined += nrm_run_reference_block(plan, job, block);
+            undefined += nrm_run_reference_block(plan, job, block, &cache->reference);
         }
         return undefined;
     }
@@ -28,14 +34,15 @@ static size_t unit_normals(const nrm_plan *plan, const nrm_call *call, const nrm
         size_t end = (units.end - tiles) * NRM_UNIT_VERTICES;
         nrm_range loners = {(units.begin > tiles ? units.begin - tiles : 0) * NRM_UNIT_VERTICES,
                             end < plan->loners.count ? end : plan->loners.count};
-        undefined += nrm_run_loners(job, &plan->loners, loners, call->kernels->hub, cache);
+        undefined +=
+            nrm_run_loners(job, &plan->loners, loners, call->kernels->hub, &cache->careful);
     }
     return undefined;
 }
 
 static __attribute__((noinline)) size_t run_surfaces(const nrm_plan *plan, const nrm_call *call,
                                                      const nrm_frame *frame, nrm_range units,
-                                                     nrm_face_cache *cache) {
+                                                     measured_faces *cache) {
     _Alignas(64) double normals[(NRM_UNIT_VERTICES + 2 * NRM_GROUP) * NRM_POINT_REALS];
     nrm_options plain = {.weight = call->options.weight, .clockwise = call->options.clockwise};
     nrm_job job = call->job;
@@ -53,8 +60,8 @@ static __attribute__((noinline)) size_t run_surfaces(const nrm_plan *plan, const
 
 size_t nrm_run_units(const nrm_plan *plan, const nrm_call *call, const nrm_frame *frame,
                      nrm_range units) {
-    nrm_face_cache cache;
-    cache.count = cache.clock = 0;
+    measured_faces cache;
+    cache.careful.count = cache.careful.clock = cache.reference.count = 0;
     return plan->has_surface ? run_surfaces(plan, call, frame, units, &cache)
                              : unit_normals(plan, call, &call->job, units, &cache);
 }
@@ -111,7 +118,11 @@ static size_t update_share(const void *context, size_t part) {
 }
 
 void nrm_run_plan(const nrm_plan *plan, const nrm_call *call, const nrm_frame *frame) {
-    update work = {plan, call, frame, nrm_update_threads(&call->options, plan->corner_count)};
+    /* The grain is for area weights in f32; anything else takes at least twice as long. */
+    bool is_light =
+        call->options.weight == NRM_WEIGHT_AREA && call->job.precision == NRM_FORMAT_F32;
+    size_t cost = plan->corner_count * (is_light ? 1 : 2);
+    update work = {plan, call, frame, nrm_update_threads(&call->options, cost)};
     call->report->threads = (int)work.threads;
     call->report->undefined = nrm_parallel(&call->options, work.threads, update_share, &work);
 }

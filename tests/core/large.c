@@ -54,6 +54,27 @@ Test(large, a_polygon_past_sixteen_bits) {
     expect_lean_and_right(shape_polygon(70000), NRM_WEIGHT_AREA_ANGLE, 2);
 }
 
+/* Each face leaves out other vertices, and starts at another corner. */
+Test(large, more_large_faces_on_the_same_vertices_than_a_plan_can_remember) {
+    enum { CORNERS = 1100 };
+    test_mesh gear = shape_polygon(CORNERS);
+    test_mesh mesh = mesh_copy(&gear);
+    for (size_t face = 1; face < 70; face++) {
+        uint32_t corners[CORNERS];
+        size_t count = 0;
+        for (size_t i = 0; i < CORNERS; i++) {
+            corners[count] = gear.indices[(i + 13 * face) % CORNERS];
+            count += i % 400 >= 2;
+        }
+        mesh_add_face(&mesh, corners, count);
+    }
+    MESH_ADD_FACE(&mesh, 0, 300, 600);
+    scenario base = {.path = PATH_PLAN, .options.weight = NRM_WEIGHT_ANGLE};
+    expect_oracle(&mesh, base, VARY_ISA, WELL_SHAPED);
+    mesh_destroy(&gear);
+    mesh_destroy(&mesh);
+}
+
 Test(large, many_faces_on_one_edge) {
     test_mesh mesh = {0};
     uint64_t seed = 8;

@@ -193,11 +193,14 @@ Test(assimp, a_scene_does_not_load_a_mesh_from_outside_its_folder) {
 }
 
 Test(assimp, is_never_used_for_a_format_with_a_reader_of_its_own) {
-    write_text("in.xml", "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\n"
-                         "vertex 0 1 0\nendloop\nendfacet\nendsolid a\n");
-    nrm_model model;
-    cr_expect(nrm_model_read("in.xml", &(nrm_io_options){.format = "xml"}, &model, NULL) !=
-              NRM_IO_OK);
+    write_text("in.xml", "mtllib a.mtl\nusemtl a\n" TRIANGLE);
+    expect_failure("in.xml", "give it that extension");
+}
+
+Test(assimp, gltf_1_is_told_from_gltf_2) {
+    write_text("in.gltf",
+               "{\"asset\": {\"version\": \"1.0\"}, \"bufferViews\": {}, \"scene\": \"none\"}");
+    expect_failure("in.gltf", ": assimp: ");
 }
 
 Test(assimp, damage_and_cycles_are_refused_without_harm_to_the_host) {

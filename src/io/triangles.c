@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Texture coordinates choose a quad's diagonal. Where there are none, any that are all equal do. */
-static nrm_status cut_faces(const nrm_model *model, uint32_t *corners) {
+static nrm_status cut_faces(const nrm_model *model, int threads, uint32_t *corners) {
     const nrm_mesh *mesh = &model->mesh;
     const nrm_attribute *uvs = &model->uvs;
     const size_t count =
@@ -24,7 +24,8 @@ static nrm_status cut_faces(const nrm_model *model, uint32_t *corners) {
     const nrm_tangent_source source = {.positions = nrm_input_f64(model->positions),
                                        .uvs = nrm_input_uv_f64(own ? *own : uvs->values, 0),
                                        .uvs_per_corner = uvs->indices};
-    const nrm_status status = nrm_tangent_triangles(mesh, &source, corners, NULL, NULL);
+    const nrm_status status =
+        nrm_tangent_triangles(mesh, &source, corners, &(nrm_options){.threads = threads}, NULL);
     free(own);
     return status;
 }
@@ -68,7 +69,7 @@ static void finish_faces(const nrm_model *model, uint32_t *corners, uint32_t *fa
     }
 }
 
-static nrm_status triangulate(const nrm_model *model, nrm_triangulation *triangles) {
+static nrm_status triangulate(const nrm_model *model, int threads, nrm_triangulation *triangles) {
     const nrm_mesh *mesh = &model->mesh;
     const size_t count = nrm_first_corner(mesh, mesh->face_count) - 2 * mesh->face_count;
     const bool has_polygons = count > mesh->face_count;
@@ -84,7 +85,7 @@ static nrm_status triangulate(const nrm_model *model, nrm_triangulation *triangl
     for (size_t i = 0; !has_polygons && i < 3 * count; i++) {
         corners[i] = (uint32_t)i;
     }
-    const nrm_status status = has_polygons ? cut_faces(model, corners) : NRM_OK;
+    const nrm_status status = has_polygons ? cut_faces(model, threads, corners) : NRM_OK;
     if (status != NRM_OK) {
         free(corners);
         return status;
@@ -102,7 +103,7 @@ static nrm_status triangulate(const nrm_model *model, nrm_triangulation *triangl
 
 bool nrm_triangulate(io_call *call, const nrm_model *model, nrm_triangulation *triangles) {
     *triangles = (nrm_triangulation){0};
-    return nrm_core_succeeded(call, triangulate(model, triangles));
+    return nrm_core_succeeded(call, triangulate(model, call->options.threads, triangles));
 }
 
 nrm_status nrm_model_triangulate(const nrm_model *model, nrm_triangulation *triangles) {
@@ -110,7 +111,7 @@ nrm_status nrm_model_triangulate(const nrm_model *model, nrm_triangulation *tria
         return NRM_ERROR_ARGUMENT;
     }
     *triangles = (nrm_triangulation){0};
-    return nrm_model_fault(model) ? NRM_ERROR_ARGUMENT : triangulate(model, triangles);
+    return nrm_model_fault(model) ? NRM_ERROR_ARGUMENT : triangulate(model, 0, triangles);
 }
 
 void nrm_triangulation_release(nrm_triangulation *triangles) {

@@ -3,7 +3,8 @@
 
 Both read the same two OBJ files of a bumpy torus, whose UVs cover every texel, and write an 8-bit
 PNG, with the same distance, padding, samples and threads. The bake alone, as each program times it,
-runs from meshes in memory to a padded map, so it includes building the tree. The maps must agree."""
+runs from meshes in memory to a padded map, so it includes building the tree. The two maps must
+agree."""
 
 import argparse
 import math
@@ -47,18 +48,24 @@ def bake_seconds(run: Measurement) -> float:
 
 def run(given: argparse.Namespace, meshes: list[Path], side: int) -> None:
     outputs = [meshes[0].with_name(name) for name in ("ours.png", "theirs.png")]
-    options = f"--size {given.size} --samples {side} --threads {given.threads} --distance {DISTANCE} --padding {PADDING}"
+    options = f"--size {given.size} --samples {side} --threads {given.threads}"
+    options += f" --distance {DISTANCE} --padding {PADDING}"
     ours: Command = [given.normalis, "bake", *meshes, "-o", outputs[0], *options.split()]
     if given.alone:
         print(typical([measure(ours) for _ in range(given.rounds)]))
         return
-    theirs = bake_command(meshes, outputs[1], given.size, side**2, DISTANCE, PADDING, 8, given.threads)
+    theirs = bake_command(
+        meshes, outputs[1], given.size, side**2, DISTANCE, PADDING, 8, given.threads
+    )
     whole = compare(ours, theirs, given.rounds, outputs)
     angles = degrees_apart(*outputs)
-    if len(angles) < 0.99 * given.size**2 or np.median(angles) > 1:
-        sys.exit(f"the maps differ by {np.median(angles):.2f} degrees on {len(angles)} texels")
+    median = np.median(angles)
+    if len(angles) < 0.99 * given.size**2 or median > 1:
+        sys.exit(f"the maps differ by {median:.2f} degrees on {len(angles)} texels")
     mine, other = bake_seconds(whole.ours), bake_seconds(whole.theirs)
-    print(f"{side**2} samples, {given.threads} threads; median difference {np.median(angles):.2f} degrees")
+    print(
+        f"{side**2} samples, {given.threads} threads; median difference {median:.2f} degrees"
+    )
     print(f"  whole command {whole}")
     print(f"  last bake     {mine:7.3f} s against {other:7.3f} s: {other / mine:5.1f}x")
 
@@ -68,7 +75,9 @@ def main() -> None:
     parser.add_argument("normalis", type=Path)
     parser.add_argument("--triangles", type=int, default=1_000_000)
     parser.add_argument("--size", type=int, default=2048)
-    parser.add_argument("--samples", type=int, nargs="+", default=[1, 2], help="along a texel's side")
+    parser.add_argument(
+        "--samples", type=int, nargs="+", default=[1, 2], help="along a texel's side"
+    )
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--alone", action="store_true", help="leave Blender out")

@@ -8,11 +8,20 @@ from osgeo import gdal
 
 
 def bake_command(
-    meshes: list[Path], output: Path, size: int, rays: int, distance: float, padding: int, bits: int, threads: int
+    meshes: list[Path],
+    output: Path,
+    size: int,
+    rays: int,
+    distance: float,
+    padding: int,
+    bits: int,
+    threads: int,
 ) -> list[str]:
     """`rays` is how many samples a texel gets. With no `threads`, Blender takes every processor."""
     script = Path(__file__).with_name("inside_blender.py")
-    start = f"blender --background --factory-startup --threads {threads} --python-exit-code 1 --python"
+    start = (
+        f"blender --background --factory-startup --threads {threads} --python-exit-code 1 --python"
+    )
     words = [script, "--", *meshes, output, size, rays, distance, padding, bits]
     return [*start.split(), *map(str, words)]
 

@@ -1,5 +1,7 @@
 """Runs inside Blender: bakes a tangent-space normal map with Cycles, and prints how long it took.
-After `--`: LOW.obj HIGH.obj MAP.png SIZE SAMPLES DISTANCE PADDING BITS. What is not baked is black."""
+After `--`: LOW.obj HIGH.obj MAP.png SIZE SAMPLES DISTANCE PADDING BITS.
+
+What is not baked is black."""
 
 import sys
 import time
@@ -33,7 +35,9 @@ def main() -> None:
     scene.cycles.samples = int(samples)
     scene.cycles.use_denoising = False
     high, low = load_smooth(high_path), load_smooth(low_path)
-    image = bpy.data.images.new("map", int(size), int(size), float_buffer=bits == "16", is_data=True)
+    image = bpy.data.images.new(
+        "map", int(size), int(size), float_buffer=bits == "16", is_data=True
+    )
     aim_at_image(low, image)
     high.select_set(True)
     bpy.context.view_layer.objects.active = low

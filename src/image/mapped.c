@@ -211,6 +211,15 @@ static bool assemble(const mapper *work) {
            follow_triangles(&mapped->triangles, &model->uvs, &mapped->uv_indices);
 }
 
+/* Triangulating takes a count of threads, and no scheduler. */
+static bool triangulate_on(io_call *call, const mapper *work) {
+    const int own = call->options.threads;
+    call->options.threads = work->options.scheduler.run ? 1 : work->options.threads;
+    const bool done = nrm_triangulate(call, work->source, &work->mapped->triangles);
+    call->options.threads = own;
+    return done;
+}
+
 bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
                    const nrm_options *threads, mapped_model *mapped) {
     *mapped = (mapped_model){0};
@@ -230,8 +239,7 @@ bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
                    .options = angle_options(threads),
                    .mapped = mapped};
     work.options.fallback[2] = 1;
-    return nrm_triangulate(call, source, &mapped->triangles) &&
-           nrm_core_succeeded(call, find_normals(&work)) &&
+    return triangulate_on(call, &work) && nrm_core_succeeded(call, find_normals(&work)) &&
            (!with_tangents || nrm_core_succeeded(call, find_tangents(&work))) &&
            (assemble(&work) || nrm_fail_memory(call));
 }

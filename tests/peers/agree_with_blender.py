@@ -12,10 +12,12 @@ SIZE = 512
 
 
 def cut_into_fans(source, target):
-    """Blender cuts a warped quad along another diagonal than MikkTSpace, unless both get triangles."""
+    """Blender cuts a warped quad its own way, so only triangles are the same to both."""
     lines = []
     for words in map(str.split, source.read_text().splitlines()):
-        fan = [["f", words[1], *words[i : i + 2]] for i in range(2, len(words) - 1) if words[0] == "f"]
+        fan = [
+            ["f", words[1], *words[i : i + 2]] for i in range(2, len(words) - 1) if words[0] == "f"
+        ]
         lines += map(" ".join, fan or [words])
     target.write_text("\n".join(lines))
     return target

@@ -5,7 +5,7 @@ add_executable(normalis_cli ${sources})
 normalis_target_defaults(normalis_cli)
 target_include_directories(normalis_cli PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(normalis_cli SYSTEM PRIVATE ${NORMALIS_JANSSON_DIR})
-target_link_libraries(normalis_cli PRIVATE normalis::image normalis::view normalis::bake ${NORMALIS_JANSSON_LIBRARY} m)
+target_link_libraries(normalis_cli PRIVATE normalis::view normalis::level ${NORMALIS_JANSSON_LIBRARY} m)
 set_target_properties(normalis_cli PROPERTIES
   OUTPUT_NAME normalis
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

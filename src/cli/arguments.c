@@ -94,7 +94,7 @@ static void complain_of_option(const arguments *given, int code, char **words) {
     }
 }
 
-static const char *path_or_stream(const char *path, const char *stream) {
+const char *path_or_stream(const char *path, const char *stream) {
     return strcmp(path, "-") == 0 ? stream : path;
 }
 

@@ -40,6 +40,9 @@ int run_command(const command *chosen, int count, char **words);
  * An option without a value gives some text that is not NULL. */
 const char *text_of(const arguments *given, const char *name);
 
+/* `stream` if the path is "-". */
+const char *path_or_stream(const char *path, const char *stream);
+
 /* These leave the result alone if there is no value, and are false once they have complained. */
 bool parse_choice(const arguments *given, const char *name, int *result);
 bool parse_count(const arguments *given, const char *name, int least, int most, int *result);

@@ -63,10 +63,12 @@ static bool note_faces(expander *work, dxf_faces faces, dxf_name *layer) {
     }
     work->face_count += faces.count;
     array *placed = &work->drawing->layout->placed;
-    dxf_faces *last = placed->count ? (dxf_faces *)placed->items + placed->count - 1 : NULL;
-    if (last && last->first + last->count == faces.first) {
-        last->count += faces.count;
-        return true;
+    if (placed->count) {
+        dxf_faces *last = (dxf_faces *)placed->items + placed->count - 1;
+        if (last->first + last->count == faces.first) {
+            last->count += faces.count;
+            return true;
+        }
     }
     return append(in, placed, &faces, sizeof faces);
 }

@@ -85,6 +85,7 @@ static inline void nrm_image_set(const nrm_image *image, size_t x, size_t y, uns
 
 /* The sample nearest to a value from 0 to 1. Other values saturate, and NaN gives 0. */
 static inline unsigned nrm_image_quantize(const nrm_image *image, double value) {
+    /* NOLINTNEXTLINE(bugprone-incorrect-roundings): the value is never negative */
     return (unsigned)((value > 0 ? value < 1 ? value : 1 : 0) * nrm_image_white(image) + 0.5);
 }
 

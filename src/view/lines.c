@@ -31,9 +31,10 @@ static void thin(io_call *call, const subject *shown, site_list *list, size_t li
                  line_set *set) {
     const size_t most = shown->view->most_lines / lines_each;
     set->unthinned_count = lines_each * list->count;
-    list->count = nrm_thin(call, list->sites, list->count, most ? most : 1, shown->area);
-    set->lines = nrm_new_array(call, list->count, lines_each * sizeof *set->lines);
-    list->count = set->lines ? list->count : 0;
+    const size_t kept =
+        list->sites ? nrm_thin(call, list->sites, list->count, most ? most : 1, shown->area) : 0;
+    set->lines = nrm_new_array(call, kept, lines_each * sizeof *set->lines);
+    list->count = set->lines ? kept : 0;
 }
 
 static void add_normal(line_set *set, nrm_vector root, nrm_vector normal) {
@@ -47,7 +48,7 @@ void nrm_vertex_lines(io_call *call, const subject *shown, line_set *set) {
     vertex_copies copies = nrm_copy_vertices(call, model);
     site_list list = {nrm_new_array(call, copies.count, sizeof(site)), 0};
     bool *used = nrm_new_array(call, copies.count, sizeof *used);
-    if (call->status == NRM_IO_OK) {
+    if (call->status == NRM_IO_OK && list.sites && used) {
         for (size_t corner = 0; corner < corner_count(model); corner++) {
             used[copies.indices[corner]] = true;
         }

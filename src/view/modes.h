@@ -8,9 +8,9 @@ enum { MODE_END = NRM_VIEW_NORMAL_MAP + 1 };
 
 typedef struct view_mode {
     const char *name, *label, *legend; /* the last two are for the page; none needs escaping */
-    scene_look look;
-    line_maker *make_lines; /* or NULL */
+    line_maker *make_lines;            /* or NULL */
     double line_width;
+    scene_look look;
     needs needs;
 } view_mode;
 

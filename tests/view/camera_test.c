@@ -89,7 +89,7 @@ Test(camera, a_mesh_without_area_draws_in_every_mode) {
 Test(camera, angles_and_up_axes_show_the_documented_side) {
     static const struct {
         nrm_up_axis up;
-        double azimuth, elevation;
+        int azimuth, elevation;
         rgb normal;
     } cases[] = {{NRM_UP_Y, 0, 0, {128, 128, 255}},  {NRM_UP_Y, 90, 0, {255, 128, 128}},
                  {NRM_UP_Y, 0, 90, {128, 255, 128}}, {NRM_UP_Z, 0, 0, {128, 0, 128}},

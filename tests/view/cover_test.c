@@ -52,7 +52,8 @@ Test(raster, edges_are_antialiased_and_keep_the_area) {
     double area = 0;
     bool seen[9] = {0};
     for (size_t i = 0; i < (size_t)SIDE * SIDE; i++) {
-        const double coverage = (drawn.pixels[i / SIDE][i % SIDE].blue - 38) / (255.0 - 38);
+        const int blue = drawn.pixels[i / SIDE][i % SIDE].blue;
+        const double coverage = (blue - 38) / (255.0 - 38);
         area += coverage * 16 / SIDE / SIDE;
         seen[lround(8 * coverage)] = true;
     }

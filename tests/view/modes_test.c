@@ -58,7 +58,7 @@ Test(modes, a_line_runs_from_green_to_red_for_its_length) {
 Test(modes, a_root_shows_whole_from_the_front_and_never_from_behind) {
     const nrm_model square = model_of(SQUARE);
     for (int i = 0; i < 20; i++) {
-        const double angle = (i / 2 - 4) * 0.25;
+        const double angle = (i - i % 2 - 8) * 0.125;
         nrm_view_options view = head_on(NRM_VIEW_FACE_LINES);
         view.line_length = 0.001;
         view.camera.orthographic = i % 2;

@@ -36,3 +36,4 @@ target_link_libraries(io_test PRIVATE failing_allocations)
 normalis_add_test(assimp_test SOURCES assimp_test.c LIBRARIES io_test_support)
 
 add_subdirectory(dxf)
+add_subdirectory(gltf)

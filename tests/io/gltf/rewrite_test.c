@@ -1,0 +1,193 @@
+/* From glTF to glTF, through the command. */
+#include "documents.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+SCRATCH_SUITE(gltf_rewrite);
+
+#define LEFT "meshes/0/primitives/0/"
+#define RIGHT "meshes/0/primitives/1/"
+
+static const double half_root = M_SQRT1_2;
+
+Test(gltf_rewrite, all_else_survives) {
+    static const char *const places[] = {"asset",
+                                         "extensions",
+                                         "extensionsUsed",
+                                         "scenes",
+                                         "nodes",
+                                         "skins",
+                                         "animations",
+                                         "materials",
+                                         "textures",
+                                         "samplers",
+                                         "images",
+                                         "accessors/10",
+                                         "meshes/1/primitives/1",
+                                         RIGHT "extras"};
+    normals("'" ROOF "' -o between.glb --flat --flip --tangents");
+    normals("between.glb -o out.gltf --smooth");
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        cr_expect(json_equal(json_at(ROOF, places[i]), json_at("out.gltf", places[i])), "%s",
+                  places[i]);
+    }
+    cr_expect(((const float *)data_at("out.gltf", "extensions/VENDOR_unknown/accessor"))[3] == 10);
+}
+
+Test(gltf_rewrite, no_seam_shows_and_morph_targets_turn) {
+    normals("'" ROOF "' -o out.gltf --tangents --weight angle");
+    expect_json("out.gltf", RIGHT "mode", "5");
+    expect_json("out.gltf", RIGHT "attributes/POSITION", "0");
+    const float *rest = data_at("out.gltf", RIGHT "attributes/NORMAL");
+    const float *turns = data_at("out.gltf", RIGHT "targets/0/NORMAL");
+    const nrm_vector ridge = nrm_direction((nrm_vector){-half_root, 0, 1 + half_root});
+    const nrm_vector up = {0, 0, 1};
+    const nrm_vector expected[][2] = {
+        [0] = {{-half_root, 0, half_root}, {-half_root, 0, half_root}},
+        [1] = {up, ridge},
+        [2] = {up, ridge},
+        [3] = {{-half_root, 0, half_root}, {-half_root, 0, half_root}},
+        [4] = {up, ridge},
+        [5] = {{half_root, 0, half_root}, up}};
+    const float *tangents = data_at("out.gltf", RIGHT "attributes/TANGENT");
+    const float *tangent_turns = data_at("out.gltf", RIGHT "targets/0/TANGENT");
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        expect_near(float_vector(rest, i, 3), expected[i][0]);
+        expect_near(nrm_add(float_vector(rest, i, 3), float_vector(turns, i, 3)), expected[i][1]);
+        expect_near(nrm_add(float_vector(tangents, i, 4), float_vector(tangent_turns, i, 3)),
+                    (nrm_vector){expected[i][1].z, 0, -expected[i][1].x});
+    }
+}
+
+Test(gltf_rewrite, every_attribute_follows_a_split) {
+    static const struct {
+        const char *place;
+        size_t size;
+    } attributes[] = {{RIGHT "attributes/POSITION", 12}, {RIGHT "attributes/TEXCOORD_0", 4},
+                      {RIGHT "attributes/COLOR_0", 3},   {RIGHT "attributes/_TABLE", 8},
+                      {RIGHT "attributes/WEIGHTS_0", 4}, {RIGHT "targets/0/POSITION", 12}};
+    static const size_t originals[] = {4, 7, 5, 5, 7, 6};
+    normals("'" ROOF "' -o out.gltf --flat --flip");
+    expect_json("out.gltf", RIGHT "mode", NULL);
+    const uint16_t *indices = data_at("out.gltf", RIGHT "indices");
+    cr_expect(indices[2] != indices[3]);
+    for (size_t i = 0; i < COUNT_OF(attributes); i++) {
+        const char *old = data_at(ROOF, attributes[i].place);
+        const char *copied = data_at("out.gltf", attributes[i].place);
+        const size_t size = attributes[i].size;
+        for (size_t corner = 0; corner < COUNT_OF(originals); corner++) {
+            cr_expect_arr_eq(copied + size * indices[corner], old + size * originals[corner], size,
+                             "%s", attributes[i].place);
+        }
+    }
+    expect_near(nrm_add(float_vector(data_at("out.gltf", RIGHT "attributes/NORMAL"), indices[0], 3),
+                        float_vector(data_at("out.gltf", RIGHT "targets/0/NORMAL"), indices[0], 3)),
+                (nrm_vector){0, 0, -1});
+}
+
+Test(gltf_rewrite, hard_edges_stay_until_a_shading_is_named) {
+    normals("'" ROOF "' -o hard.glb --crease 30");
+    expect_part(normals("hard.glb -o kept.glb").out, "hard edges kept from stored normals");
+    cr_expect_str_empty(normals("hard.glb -o soft.glb --smooth").err);
+    expect_near(float_vector(data_at("kept.glb", LEFT "attributes/NORMAL"), 1, 3),
+                (nrm_vector){-half_root, 0, half_root});
+    expect_near(float_vector(data_at("soft.glb", LEFT "attributes/NORMAL"), 1, 3),
+                (nrm_vector){0, 0, 1});
+}
+
+Test(gltf_rewrite, repeated_runs_leave_no_stale_data) {
+    static const char *const options[] = {"--tangents", "--flat --tangents",
+                                          "--crease 30 --orient"};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        cr_expect(shell("n() { normalis normals \"$1\" -o $2 %s; }; n '" ROOF
+                        "' a.glb && n a.glb b.glb && cmp a.glb b.glb",
+                        options[i])
+                          .status == 0,
+                  "%s", options[i]);
+    }
+    normals("a.glb -o a.glb --flip");
+    normals("a.glb -o b.glb --flip");
+    normals("b.glb -o b.glb --flip");
+    expect_same_bytes("a.glb", "b.glb");
+}
+
+Test(gltf_rewrite, meshes_are_shaded_in_their_own_space) {
+    const char *path = CASES_DIR "/gltf_node_mirror_nonuniform_scale.gltf";
+    json_t *answers = case_answers(path);
+    cr_assert(shell("normalis normals '%s' -o out.gltf -w angle", path).status == 0);
+    const float *found = data_at("out.gltf", LEFT "attributes/NORMAL");
+    const json_t *expected =
+        json_object_get(json_object_get(answers, "local_vertex_normals"), "angle");
+    for (size_t i = 0; i < 12; i++) {
+        cr_expect(fabs(found[i] - number_at(expected, i / 3, i % 3)) < 1e-6);
+    }
+    json_decref(answers);
+}
+
+Test(gltf_rewrite, stored_normals_are_kept_where_there_are_any) {
+    write_changed("in.gltf", ROOF, LEFT "attributes/NORMAL=0");
+    expect_part(normals("in.gltf -o out.gltf --keep-normals").err,
+                "4 faces have no stored normals");
+    expect_near(float_vector(data_at("out.gltf", LEFT "attributes/NORMAL"), 0, 3),
+                (nrm_vector){-1, 0, 0});
+    expect_near(float_vector(data_at("out.gltf", RIGHT "attributes/NORMAL"), 5, 3),
+                (nrm_vector){half_root, 0, half_root});
+    expect_complaint(shell("normalis normals in.gltf -o out.gltf --keep-normals --flat"), 2,
+                     "--keep-normals cannot go with");
+}
+
+Test(gltf_rewrite, neighbours_stay_in_reach_and_untouched) {
+    write_text("a b.png", PNG_BYTES);
+    write_text("out.bin", "a neighbour");
+    write_triangle(triangle, "images=[{'uri':'a%20b.png'},{'uri':'gone.png'}]",
+                   "textures=[{'source':0}]", "materials=[{'normalTexture':{'index':0}}]");
+    cr_assert(mkdir("far", 0777) == 0);
+    cr_expect_str_empty(normals("in.gltf -o out.gltf").err);
+    expect_json("out.gltf", "images/0", "{'uri':'a%20b.png'}");
+    expect_part(normals("in.gltf -o far/out.gltf").err, "'gone.png' keeps its URI");
+    cr_assert(shell("normalis normals in.gltf -o out.glb && mv out.glb far").status == 0);
+    for (size_t i = 0; i < 2; i++) {
+        nrm_model model;
+        cr_assert_str_empty(load_looks(i ? "far/out.glb" : "far/out.gltf", &model));
+        cr_expect_arr_eq(model.materials->normal_texture.bytes, PNG_BYTES, strlen(PNG_BYTES));
+    }
+    normals("in.gltf -o in.gltf");
+    expect_text("out.bin", "a neighbour");
+    cr_expect(contents_of("in.bin").size == sizeof triangle);
+}
+
+Test(gltf_rewrite, optional_compression_goes_with_a_warning) {
+    write_triangle(triangle, "extensionsUsed=['KHR_draco_mesh_compression']",
+                   "bufferViews/1={'buffer':0,'byteLength':4}",
+                   LEFT "extensions={'KHR_draco_mesh_compression':{'bufferView':1}}");
+    expect_part(normals("in.gltf -o out.gltf").err, "left out: KHR_draco_mesh_compression");
+    expect_json("out.gltf", "extensionsUsed", NULL);
+    expect_json("out.gltf", "bufferViews/2", NULL);
+}
+
+Test(gltf_rewrite, tangents_match_the_stored_ones_of_the_mirror_test) {
+    const char *path = NORMALIS_SHARED_DIR "/data/gltf/NormalTangentMirrorTest.glb";
+    if (access(path, R_OK) != 0) {
+        cr_skip_test("NORMALIS_SHARED_DIR is absent");
+    }
+    cr_assert(shell("normalis normals '%s' -o bare.gltf --keep-normals", path).status == 0);
+    write_changed("bare.gltf", "bare.gltf", LEFT "attributes/TANGENT");
+    normals("bare.gltf -o out.glb --tangents --keep-normals");
+    const nrm_model stored = load(path);
+    const nrm_model made = load("out.glb");
+    cr_assert(made.mesh.face_count == stored.mesh.face_count);
+    double worst = 0;
+    for (size_t corner = 0; corner < 3 * made.mesh.face_count; corner++) {
+        const double *a = stored.tangents.values +
+                          4 * (size_t)nrm_vector_at(&stored.mesh, &stored.tangents, corner);
+        const double *b =
+            made.tangents.values + 4 * (size_t)nrm_vector_at(&made.mesh, &made.tangents, corner);
+        worst = fmax(worst,
+                     nrm_length(nrm_sub(nrm_get_xyz(a, 0), nrm_get_xyz(b, 0))) + fabs(a[3] - b[3]));
+    }
+    cr_expect(worst < 1e-4, "%g", worst);
+    cr_expect_arr_eq(made.normals.values, stored.normals.values,
+                     stored.normals.count * sizeof(double[3]));
+}

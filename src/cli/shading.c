@@ -180,6 +180,20 @@ static nrm_status shade_machined(const settings *chosen, const nrm_model *model,
     return status;
 }
 
+/* The fallback, which faces without area get, is no evidence against a stored normal. */
+static nrm_status judge_without_fallback(const settings *chosen, const nrm_model *model,
+                                         verdict *stored, nrm_report *report) {
+    settings plain = *chosen;
+    memset(plain.normals.fallback, 0, sizeof plain.normals.fallback);
+    shading again;
+    const nrm_status status = attempt(&plain, model, &again, report);
+    if (status == NRM_OK && !is_worthless(&model->mesh, &model->normals, &again.normals, NULL)) {
+        *stored = STORED_PLAUSIBLE;
+    }
+    release_shading(&again);
+    return status;
+}
+
 nrm_status shade(const settings *chosen, const nrm_model *model, shading *result,
                  nrm_report *report) {
     /* For one small mesh, starting threads takes longer than they save. */
@@ -194,6 +208,9 @@ nrm_status shade(const settings *chosen, const nrm_model *model, shading *result
     if (status == NRM_OK && model->normals.values) {
         const uint32_t *groups = result->split ? result->split->mesh.normal_groups : NULL;
         status = judge_stored(&model->mesh, &model->normals, &result->normals, groups, &stored);
+    }
+    if (status == NRM_OK && stored == STORED_WORTHLESS && result->undefined) {
+        status = judge_without_fallback(chosen, model, &stored, report);
     }
     result->current = stored == STORED_CURRENT;
     const bool mattered = chosen->keep_edges ? result->split || has_smoothing_groups(model)

@@ -97,6 +97,16 @@ Test(gltf_rewrite, hard_edges_stay_until_a_shading_is_named) {
                 (nrm_vector){0, 0, 1});
 }
 
+Test(gltf_rewrite, faces_without_area_do_not_discredit_stored_normals) {
+    write_text("in.obj",
+               TRIANGLE_VERTICES "v 0 0 1\nv 5 5 5\nvn 0 0 1\nvn 0 1 0\nf 1//1 2//1 3//1\n"
+                                 "f 1//2 4//2 2//2\nf 5//2 5//2 5//2\n");
+    normals("in.obj -o in.glb --keep-normals");
+    const outcome result = normals("in.glb -o out.glb");
+    expect_part(result.out, "hard edges kept from stored normals");
+    cr_expect_str_empty(result.err);
+}
+
 Test(gltf_rewrite, repeated_runs_leave_no_stale_data) {
     static const char *const options[] = {"--tangents", "--flat --tangents",
                                           "--crease 30 --orient"};

@@ -183,7 +183,7 @@ const command bake_command = {
     .help = "Bake the detail of a dense mesh into a normal map for a coarse one that has UVs.",
     .least_operands = 2,
     .most_operands = 2,
-    .tables = {options, encoding_options, thread_options},
+    .tables = {options, encoding_options, path_options, thread_options},
     .examples =
         "normalis bake low.obj high.ply -o normals.png\n"
         "normalis bake low.obj high.ply -o normals.png --size 512 --gltf model.glb\n"

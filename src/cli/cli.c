@@ -54,7 +54,9 @@ int complain_of_status(const char *name, nrm_status status, const nrm_report *re
 void hold_warning(void *context, const char *message) {
     (void)context;
     const size_t used = strlen(warnings);
-    (void)snprintf(warnings + used, sizeof warnings - used, "normalis: warning: %s\n", message);
+    if (!strstr(warnings, message)) { /* each mesh of a glTF may give the same one */
+        (void)snprintf(warnings + used, sizeof warnings - used, "normalis: warning: %s\n", message);
+    }
 }
 
 void warn(const char *format, ...) {

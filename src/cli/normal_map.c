@@ -110,7 +110,7 @@ const command normal_map_command = {
     .help = "Convert a normal map: its bits, its channels, its green, or its space.",
     .least_operands = 1,
     .most_operands = 1,
-    .tables = {options, encoding_options, space_options, thread_options},
+    .tables = {options, encoding_options, space_options, path_options, thread_options},
     .examples =
         "normalis normal-map normals.png -o direct3d.png --green down\n"
         "normalis normal-map direct3d.png -o small.png --from-green down --bits 8 --dither\n"

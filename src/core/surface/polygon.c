@@ -1,12 +1,18 @@
 /* Cuts a polygon into triangles that stay inside it, by clipping ears. Only a corner that is not
- * convex can spoil an ear, and a tree of boxes over runs of corners finds those that lie near. */
+ * convex can spoil an ear, and a tree of boxes over runs of corners finds those that lie near.
+ * Where that search grows long, as among many thin spikes, a rising line cuts the rest. */
 #include "src/core/surface/polygon.h"
 
 #include "kernels/plane.h"
+#include "src/core/surface/rising.h"
 
 /* At first a corner whose sine is less than this counts as straight, so that the rounding of a
  * point on an edge does not become a sliver. */
 #define STRAIGHT 0x1p-10
+
+/* The boxes that may be searched: so many for each corner, and so many more. */
+#define SEARCH_PER_CORNER 128
+#define SEARCH_ALLOWANCE 65536
 
 typedef struct box {
     double left, right, low, high;
@@ -27,10 +33,13 @@ typedef struct polygon {
     uint32_t *triangles; /* where the next goes */
     uint32_t survivor;
     double tolerance;
+    size_t searched;
 } polygon;
 
 size_t nrm_polygon_scratch(size_t count) {
-    return count * (sizeof(nrm_vector) + 2 * sizeof(box) + sizeof(corner) + 4 * sizeof(uint32_t));
+    _Static_assert(2 * sizeof(box) <= NRM_RISING_SCRATCH, "the rising line takes the boxes' place");
+    return count *
+           (sizeof(nrm_vector) + NRM_RISING_SCRATCH + sizeof(corner) + 4 * sizeof(uint32_t));
 }
 
 static const box nothing = {INFINITY, -INFINITY, INFINITY, -INFINITY};
@@ -88,13 +97,13 @@ static bool touches(const polygon *shape, const nrm_vector ear[3], box bounds, b
     return true;
 }
 
-static bool is_spoilt(const polygon *shape, const nrm_vector ear[3]) {
+static bool is_spoilt(polygon *shape, const nrm_vector ear[3]) {
     box bounds = join(box_of(ear[0]), join(box_of(ear[1]), box_of(ear[2])));
     double margin = shape->tolerance / 4 * span(ear[0], ear[2]);
     bounds = (box){bounds.left - margin, bounds.right + margin, bounds.low - margin,
                    bounds.high + margin};
     size_t pending[2 * 32] = {1};
-    for (size_t depth = 1; depth > 0;) {
+    for (size_t depth = 1; depth > 0; shape->searched++) {
         size_t node = pending[--depth];
         if (!touches(shape, ear, bounds, shape->boxes[node])) {
             continue;
@@ -112,7 +121,7 @@ static bool is_spoilt(const polygon *shape, const nrm_vector ear[3]) {
     return false;
 }
 
-static bool is_ear(const polygon *shape, uint32_t at) {
+static bool is_ear(polygon *shape, uint32_t at) {
     nrm_vector ear[3] = {shape->points[shape->corners[at].before], shape->points[at],
                          shape->points[shape->corners[at].after]};
     return is_convex(shape, at) && !is_spoilt(shape, ear);
@@ -136,6 +145,10 @@ static void enqueue(polygon *shape, uint32_t at) {
     shape->queue[shape->queued++] = at;
 }
 
+static bool is_worth_searching(const polygon *shape) {
+    return shape->searched < SEARCH_PER_CORNER * shape->count + SEARCH_ALLOWANCE;
+}
+
 /* An ear's neighbours go to the back of the queue, so triangles grow evenly all round. */
 static void clip_ears(polygon *shape, double tolerance) {
     shape->tolerance = tolerance;
@@ -145,7 +158,8 @@ static void clip_ears(polygon *shape, double tolerance) {
             enqueue(shape, at);
         }
     }
-    for (size_t turn = 0; turn < shape->queued && shape->remaining > 3; turn++) {
+    for (size_t turn = 0; turn < shape->queued && shape->remaining > 3 && is_worth_searching(shape);
+         turn++) {
         uint32_t at = shape->queue[turn];
         if (shape->corners[at].due == (uint32_t)turn && is_ear(shape, at)) {
             clip(shape, at);
@@ -182,11 +196,20 @@ static bool flatten(nrm_vector *points, size_t count) {
     return true;
 }
 
+static bool cut_rest_by_rising(const polygon *shape) {
+    uint32_t at = shape->survivor;
+    for (size_t i = 0; i < shape->remaining; i++, at = shape->corners[at].after) {
+        shape->queue[i] = at;
+    }
+    return nrm_cut_by_rising(shape->points, shape->queue, shape->remaining, shape->boxes,
+                             shape->triangles);
+}
+
 void nrm_cut_polygon(void *scratch, size_t count, uint32_t *triangles) {
     polygon shape = {.points = scratch, .count = count, .remaining = count};
     shape.triangles = triangles;
     shape.boxes = (box *)(shape.points + count);
-    shape.corners = (corner *)(shape.boxes + 2 * count);
+    shape.corners = (corner *)((char *)shape.boxes + count * NRM_RISING_SCRATCH);
     shape.queue = (uint32_t *)(shape.corners + count);
     for (size_t i = 0; i < count; i++) {
         shape.corners[i] = (corner){.before = (uint32_t)((i > 0 ? i : count) - 1),
@@ -200,8 +223,11 @@ void nrm_cut_polygon(void *scratch, size_t count, uint32_t *triangles) {
             }
         }
         clip_ears(&shape, STRAIGHT);
-        if (shape.remaining > 3) {
+        if (shape.remaining > 3 && is_worth_searching(&shape)) {
             clip_ears(&shape, 0);
+        }
+        if (!is_worth_searching(&shape) && cut_rest_by_rising(&shape)) {
+            return;
         }
     }
     while (shape.remaining > 2) {

@@ -124,6 +124,7 @@ typedef struct nrm_kernels {
     nrm_hub_function *hub;
 
     bool loads_exactly; /* x, y and z alone, so that the last position needs no care */
+    const struct nrm_ring_kernels *rings; /* the same in both precisions */
 } nrm_kernels;
 
 extern const nrm_kernels nrm_kernels_sse2_32, nrm_kernels_sse2_64;

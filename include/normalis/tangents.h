@@ -14,12 +14,13 @@ extern "C" {
 /* Texture coordinates: a u and a v every `stride` bytes. 0 means that there are no gaps. */
 NRM_API nrm_input nrm_input_uv_f32(const void *first, size_t stride);
 NRM_API nrm_input nrm_input_uv_f64(const void *first, size_t stride);
+NRM_API nrm_input nrm_input_uv_f16(const void *first, size_t stride);
 
 /* What tangents are made from. Corners count from the first of the mesh's first face. */
 typedef struct nrm_tangent_source {
     nrm_input positions;
     nrm_input normals; /* of any length, in any format */
-    nrm_input uvs;     /* in x and y */
+    nrm_input uvs;     /* in x and y: f32, f64, halves or snorms */
     /* Each of these has an element for each vertex, unless it has one for each corner. */
     bool normals_per_corner;
     bool uvs_per_corner;

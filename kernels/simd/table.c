@@ -1,6 +1,10 @@
 /* The table of one instruction set and precision. */
+#include "kernels/ring.h"
 #include "kernels/simd/names.h"
 #include "kernels/wide/wide.h"
+
+#define RINGS EXPAND_NAME(rings, NRM_KERNEL_ISA, 32)
+extern const struct nrm_ring_kernels RINGS;
 
 const nrm_kernels KERNEL(kernels) = {
     .index_range = KERNEL(index_range),
@@ -18,4 +22,5 @@ const nrm_kernels KERNEL(kernels) = {
     .end_derivative = KERNEL(end_derivative),
     .hub = KERNEL(hub),
     .loads_exactly = HAS_MASKED_POINTS,
+    .rings = &RINGS,
 };

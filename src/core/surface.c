@@ -116,7 +116,7 @@ static bool gather_large_fans(nrm_rest *rest, const nrm_unit *unit) {
 }
 
 static bool keep_rack(nrm_plan *plan, nrm_rack *rack, size_t width, nrm_wheels *wheels) {
-    *wheels = nrm_close_rack(rack, NRM_GROUP, width, plan->position_count);
+    *wheels = nrm_close_rack(rack, NRM_GROUP, width, 0, plan->position_count);
     size_t points = wheels->length * NRM_GROUP;
     double *factors = nrm_plan_keep(plan, points, width * sizeof(double) + sizeof(uint32_t));
     if (factors) {

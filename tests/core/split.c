@@ -1,4 +1,5 @@
 /* Which corners share a normal. */
+#include "arrays.h"
 #include "posed.h"
 
 #include <fenv.h>
@@ -474,7 +475,7 @@ Test(splits, chain) {
     mesh_destroy(&mesh);
 }
 
-Test(splits, are_the_same_for_any_indices_threads_and_instruction_set) {
+Test(splits, are_the_same_for_any_indices_and_instruction_set) {
     for (cells kind = 0; kind < CELLS_COUNT; kind++) {
         test_mesh mesh = with_twins(shape_zoo(70, kind));
         nrm_sharing sharing = welded(12);
@@ -490,16 +491,53 @@ Test(splits, are_the_same_for_any_indices_threads_and_instruction_set) {
                                                              .placement = i / 4});
             call.mesh.rest = call.positions;
             nrm_isa isa = NRM_ISA_SSE2 + i % 4;
-            nrm_options options = {.threads = 1 + (int)i % 5,
-                                   .isa = nrm_isa_available(isa) ? isa : 0};
+            nrm_options options = {.isa = nrm_isa_available(isa) ? isa : 0};
             nrm_split *split;
-            nrm_report report;
-            cr_assert_eq(nrm_split_create(&call.mesh, &sharing, &options, &split, &report), NRM_OK);
-            cr_assert_eq(1 < report.threads, THREADED && 1 < options.threads);
+            cr_assert_eq(nrm_split_create(&call.mesh, &sharing, &options, &split, NULL), NRM_OK);
             expect_same_split(plain, split, mesh.corner_count);
             call_destroy(&call);
         }
         nrm_split_destroy(plain);
+        mesh_destroy(&mesh);
+    }
+}
+
+static nrm_split *split_with(const test_mesh *mesh, nrm_sharing sharing, nrm_options options) {
+    test_call call = call_prepare(mesh, &(scenario){.input_format = NRM_FORMAT_F64});
+    call.mesh.rest = call.positions;
+    nrm_split *split;
+    nrm_report report;
+    cr_assert_eq(nrm_split_create(&call.mesh, &sharing, &options, &split, &report), NRM_OK);
+    cr_assert_eq(report.threads, THREADED ? options.threads : 1);
+    call_destroy(&call);
+    return split;
+}
+
+Test(splits, are_the_same_on_any_threads) {
+    for (cells kind = 0; kind < CELLS_COUNT; kind++) {
+        test_mesh mesh = with_twins(shape_zoo(kind == CELLS_TRIANGLES ? 275 : 330, kind));
+        nrm_split *alone = split_with(&mesh, welded(12), (nrm_options){.threads = 1});
+        nrm_options shared = {.threads = kind == CELLS_TRIANGLES ? 3 : 2};
+        expect_same_split(alone, split_with(&mesh, welded(12), shared), mesh.corner_count);
+        nrm_split_destroy(alone);
+        mesh_destroy(&mesh);
+    }
+}
+
+/* The reference path has only the general code, where the others have kernels for small rings. */
+Test(splits, are_the_same_for_rings_of_every_size_and_tangle) {
+    for (size_t round = 0; round < 80; round++) {
+        test_mesh mesh = shape_rings(round);
+        nrm_sharing sharing = creased((double)(round * 37 % 180));
+        sharing.sharp_edges = mesh.indices;
+        sharing.sharp_edge_count = round % 3 ? 0 : mesh.corner_count / 20;
+        nrm_split *general =
+            split_with(&mesh, sharing, (nrm_options){.threads = 1, .isa = NRM_ISA_REFERENCE});
+        EACH_ISA(isa) {
+            nrm_options options = {.threads = 1, .isa = isa};
+            expect_same_split(general, split_with(&mesh, sharing, options), mesh.corner_count);
+        }
+        nrm_split_destroy(general);
         mesh_destroy(&mesh);
     }
 }

@@ -2,6 +2,7 @@
 #include "mapped.h"
 
 #include <math.h>
+#include <normalis/solver.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,6 +68,43 @@ Test(plans, group_corners_by_the_authored_normals_as_given) {
     frames_destroy(&planned);
     nrm_plan_destroy(plan);
     mapped_destroy(&shape);
+}
+
+/* The computed normal takes its place, and would group the corners otherwise than the split did. */
+Test(plans, take_a_split_that_was_made_with_void_authored_normals) {
+    for (unsigned choice = 0; choice < 3 * CELLS_COUNT; choice++) {
+        test_mesh whole = shape_terrain(8, choice / 3);
+        seamed cut = cut_seams(&whole, CUT_AT_RANDOM);
+        mapped shape = mapped_from(mesh_copy(&cut.mesh), choice % 3);
+        for (size_t vertex = 0; vertex < shape.mesh.vertex_count; vertex++) {
+            uint32_t source = cut.sources[vertex];
+            shape.normals[vertex] = (point){{0, 0, source % 3 ? 1 : source % 2 ? NAN : 0}};
+        }
+        split_mapped(&shape);
+        nrm_plan *plan = plan_of(&shape, true, NRM_FORMAT_F32, (nrm_options){0});
+        frames planned = update_frames(plan, &shape.mesh, NRM_FORMAT_F32, true);
+        frames once = tangents_once(&shape, NRM_FORMAT_F32, (nrm_options){0});
+        expect_unit_frames(&planned, planned.normals, NULL);
+        nrm_mesh faces = mesh_connectivity(&shape.mesh);
+        uint32_t *used = filled(faces.vertex_count, sizeof *used);
+        size_t used_count;
+        cr_assert_eq(nrm_used_vertices(&faces, used, &used_count, NULL, NULL), NRM_OK);
+        cr_assert(choice % 3 != MAP_WARPED ||
+                  planned.undefined == 2 * (faces.vertex_count - used_count));
+        free(used);
+        for (size_t corner = 0; corner < once.count; corner++) {
+            uint32_t vertex = shape.mesh.indices[corner];
+            cr_assert(planned.signs[vertex] == once.signs[corner]);
+            cr_assert(shape.normals[vertex].xyz[2] != 1 ||
+                      angle_apart(planned.tangents[vertex], once.tangents[corner]) < 1e-4);
+        }
+        frames_destroy(&once);
+        frames_destroy(&planned);
+        nrm_plan_destroy(plan);
+        mapped_destroy(&shape);
+        seamed_destroy(&cut);
+        mesh_destroy(&whole);
+    }
 }
 
 Test(plans, project_a_tangent_that_is_copied_across_a_collapsed_edge) {

@@ -154,6 +154,55 @@ Test(polygons, are_tiled_however_concave) {
     }
 }
 
+/* Only the triangles of a face in the plane z = 0, which must use every corner. Returns the area
+ * of those that face down, as a part of the whole. */
+static double overturned_part(const point *points, size_t count) {
+    test_mesh mesh = {0};
+    mesh_add_lone_face(&mesh, points, count);
+    nrm_mesh face = mesh_connectivity(&mesh);
+    nrm_tangent_source source = {.positions = nrm_input_f64(points->xyz),
+                                 .uvs = nrm_input_uv_f64(points, sizeof *points)};
+    uint32_t *corners = filled(3 * count, sizeof *corners);
+    bool *used = memset(filled(count, sizeof *used), false, count * sizeof *used);
+    cr_assert_eq(nrm_tangent_triangles(&face, &source, corners, NULL, NULL), NRM_OK);
+    double areas[2] = {0, 0};
+    for (const uint32_t *c = corners; c < corners + 3 * (count - 2); c += 3) {
+        double part = point_cross(point_combination(1, points[c[1]], -1, points[c[0]]),
+                                  point_combination(1, points[c[2]], -1, points[c[0]]))
+                          .xyz[2];
+        areas[part < 0] += fabs(part);
+        used[c[0]] = used[c[1]] = used[c[2]] = true;
+    }
+    cr_assert_null(memchr(used, false, count));
+    free(used);
+    free(corners);
+    mesh_destroy(&mesh);
+    return areas[1] / (areas[0] + areas[1]);
+}
+
+/* Searching for the ears of these would take time that grew with the square of their corners. */
+Test(polygons, with_many_thin_spikes_are_tiled_even_round_bridged_holes) {
+    enum { COUNT = 40000, HOLE = 4000 };
+    point *points = filled(COUNT + HOLE + 2, sizeof *points);
+    uint64_t seed = 2;
+    for (size_t i = 0; i < COUNT + HOLE + 2; i++) {
+        double turns = i <= COUNT ? (double)i / COUNT : -(double)(i - COUNT - 1) / HOLE;
+        double radius =
+            i <= COUNT ? random_between(&seed, 0.5, 1) : random_between(&seed, 0.1, 0.4);
+        points[i] =
+            (point){{radius * cos(DEGREES(360) * turns), radius * sin(DEGREES(360) * turns)}};
+    }
+    points[COUNT] = points[0];
+    points[COUNT + HOLE + 1] = points[COUNT + 1];
+    cr_assert(overturned_part(points, COUNT) < 1e-12);
+    cr_assert(overturned_part(points, COUNT + HOLE + 2) < 1e-12);
+    for (size_t i = 0; i < COUNT; i += 97) { /* which makes it cross itself */
+        points[i] = point_combination(-1, points[i], 0, points[i]);
+    }
+    cr_assert(overturned_part(points, COUNT) > 0);
+    free(points);
+}
+
 Test(polygons, keep_straight_corners_repeats_and_bridged_holes_out_of_slivers) {
     const point split_edges[] = {{{0, 0}}, {{1, 0}}, {{2, 0}}, {{3, 0}},
                                  {{2, 1}}, {{1, 2}}, {{0, 3}}};
@@ -198,6 +247,57 @@ Test(tangents, have_the_same_bits_on_any_threads_and_vectors) {
         frames_destroy(&first);
         mapped_destroy(&shape);
     }
+}
+
+/* The reference path has only the general code, where the others have kernels for small rings. */
+Test(tangents, join_rings_of_every_size_and_tangle_as_the_general_code_does) {
+    for (size_t round = 0; round < 48; round++) {
+        mapped shape = mapped_from(shape_rings(round), round % 3);
+        frames wanted =
+            tangents_once(&shape, NRM_FORMAT_F32, (nrm_options){.isa = NRM_ISA_REFERENCE});
+        EACH_ISA(isa) {
+            frames found = tangents_once(&shape, NRM_FORMAT_F32, (nrm_options){.isa = isa});
+            cr_assert_eq(found.undefined, wanted.undefined);
+            for (size_t corner = 0; corner < found.count; corner++) {
+                REQUIRE(angle_apart(found.tangents[corner], wanted.tangents[corner]) < 1e-2 &&
+                            found.signs[corner] == wanted.signs[corner],
+                        "round %zu, corner %zu", round, corner);
+            }
+            frames_destroy(&found);
+        }
+        frames_destroy(&wanted);
+        mapped_destroy(&shape);
+    }
+}
+
+Test(tangents, take_uvs_as_halves) {
+    mapped shape = mapped_from(shape_terrain(9, CELLS_MIXED), MAP_MIRRORED);
+    size_t count = shape.mesh.vertex_count;
+    views given = views_of(&shape, NRM_FORMAT_F32);
+    uint16_t(*halves)[2] = filled(count, sizeof *halves);
+    float(*floats)[2] = filled(count, sizeof *floats);
+    for (size_t i = 0; i < 2 * count; i++) { /* from 1 to 2, where a half counts 1024ths */
+        unsigned steps = (unsigned)(512 + 40 * shape.uvs[i / 2].xyz[i % 2]) % 1024;
+        halves[i / 2][i % 2] = (uint16_t)(0x3c00 + steps);
+        floats[i / 2][i % 2] = 1 + (float)steps / 1024;
+    }
+    float(*found[2])[4];
+    for (size_t half = 0; half < 2; half++) {
+        found[half] = filled(shape.mesh.corner_count, sizeof *found[half]);
+        nrm_tangent_output output = nrm_tangent_output_strided(found[half], 0, NRM_FORMAT_F32);
+        given.source.uvs = half ? nrm_input_uv_f16(halves, 0) : nrm_input_uv_f32(floats, 0);
+        cr_assert_eq(nrm_tangents(&given.mesh, &given.source, output, NULL, NULL), NRM_OK);
+        given.source.uvs.stride = 3;
+        cr_assert_eq(nrm_tangents(&given.mesh, &given.source, output, NULL, NULL),
+                     NRM_ERROR_ARGUMENT);
+    }
+    cr_assert_arr_eq(found[0], found[1], shape.mesh.corner_count * sizeof *found[0]);
+    free(found[0]);
+    free(found[1]);
+    free(floats);
+    free(halves);
+    views_destroy(&given);
+    mapped_destroy(&shape);
 }
 
 Test(tangents, come_in_every_format_from_input_for_each_corner) {

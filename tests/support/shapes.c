@@ -164,6 +164,40 @@ test_mesh shape_tangle(size_t vertex_count, size_t face_count) {
     return mesh;
 }
 
+test_mesh shape_rings(size_t variety) {
+    test_mesh mesh = {0};
+    uint64_t seed = variety;
+    for (size_t fan = 0; fan < 44; fan++) {
+        size_t valence = 3 + (fan * 7 + variety) % 22;
+        size_t corner = mesh.corner_count;
+        test_mesh part = shape_fan(valence, 1, fan < 22);
+        mesh_translate(&part, random_between(&seed, 0, 0.1), 0, 0);
+        mesh_absorb(&mesh, part);
+        bool shares = variety & 1 && fan % 3 == 2;
+        for (; shares && corner < mesh.corner_count; corner += 3) {
+            mesh.indices[corner] = mesh.indices[corner - 3];
+        }
+    }
+    test_mesh marred = {0};
+    for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++) {
+        const double *xyz = mesh.points[vertex].xyz;
+        mesh_add_vertex(&marred, xyz[0], xyz[1], xyz[2]);
+    }
+    for (size_t face = 0; face < mesh.face_count; face++) {
+        unsigned mishap = (unsigned)random_between(&seed, 0, 30);
+        bool befalls = mishap < 3 && variety >> (1 + mishap) & 1;
+        for (unsigned copy = 0; copy < (befalls ? mishap : 1); copy++) {
+            mesh_add_face(&marred, mesh.indices + 3 * face, 3);
+        }
+        if (befalls && mishap == 1) {
+            mesh_reverse_face(&marred, marred.face_count - 1);
+        }
+    }
+    mesh_destroy(&mesh);
+    mesh_reorder(&marred, variety);
+    return marred;
+}
+
 test_mesh shape_band(size_t face_count, cells cells) {
     test_mesh mesh = {0};
     uint64_t seed = face_count;

@@ -33,6 +33,10 @@ test_mesh shape_soup(size_t face_count, size_t face_size);
 /* Triangles between vertices chosen at random, which overlap, repeat corners and have any shape. */
 test_mesh shape_tangle(size_t vertex_count, size_t face_count);
 
+/* Open and closed fans of every valence from 3 to 24, with their faces shuffled. By `variety`, some
+ * share their hubs, and some faces are missing, reversed or repeated. */
+test_mesh shape_rings(size_t variety);
+
 /* A zigzag band, in which every vertex is used. */
 test_mesh shape_band(size_t face_count, cells cells);
 

@@ -42,9 +42,8 @@ static size_t search_share(const void *context, size_t part) {
     size_t count = 0;
     for (size_t corner = corners.begin; corner < corners.end; corner++) {
         work.indices[corner] = vertices[corner];
-        if (work.kept_leaders[vertices[corner]] != work.leaders[corner]) {
-            strays[count++] = (uint32_t)corner;
-        }
+        strays[count] = (uint32_t)corner;
+        count += work.kept_leaders[vertices[corner]] != work.leaders[corner];
     }
     return task->counts[part] = count;
 }

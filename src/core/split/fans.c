@@ -3,45 +3,35 @@
 #include "src/core/parallel.h"
 #include "src/core/split/leaders.h"
 #include "src/core/split/sets.h"
+#include "src/core/split/sweeps.h"
 #include "src/core/split/weld.h"
-
-#define INLINE static inline __attribute__((always_inline))
 
 /* A fold this little past the crease angle is a tie, so that rounding cannot tell equal folds
  * apart. */
 #define TIE (0.01 * NRM_PI / 180)
 
-/* The most corners in a simple ring. */
-#define SIMPLE_LIMIT 32
-
 /* Keys from here on name a cluster of corners without area, not a point. */
 #define CLUSTER ((uint64_t)1 << 32)
 
-/* Unit normals a and b lie within the angle when sign * |a - sign * b|^2 <= bound. Past a right
- * angle the sign is negative, which keeps the test exact near pi as it is near zero. */
-typedef struct fold_limit {
-    float sign, bound;
-} fold_limit;
-
 typedef struct fan_work {
     const nrm_welded *welded;
-    fold_limit limit;
+    nrm_fold_limit limit;
     const bool *sharp; /* for each corner, of the edge that leaves it; or NULL */
     uint32_t *leaders;
     nrm_entry *spokes[NRM_THREAD_LIMIT];
 } fan_work;
 
-static fold_limit limit_for(const nrm_sharing *sharing) {
+static nrm_fold_limit limit_for(const nrm_sharing *sharing) {
     if (sharing->shading != NRM_SHADING_CREASED || sharing->crease_angle >= NRM_PI) {
-        return (fold_limit){-1, 0};
+        return (nrm_fold_limit){-1, 0};
     }
     /* Short of pi, faces that lie back to back stay apart. */
     double angle = fmin(sharing->crease_angle + TIE, NRM_PI - TIE);
     double sign = angle < NRM_PI / 2 ? 1 : -1;
-    return (fold_limit){(float)sign, (float)(2 * (sign - cos(angle)))};
+    return (nrm_fold_limit){(float)sign, (float)(2 * (sign - cos(angle)))};
 }
 
-INLINE bool is_gentle(fold_limit limit, const float a[3], const float b[3]) {
+static bool is_gentle(nrm_fold_limit limit, const float a[3], const float b[3]) {
     float x = a[0] - limit.sign * b[0];
     float y = a[1] - limit.sign * b[1];
     float z = a[2] - limit.sign * b[2];
@@ -147,6 +137,9 @@ static void join_any_ring(const fan_work *work, size_t point, nrm_entry spokes[]
     const uint32_t *ring = topology->vertex_corners + topology->vertex_starts[point];
     size_t size = nrm_range_size(nrm_corners_at(topology, point));
     uint32_t *leaders = work->leaders;
+    if (size == 0) {
+        return;
+    }
     uint32_t refuge = ring[0]; /* for corners without area that meet no face with it */
     for (size_t i = size; i-- > 0;) {
         leaders[ring[i]] = ring[i];
@@ -170,100 +163,41 @@ static void join_any_ring(const fan_work *work, size_t point, nrm_entry spokes[]
     }
 }
 
-/* ---- Simple rings: one fan of a few faces, all with area, and one each way along an edge ---- */
+/* ---- Small rings, all of whose faces have area, with one each way along an edge ---- */
 
-typedef uint32_t four __attribute__((vector_size(4 * sizeof(uint32_t))));
-
-/* The corners of a ring. Loops keep stores to computed places apart from long chains of loads,
- * which many hosts would not let pass them. */
-typedef struct wedges {
-    const uint32_t *corners;
-    size_t count;
-    uint32_t ahead[SIMPLE_LIMIT];  /* the point that each one's face leaves for, */
-    uint32_t behind[SIMPLE_LIMIT]; /* and the one that it arrives from */
-    const float *normals[SIMPLE_LIMIT];
-    uint32_t onward[SIMPLE_LIMIT]; /* the sum of SIMPLE_LIMIT + j, where ahead[j] is its `behind` */
-} wedges;
-
-/* Returns false if a face repeats the point or has no area. */
-INLINE bool list_wedges(const nrm_welded *welded, bool has_triangles, size_t point,
-                        wedges *restrict ring) {
-    static const int8_t hops[3][2] = {{2, 1}, {-1, 1}, {-1, -2}}; /* back and on, from a corner */
-    const nrm_topology *topology = &welded->topology;
-    const uint32_t *points = topology->corners;
-    for (size_t i = 0; i < ring->count; i++) {
-        uint32_t corner = ring->corners[i];
-        uint32_t face = has_triangles ? corner / 3 : nrm_face_of(topology, corner);
-        ring->behind[i] = has_triangles ? (points + corner)[hops[corner - 3 * face][0]]
-                                        : points[nrm_previous_corner(topology, corner)];
-        ring->ahead[i] = has_triangles ? (points + corner)[hops[corner - 3 * face][1]]
-                                       : points[nrm_next_corner(topology, corner)];
-        ring->normals[i] = welded->normals[face];
-        __builtin_prefetch(ring->normals[i]);
-        if (ring->ahead[i] == point ||
-            (welded->faces_without_area > 0 && !nrm_has_area(welded, face))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-INLINE void match_wedges(wedges *ring) {
-    for (size_t first = 0; first < ring->count; first += 8) {
-        four behind[2];
-        four onward[2] = {{0}, {0}};
-        memcpy(behind, ring->behind + first, sizeof behind);
-        four number = onward[0] + SIMPLE_LIMIT;
-        for (size_t j = 0; j < ring->count; j++, number += 1) {
-            onward[0] += (four)(behind[0] == ring->ahead[j]) & number;
-            onward[1] += (four)(behind[1] == ring->ahead[j]) & number;
-        }
-        memcpy(ring->onward + first, onward, sizeof onward);
+static void find_polygon_ends(const nrm_topology *topology, nrm_sweep *sweep) {
+    for (size_t place = 0; place < sweep->size; place++) {
+        uint32_t corner = sweep->corners[place];
+        sweep->faces[place] = nrm_face_of(topology, corner);
+        sweep->ahead[place] = topology->corners[nrm_next_corner(topology, corner)];
+        sweep->behind[place] = topology->corners[nrm_previous_corner(topology, corner)];
     }
 }
 
-/* The first wedge that none leads on to, with which an open fan begins. */
-static size_t first_of_open_fan(const wedges *ring) {
-    uint64_t reached = 0;
-    for (size_t i = 0; i < ring->count; i++) {
-        reached |= (uint64_t)(ring->onward[i] != 0) << ring->onward[i] % SIMPLE_LIMIT;
+/* An edge from a point to itself has no length to be sharp along. */
+static void cut_sharp_edges(const fan_work *work, const nrm_sweep *sweep) {
+    for (size_t place = 0; place < sweep->size; place++) {
+        int8_t *hop = &sweep->hops[place];
+        if (*hop != NRM_TANGLED && work->sharp[(sweep->corners + place)[*hop]] &&
+            sweep->behind[place] != work->welded->corner_points[sweep->corners[place]]) {
+            *hop = 0;
+        }
     }
-    return (size_t)__builtin_ctzll(~reached);
 }
 
-/* Makes the sets that join_any_ring would, in one turn round the point; or returns false, if the
- * ring is not simple. `is_common` promises triangles, an acute limit and no sharp edges. */
-INLINE bool join_simple_ring(const fan_work *work, bool is_common, size_t point, wedges *ring) {
-    size_t count = ring->count;
-    if (count == 0 || count > SIMPLE_LIMIT || !list_wedges(work->welded, is_common, point, ring)) {
-        return count == 0;
+static void join_sweep(const fan_work *work, const nrm_ring_kernels *kernels, nrm_sweep *sweep) {
+    const nrm_topology *topology = &work->welded->topology;
+    if (topology->face_size == 3) {
+        kernels->find_ends(sweep, topology->corners);
+    } else {
+        find_polygon_ends(topology, sweep);
     }
-    match_wedges(ring);
-    fold_limit limit = {is_common ? 1 : work->limit.sign, work->limit.bound};
-    uint8_t leading[SIMPLE_LIMIT];
-    size_t leader = 0;
-    size_t steps = 0;
-    size_t i = 0;
-    do {
-        size_t j = ring->onward[i] - SIMPLE_LIMIT;
-        bool joins = j < count;
-        if (!joins && (ring->onward[i] != 0 || (j = first_of_open_fan(ring)) >= count)) {
-            return false;
-        }
-        joins &= is_gentle(limit, ring->normals[i], ring->normals[j]);
-        joins &= is_common || !work->sharp || !work->sharp[ring->corners[j]];
-        leader ^= (leader ^ j) & ((size_t)joins - 1); /* folds defy prediction */
-        leading[j] = (uint8_t)leader;
-        i = j;
-    } while (++steps < count && i != 0);
-    if (steps < count || i != 0) {
-        return false;
+    kernels->link(sweep);
+    if (work->sharp) {
+        cut_sharp_edges(work, sweep);
     }
-    /* The turn may have begun in the middle of a set, whose true leader it met last. */
-    for (i = 0; i < count; i++) {
-        work->leaders[ring->corners[i]] = ring->corners[leading[leading[i]]];
-    }
-    return true;
+    kernels->cut_folds(sweep, *work->welded->normals, work->limit);
+    kernels->lead(sweep, work->leaders);
 }
 
 static nrm_range points_of_part(const nrm_welded *welded, size_t part) {
@@ -273,15 +207,17 @@ static nrm_range points_of_part(const nrm_welded *welded, size_t part) {
 static size_t join_share(const void *context, size_t part) {
     const fan_work *work = context;
     const nrm_topology *topology = &work->welded->topology;
-    bool is_common = topology->face_size == 3 && work->limit.sign > 0 && !work->sharp;
-    nrm_range points = points_of_part(work->welded, part);
-    wedges ring = {0};
-    for (size_t point = points.begin; point < points.end; point++) {
-        ring.corners = topology->vertex_corners + topology->vertex_starts[point];
-        ring.count = nrm_range_size(nrm_corners_at(topology, point));
-        if (is_common ? !join_simple_ring(work, true, point, &ring)
-                      : !join_simple_ring(work, false, point, &ring)) {
-            join_any_ring(work, point, work->spokes[part]);
+    const nrm_ring_kernels *kernels = nrm_ring_kernels_of(&work->welded->call);
+    int8_t hops[NRM_SWEEP_PLACES + NRM_SMALL_RING];
+    nrm_sweep sweep;
+    sweep.hops = hops;
+    for (nrm_range points = points_of_part(work->welded, part); points.begin < points.end;) {
+        if (nrm_take_sweep(kernels, topology->vertex_starts, topology->vertex_corners, &points,
+                           &sweep)) {
+            join_sweep(work, kernels, &sweep);
+        }
+        for (size_t i = 0; i < sweep.left_count; i++) {
+            join_any_ring(work, sweep.left[i], work->spokes[part]);
         }
     }
     return 0;

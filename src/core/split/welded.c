@@ -8,8 +8,9 @@
 #include "src/core/split/sets.h"
 #include "src/core/split/weld.h"
 
-/* Faces that make a thread worth starting. */
-#define GRAIN ((size_t)1024)
+/* Faces that make a thread worth starting. It reads much that another has just written, which on
+ * a core with a cache of its own costs as much as the work. */
+#define GRAIN ((size_t)49152)
 
 static const char *rest_fault(const nrm_mesh *mesh) {
     size_t count = nrm_position_count(mesh);
@@ -163,8 +164,8 @@ bool nrm_find_rings(nrm_welded *welded) {
 bool nrm_find_normals(nrm_welded *welded) {
     const nrm_mesh *source = welded->source;
     const nrm_options *given = &welded->call.options;
-    welded->normals = nrm_take(&welded->arena, source->face_count, sizeof *welded->normals);
-    nrm_options options = {.threads = given->threads,
+    welded->normals = nrm_take(&welded->arena, source->face_count + 1, sizeof *welded->normals);
+    nrm_options options = {.threads = (int)welded->threads,
                            .isa = given->isa,
                            .clockwise = given->clockwise,
                            .scheduler = given->scheduler};

@@ -68,8 +68,7 @@ static inline double gap(nrm_vector a, nrm_vector b) {
 }
 
 /* Sets a triangle's kind, and returns twice its signed area in UV. */
-static inline __attribute__((always_inline)) double classify(const nrm_chart *chart,
-                                                             size_t triangle) {
+static inline double classify(const nrm_chart *chart, size_t triangle) {
     nrm_vector positions[3];
     nrm_vector uvs[3];
     _Pragma("GCC unroll 3") for (size_t i = 0; i < 3; i++) {
@@ -132,17 +131,31 @@ static nrm_range faces_of(const nrm_chart *chart, size_t part) {
     return nrm_share(chart->welded->plain.face_count, NRM_FACE_UNIT, chart->parts, part);
 }
 
+/* Returns how many of the first faces the kernel has been through. */
+static size_t classify_in_lanes(const nrm_chart *chart, nrm_range faces) {
+    const nrm_ring_kernels *kernels = nrm_ring_kernels_of(&chart->welded->call);
+    const nrm_input *positions = &chart->source.positions;
+    const nrm_input *uvs = &chart->source.uvs;
+    if (!kernels || !nrm_is_common(chart) ||
+        !nrm_is_adjacent(positions->x, positions->y, positions->z, sizeof(float)) ||
+        (uintptr_t)uvs->y != (uintptr_t)uvs->x + sizeof(float)) {
+        return 0;
+    }
+    size_t count = nrm_range_size(faces) / NRM_GROUP * NRM_GROUP;
+    uint8_t *kind = chart->kinds + faces.begin;
+    const uint8_t *end = kind + count;
+    kernels->classify(positions, uvs, chart->vertices + 3 * faces.begin, count, kind);
+    for (; (kind = memchr(kind, NRM_UNCLASSIFIED, (size_t)(end - kind))); kind++) {
+        (void)classify(chart, (size_t)(kind - chart->kinds));
+    }
+    return count;
+}
+
 static size_t cut_share(const void *context, size_t part) {
     const cutting *work = context;
     const nrm_chart *chart = work->chart;
     nrm_range faces = faces_of(chart, part);
-    if (nrm_is_common(chart)) {
-        nrm_chart common = nrm_as_common(*chart);
-        for (size_t face = faces.begin; face < faces.end; face++) {
-            (void)classify(&common, face);
-        }
-        return 0;
-    }
+    faces.begin += faces.begin < faces.end ? classify_in_lanes(chart, faces) : 0;
     for (size_t face = faces.begin; face < faces.end; face++) {
         if (chart->corners) {
             cut_face(chart, face, work->scratch + work->scratch_starts[part]);
@@ -174,21 +187,44 @@ static bool cut_faces(nrm_chart *chart) {
         all |= chart->kinds[triangle];
     }
     chart->has_unmapped = all & NRM_UNMAPPED;
+    chart->has_collapsed = all & NRM_COLLAPSED;
     return true;
+}
+
+static size_t uv_count(const nrm_welded *welded, const nrm_tangent_source *source) {
+    return source->uvs_per_corner ? welded->corner_count : welded->plain.vertex_count;
+}
+
+/* Puts a copy in f32 in place of halves or snorms. */
+static bool unpack_uvs(nrm_chart *chart) {
+    nrm_input packed = chart->source.uvs;
+    size_t count = uv_count(chart->welded, &chart->source);
+    float(*uvs)[2] = nrm_take(&chart->welded->arena, count, sizeof *uvs);
+    packed.z = packed.y;
+    for (size_t i = 0; uvs && i < count; i++) {
+        nrm_vector uv = nrm_unpack_vector(&packed, i);
+        uvs[i][0] = (float)uv.x;
+        uvs[i][1] = (float)uv.y;
+    }
+    chart->source.uvs = nrm_input_uv_f32(uvs, 0);
+    return uvs != NULL;
 }
 
 static const char *source_fault(const nrm_welded *welded, const nrm_tangent_source *source) {
     if (!source) {
         return "the source is null";
     }
-    size_t count = source->uvs_per_corner ? welded->corner_count : welded->plain.vertex_count;
+    size_t count = uv_count(welded, source);
     nrm_input uvs = source->uvs;
     uvs.z = uvs.y;
     const char *fault = nrm_view_fault(source->positions, nrm_position_count(welded->source));
-    if (fault || (fault = nrm_view_fault(uvs, count))) {
+    if (!fault && nrm_is_one_piece(uvs.format)) {
+        fault = "UVs need a format with a number for each component";
+    }
+    if (fault || (fault = nrm_direction_fault(uvs, count))) {
         return fault;
     }
-    size_t size = nrm_format_size(uvs.format);
+    size_t size = nrm_component_size(uvs.format);
     return count > 1 && (uintptr_t)uvs.y == (uintptr_t)uvs.x + size && uvs.stride < 2 * size
                ? "the UVs' stride is shorter than a u and a v"
                : NULL;
@@ -213,6 +249,9 @@ nrm_status nrm_chart_create(nrm_chart *chart, nrm_welded *welded,
         return nrm_fail(call, NRM_ERROR_LIMIT, "tangents take at most 715,827,882 triangles");
     }
     call->report->threads = (int)chart->parts;
+    if (nrm_is_packed(source->uvs.format) && !unpack_uvs(chart)) {
+        return NRM_ERROR_MEMORY;
+    }
     if (tips != welded->corner_count &&
         !(chart->corners = nrm_take(&welded->arena, tips, sizeof(uint32_t)))) {
         return NRM_ERROR_MEMORY;

@@ -6,18 +6,9 @@
 
 #include "src/core/mesh.h"
 #include "src/core/parallel.h"
+#include "src/core/split/sweeps.h"
 #include "src/core/split/welded.h"
 
-/* What is known of a triangle. */
-enum {
-    NRM_MIRRORED = 1,      /* its own UVs wind backwards */
-    NRM_FACE_MIRRORED = 2, /* the orientation by which it joins others */
-    NRM_UNMAPPED = 4,      /* it has no area in UV, and adds nothing */
-    NRM_COLLAPSED = 8,     /* two of its positions are equal, and it is set aside */
-    NRM_REACHED = 16       /* unmapped, it has taken an orientation from its neighbours */
-};
-
-/* A tip is a triangle's corner: those of triangle t are 3t, 3t + 1 and 3t + 2. */
 typedef struct nrm_chart {
     nrm_welded *welded; /* the call, its arena and the checked mesh */
     nrm_tangent_source source;
@@ -27,7 +18,7 @@ typedef struct nrm_chart {
     const uint32_t *positions; /* of each vertex, or NULL */
     uint32_t *corners;         /* of each tip; NULL if every face is a triangle */
     uint8_t *kinds;            /* of each triangle */
-    bool has_unmapped;
+    bool has_unmapped, has_collapsed;
 } nrm_chart;
 
 /* Checks the positions and the UVs first. */

@@ -2,10 +2,6 @@
 #include "kernels/vector.h"
 #include "src/core/surface/fans.h"
 
-/* Steps in v that are all less than this are scaled up, to keep their products off the cold path.
- */
-#define LEAST_STEP 0x1p-16
-
 /* What the spokes of a wheel are measured from. */
 typedef struct hub {
     double v, orientation;
@@ -36,8 +32,8 @@ static inline double add_spoke(const nrm_chart *chart, const hub *centre, uint32
     return fabs(step);
 }
 
-static inline __attribute__((always_inline)) void
-draft_fan(const nrm_fans *fans, const nrm_chart *chart, size_t fan, nrm_draft *wheel) {
+void nrm_draft_fan(const nrm_fans *fans, size_t fan, nrm_draft *wheel) {
+    const nrm_chart *chart = &fans->chart;
     const uint32_t *tips = fans->tips + fans->starts[fan];
     hub centre = start_wheel(chart, tips[0], wheel);
     uint8_t last_kind = NRM_COLLAPSED;
@@ -58,29 +54,72 @@ draft_fan(const nrm_fans *fans, const nrm_chart *chart, size_t fan, nrm_draft *w
         }
         largest = nrm_larger(largest, add_spoke(chart, &centre, nrm_previous_tip(*tips), wheel));
     }
-    if (largest > NRM_STEP_LIMIT || (largest < LEAST_STEP && largest > 0)) {
+    if (largest > NRM_STEP_LIMIT || (largest < NRM_LEAST_STEP && largest > 0)) {
         nrm_level_steps(*wheel, largest);
     }
 }
 
-void nrm_draft_fan(const nrm_fans *fans, size_t fan, nrm_draft *wheel) {
-    draft_fan(fans, &fans->chart, fan, wheel);
+/* The element of a view that each tip has. NULL for want of memory. */
+static const uint32_t *index_tips(const nrm_chart *chart, bool of_uvs) {
+    if (!chart->corners && !(of_uvs ? chart->source.uvs_per_corner : chart->positions != NULL)) {
+        return chart->vertices;
+    }
+    uint32_t *indices = nrm_take(&chart->welded->arena, chart->tip_count, sizeof *indices);
+    for (size_t tip = 0; indices && tip < chart->tip_count; tip++) {
+        uint32_t corner = nrm_tip_corner(chart, tip);
+        indices[tip] = of_uvs ? nrm_uv_index(chart, corner) : nrm_position_index(chart, corner);
+    }
+    return indices;
 }
 
-size_t nrm_draft_fans(const nrm_fans *fans, size_t first, size_t count, nrm_rack *restrict rack) {
-    bool is_common = nrm_is_common(&fans->chart);
-    nrm_chart common = nrm_as_common(fans->chart);
-    for (size_t lane = 0; lane < count; lane++) {
+bool nrm_begin_drafting(const nrm_fans *fans, nrm_drafting *drafting) {
+    const nrm_chart *chart = &fans->chart;
+    const nrm_call *call = &chart->welded->call;
+    *drafting =
+        (nrm_drafting){.last_position = (uint32_t)nrm_position_count(chart->welded->source) - 1};
+    if (!nrm_ring_kernels_of(call) || chart->source.uvs.format != NRM_FORMAT_F32 ||
+        fans->count < NRM_GROUP) {
+        return true;
+    }
+    const uint32_t *positions = index_tips(chart, false);
+    bool are_alike = !chart->source.uvs_per_corner && !chart->positions;
+    *drafting =
+        (nrm_drafting){.tips = fans->tips,
+                       .kinds = fans->kinds,
+                       .tip_positions = positions,
+                       .tip_uvs = are_alike ? positions : index_tips(chart, true),
+                       .vs = chart->source.uvs.y,
+                       .uv_stride = chart->source.uvs.stride,
+                       .last_position = drafting->last_position,
+                       .sign = (float)sign_if(call->options.clockwise != call->options.v_down)};
+    return drafting->tip_positions && drafting->tip_uvs;
+}
+
+size_t nrm_draft_fans(const nrm_fans *fans, const nrm_drafting *drafting, nrm_range range,
+                      nrm_rack *rack, nrm_wheels *wheels) {
+    size_t count = nrm_range_size(range) < NRM_GROUP ? nrm_range_size(range) : NRM_GROUP;
+    unsigned left = (1U << count) - 1;
+    wheels->length = 0;
+    if (drafting->vs && count == NRM_GROUP) {
+        left = nrm_ring_kernels_of(&fans->chart.welded->call)
+                   ->draft(drafting, fans->starts + range.begin, rack, wheels);
+    }
+    if (!left) {
+        return count;
+    }
+    size_t padded = wheels->length;
+    for (; left; left &= left - 1) {
+        size_t lane = (size_t)__builtin_ctz(left);
         nrm_draft wheel = nrm_rack_lane(rack, lane);
-        if (is_common) {
-            draft_fan(fans, &common, first + lane, &wheel);
-        } else {
-            draft_fan(fans, &fans->chart, first + lane, &wheel);
-        }
+        nrm_draft_fan(fans, range.begin + lane, &wheel);
         rack->lengths[lane] = (uint32_t)wheel.length;
         if (wheel.length > NRM_WHEEL_LIMIT) {
+            rack->lengths[lane] = 1;
+            *wheels = nrm_close_rack(rack, lane + 1, 1, 0, (size_t)drafting->last_position + 1);
+            rack->lengths[lane] = (uint32_t)wheel.length;
             return lane + 1;
         }
     }
+    *wheels = nrm_close_rack(rack, count, 1, padded, (size_t)drafting->last_position + 1);
     return count;
 }

@@ -19,6 +19,7 @@ typedef struct nrm_fans {
     /* After nrm_find_fans. A fan's first tip is one that is not collapsed, if it has any. */
     size_t count;
     const uint32_t *tips;   /* of each fan in turn, in order round its site */
+    const uint8_t *kinds;   /* of those, as in nrm_ordered_tips */
     const uint32_t *starts; /* count + 1 places in `tips` */
     uint32_t *tip_fans;
 
@@ -31,9 +32,10 @@ typedef struct nrm_fans {
     uint32_t *donors;  /* for each corner, the tip that it takes after; NULL without polygons */
 } nrm_fans;
 
-/* Checks the source and takes every step, in f64 if `precision` or the source is. */
+/* Checks the source and takes every step, in f64 if `precision` or the source is. The source's
+ * normals tell sites apart, and the tangents rest on those too unless there are `shading` ones. */
 nrm_status nrm_solve_tangents(nrm_fans *fans, nrm_welded *welded, const nrm_tangent_source *source,
-                              nrm_format precision);
+                              const nrm_input *shading, nrm_format precision);
 
 bool nrm_find_sites(nrm_fans *fans);
 bool nrm_find_fans(nrm_fans *fans);
@@ -56,7 +58,12 @@ static inline size_t nrm_wheel_bound(const nrm_fans *fans, size_t fan) {
 
 void nrm_draft_fan(const nrm_fans *fans, size_t fan, nrm_draft *wheel);
 
-/* Drafts up to `count` fans into a rack, and returns how many. Only the last can be long. */
-size_t nrm_draft_fans(const nrm_fans *fans, size_t first, size_t count, nrm_rack *rack);
+/* Leaves `vs` NULL if the kernel cannot draft these fans. */
+bool nrm_begin_drafting(const nrm_fans *fans, nrm_drafting *drafting);
+
+/* Drafts the first fans of a range into a rack, closes it, and returns how many. Only the last can
+ * be long: its length says so, and `wheels` have only its hub. */
+size_t nrm_draft_fans(const nrm_fans *fans, const nrm_drafting *drafting, nrm_range range,
+                      nrm_rack *rack, nrm_wheels *wheels);
 
 #endif

@@ -10,11 +10,26 @@
 /* Tangents that differ by less are one, as when an exporter has rounded and merged them. */
 #define AGREEMENT 1e-4
 
-static bool entries_agree(const nrm_fans *fans, uint32_t a, uint32_t b) {
+static bool is_authored(const nrm_rest *rest, size_t vertex) {
+    return rest->authored && nrm_largest_component(rest->authored[vertex]) > 0;
+}
+
+/* Whether a split, which saw an authored normal without a direction, saw no tangent there. */
+static bool was_void(const nrm_rest *rest, uint32_t vertex, uint32_t entry) {
+    const nrm_fans *fans = &rest->fans;
+    return rest->authored &&
+           !is_authored(rest, entry < fans->count
+                                  ? fans->chart.vertices[nrm_fan_corner(fans, entry)]
+                                  : vertex);
+}
+
+static bool entries_agree(const nrm_rest *rest, uint32_t vertex, uint32_t a, uint32_t b) {
+    const nrm_fans *fans = &rest->fans;
     double signs[2];
     nrm_vector difference =
         nrm_sub(nrm_entry_tangent(fans, a, &signs[0]), nrm_entry_tangent(fans, b, &signs[1]));
-    return signs[0] == signs[1] && nrm_length(difference) < AGREEMENT;
+    return signs[0] == signs[1] && (nrm_length(difference) < AGREEMENT ||
+                                    was_void(rest, vertex, a) || was_void(rest, vertex, b));
 }
 
 static nrm_status find_entries(nrm_rest *rest) {
@@ -27,7 +42,7 @@ static nrm_status find_entries(nrm_rest *rest) {
             if (*entry == NRM_NONE) {
                 *entry = fans->entries[corner];
             } else if (*entry != fans->entries[corner] &&
-                       !entries_agree(fans, *entry, fans->entries[corner])) {
+                       !entries_agree(rest, vertex, *entry, fans->entries[corner])) {
                 rest->welded.call.report->face = face;
                 rest->welded.call.report->value = (uint64_t)vertex + rest->mesh->index_base;
                 return nrm_fail(&rest->welded.call, NRM_ERROR_ARGUMENT,
@@ -109,8 +124,8 @@ static void find_anchors(const nrm_rest *rest, double merits[]) {
     }
 }
 
-/* The normals at rest. Authored ones keep their length and precision, so that corners group as they
- * did for nrm_split_tangents. Their x is NULL for want of memory. */
+/* The normals at rest. Authored ones keep their precision, so that tangents agree as they did for
+ * nrm_split_tangents. Their x is NULL for want of memory. */
 static nrm_input given_normals(nrm_rest *rest) {
     size_t count = rest->mesh->vertex_count;
     const nrm_input *authored = &rest->mesh->authored_normals;
@@ -120,8 +135,8 @@ static nrm_input given_normals(nrm_rest *rest) {
     nrm_output normals = nrm_output_strided(memory, 0, format);
     const double *fallback = rest->plan->options.fallback;
     for (size_t vertex = 0; memory && vertex < count; vertex++) {
-        bool is_authored = rest->authored && nrm_largest_component(rest->authored[vertex]) > 0;
-        nrm_vector normal = nrm_read_vector(is_authored ? authored : &rest->computed, vertex);
+        nrm_vector normal =
+            nrm_read_vector(is_authored(rest, vertex) ? authored : &rest->computed, vertex);
         if (nrm_largest_component(normal) == 0) {
             normal = (nrm_vector){fallback[0], fallback[1], fallback[2]};
         }
@@ -133,15 +148,18 @@ static nrm_input given_normals(nrm_rest *rest) {
 nrm_status nrm_prepare_tangents(nrm_rest *rest) {
     nrm_arena *arena = &rest->welded.arena;
     size_t count = rest->mesh->vertex_count;
-    nrm_tangent_source source = {
-        .positions = rest->mesh->rest, .normals = given_normals(rest), .uvs = rest->mesh->uvs};
+    nrm_input normals = given_normals(rest);
+    nrm_tangent_source source = {.positions = rest->mesh->rest,
+                                 .normals = rest->authored ? rest->mesh->authored_normals : normals,
+                                 .uvs = rest->mesh->uvs};
     rest->entries = nrm_take_filled(arena, count, sizeof *rest->entries, 0xFF);
     rest->anchors = nrm_take_filled(arena, count, sizeof *rest->anchors, 0xFF);
     rest->follows_fan = nrm_take(arena, count, sizeof *rest->follows_fan);
-    if (!source.normals.x || !rest->entries || !rest->anchors || !rest->follows_fan) {
+    if (!normals.x || !rest->entries || !rest->anchors || !rest->follows_fan) {
         return NRM_ERROR_MEMORY;
     }
-    nrm_status status = nrm_solve_tangents(&rest->fans, &rest->welded, &source, NRM_FORMAT_F32);
+    nrm_status status =
+        nrm_solve_tangents(&rest->fans, &rest->welded, &source, &normals, NRM_FORMAT_F32);
     if (status != NRM_OK || (status = find_entries(rest)) != NRM_OK) {
         return status;
     }

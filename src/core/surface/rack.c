@@ -27,14 +27,15 @@ static void pad_row(nrm_rack *rack, uint32_t point, size_t width) {
     }
 }
 
-nrm_wheels nrm_close_rack(nrm_rack *rack, size_t count, size_t width, size_t position_count) {
-    size_t length = 0;
-    size_t shortest = NRM_WHEEL_LIMIT;
+nrm_wheels nrm_close_rack(nrm_rack *rack, size_t count, size_t width, size_t padded,
+                          size_t position_count) {
+    uint32_t length = 0;
+    uint32_t shortest = NRM_WHEEL_LIMIT;
     for (size_t lane = 0; lane < count; lane++) {
         length = rack->lengths[lane] > length ? rack->lengths[lane] : length;
         shortest = rack->lengths[lane] < shortest ? rack->lengths[lane] : shortest;
     }
-    for (size_t point = shortest; point < length; point++) {
+    for (size_t point = shortest > padded ? shortest : padded; point < length; point++) {
         pad_row(rack, (uint32_t)point, width);
     }
     for (size_t lane = count; lane < NRM_GROUP; lane++) {
@@ -50,5 +51,5 @@ nrm_wheels nrm_close_rack(nrm_rack *rack, size_t count, size_t width, size_t pos
     for (size_t at = 0; at < length * NRM_GROUP; at++) {
         has_last |= rack->points[at] == last;
     }
-    return (nrm_wheels){rack->points, rack->factors, (uint32_t)length, has_last};
+    return (nrm_wheels){rack->points, rack->factors, length, has_last};
 }

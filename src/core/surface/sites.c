@@ -33,13 +33,17 @@ static inline key key_of(const welding *work, size_t element) {
     const nrm_tangent_source *source = &work->chart.source;
     size_t vertex = vertex_of(work, element);
     nrm_vector uv = nrm_read_uv(&source->uvs, source->uvs_per_corner ? element : vertex);
-    return (key){0,
-                 nrm_read_vector(&source->normals, source->normals_per_corner ? element : vertex),
-                 uv.x, uv.y};
+    nrm_vector normal =
+        nrm_read_vector(&source->normals, source->normals_per_corner ? element : vertex);
+    return (key){0, nrm_add(normal, (nrm_vector){0}), uv.x + 0, uv.y + 0}; /* -0 becomes 0 */
 }
 
+/* By their bits, as strays are compared, so that copies of a NaN are one in any order. */
 static inline bool agree(key a, key b) {
-    return a.u == b.u && a.v == b.v && nrm_equal(a.normal, b.normal);
+    uint64_t bits[2][sizeof a / (sizeof(uint64_t))];
+    memcpy(bits[0], &a, sizeof a);
+    memcpy(bits[1], &b, sizeof b);
+    return memcmp(bits[0], bits[1], sizeof a) == 0;
 }
 
 /* `firsts` is scratch for the first element at each point. */
@@ -66,9 +70,8 @@ static bool number_strays(welding *work, nrm_arena *arena) {
         return false;
     }
     for (size_t i = 0; i < work->stray_count; i++) {
-        key found = key_of(work, work->strays[i]); /* adding zero turns -0 into 0 */
-        key whole = {point_of(work, work->strays[i]), nrm_add(found.normal, (nrm_vector){0}),
-                     found.u + 0, found.v + 0};
+        key whole = key_of(work, work->strays[i]);
+        whole.point = point_of(work, work->strays[i]);
         memcpy(&keys[i], &whole, sizeof whole);
     }
     if (!nrm_weld_keys(arena, (const uint32_t *)keys, sizeof *keys / sizeof(uint32_t),
@@ -126,7 +129,7 @@ bool nrm_find_sites(nrm_fans *fans) {
     fans->site_count = work.site_count;
     if (per_corner) {
         fans->corner_sites = work.sites;
-    } else if (work.site_count == work.count && work.stray_count == 0) {
+    } else if (work.site_count == work.count) { /* all differ, so any numbers will do */
         fans->corner_sites = chart->vertices;
     } else {
         fans->corner_sites = look_up(arena, work.sites, chart->vertices, welded->corner_count);

@@ -9,6 +9,7 @@
 typedef struct solving {
     nrm_fans *fans;
     nrm_job job;
+    nrm_drafting drafting;
     nrm_draft spares[NRM_THREAD_LIMIT]; /* for each part's long wheels */
 } solving;
 
@@ -17,36 +18,41 @@ static nrm_range fans_of(const nrm_fans *fans, size_t part) {
 }
 
 /* Solves a group of fans from `first` on, which ends early at a long one. Returns their count. */
-static size_t solve_group(const nrm_fans *fans, nrm_surface_job *work, nrm_range left,
+static size_t solve_group(const solving *task, nrm_surface_job *work, nrm_range left,
                           nrm_draft spare) {
+    const nrm_fans *fans = task->fans;
     nrm_rack rack;
-    nrm_surface_group group = {0};
+    nrm_surface_group group;
     nrm_wheel long_wheel;
-    const nrm_wheel *long_wheels[NRM_GROUP] = {0};
-    group.count = nrm_range_size(left) < NRM_GROUP ? nrm_range_size(left) : NRM_GROUP;
-    group.count = nrm_draft_fans(fans, left.begin, group.count, &rack);
+    const nrm_wheel *long_wheels[NRM_GROUP];
+    group.count = nrm_draft_fans(fans, &task->drafting, left, &rack, &group.tangents);
+    group.long_wheels = NULL;
+    group.turns.length = 0;
     size_t last = group.count - 1;
-    for (size_t lane = 0; lane <= last; lane++) {
-        group.vertices[lane] = (uint32_t)(left.begin + lane);
+    for (size_t lane = 0; lane < NRM_GROUP; lane++) {
+        group.vertices[lane] = (uint32_t)left.begin + (uint32_t)lane;
+    }
+    /* Where a vertex has its own position and normal, the hubs name both. */
+    memcpy(group.places, rack.points, sizeof group.places);
+    bool differ = fans->chart.positions || fans->chart.source.normals_per_corner;
+    for (size_t lane = 0; differ && lane <= last; lane++) {
         group.places[lane] =
             nrm_normal_index(&fans->chart, nrm_fan_corner(fans, left.begin + lane));
     }
     if (rack.lengths[last] > NRM_WHEEL_LIMIT) {
         nrm_draft_fan(fans, left.begin + last, &spare);
         long_wheel = (nrm_wheel){spare.points, spare.factors, spare.length, 1};
-        for (size_t lane = last; lane < NRM_GROUP; lane++) {
-            long_wheels[lane] = &long_wheel;
+        for (size_t lane = 0; lane < NRM_GROUP; lane++) {
+            long_wheels[lane] = lane < last ? NULL : &long_wheel;
         }
         group.long_wheels = long_wheels;
-        rack.lengths[last] = 1;
     }
     nrm_close_group(&group);
-    group.tangents = nrm_close_rack(&rack, group.count, 1, work->job->position_count);
     nrm_isa isa = work->job->options->isa;
     unsigned undefined = nrm_surface_kernel(isa, fans->precision)(work, &group).tangents;
     work->last_long = NULL;
-    for (size_t lane = 0; lane < group.count; lane++) {
-        fans->undefined[left.begin + lane] = undefined >> lane & 1;
+    for (; undefined; undefined &= undefined - 1) {
+        fans->undefined[left.begin + (size_t)__builtin_ctz(undefined)] = true;
     }
     return group.count;
 }
@@ -58,8 +64,10 @@ static size_t solve_share(const void *context, size_t part) {
                             .normals = fans->chart.source.normals,
                             .tangents =
                                 nrm_tangent_output_strided(fans->table, 0, fans->precision)};
-    for (nrm_range left = fans_of(fans, part); left.begin < left.end;) {
-        left.begin += solve_group(fans, &work, left, task->spares[part]);
+    nrm_range left = fans_of(fans, part);
+    memset(fans->undefined + left.begin, false, nrm_range_size(left));
+    while (left.begin < left.end) {
+        left.begin += solve_group(task, &work, left, task->spares[part]);
     }
     return 0;
 }
@@ -180,7 +188,8 @@ static bool solve_fans(nrm_fans *fans) {
                             .position_count = nrm_position_count(welded->source),
                             .options = &welded->call.options,
                             .precision = fans->precision}};
-    if (!fans->table || !fans->undefined || !take_spares(&task, arena)) {
+    if (!fans->table || !fans->undefined || !take_spares(&task, arena) ||
+        !nrm_begin_drafting(fans, &task.drafting)) {
         return false;
     }
     (void)nrm_chart_parallel(chart, solve_share, &task);
@@ -194,7 +203,7 @@ static bool solve_fans(nrm_fans *fans) {
 }
 
 nrm_status nrm_solve_tangents(nrm_fans *fans, nrm_welded *welded, const nrm_tangent_source *source,
-                              nrm_format precision) {
+                              const nrm_input *shading, nrm_format precision) {
     *fans = (nrm_fans){0};
     size_t wanted = 36 * welded->corner_count + 4096; /* so that all the rest fits in one block */
     welded->arena.block_size = wanted < KEPT_BLOCK ? wanted : KEPT_BLOCK;
@@ -210,6 +219,9 @@ nrm_status nrm_solve_tangents(nrm_fans *fans, nrm_welded *welded, const nrm_tang
     bool is_wide = precision == NRM_FORMAT_F64 || source->positions.format == NRM_FORMAT_F64 ||
                    source->normals.format == NRM_FORMAT_F64;
     fans->precision = is_wide ? NRM_FORMAT_F64 : NRM_FORMAT_F32;
-    return nrm_find_sites(fans) && nrm_find_fans(fans) && solve_fans(fans) ? NRM_OK
-                                                                           : NRM_ERROR_MEMORY;
+    if (!nrm_find_sites(fans)) {
+        return NRM_ERROR_MEMORY;
+    }
+    fans->chart.source.normals = shading ? *shading : source->normals;
+    return nrm_find_fans(fans) && solve_fans(fans) ? NRM_OK : NRM_ERROR_MEMORY;
 }

@@ -7,7 +7,7 @@
 
 static nrm_input uv_view(const void *first, size_t stride, nrm_format format) {
     nrm_input view =
-        nrm_input_strided(first, stride ? stride : 2 * nrm_format_size(format), format);
+        nrm_input_strided(first, stride ? stride : 2 * nrm_component_size(format), format);
     view.z = view.y;
     return view;
 }
@@ -20,10 +20,13 @@ nrm_input nrm_input_uv_f64(const void *first, size_t stride) {
     return uv_view(first, stride, NRM_FORMAT_F64);
 }
 
+nrm_input nrm_input_uv_f16(const void *first, size_t stride) {
+    return uv_view(first, stride, NRM_FORMAT_F16);
+}
+
 typedef struct spreading {
     const nrm_fans *fans;
     nrm_tangent_output output;
-    bool any_undefined;
 } spreading;
 
 static size_t spread_share(const void *context, size_t part) {
@@ -42,11 +45,23 @@ static size_t spread_share(const void *context, size_t part) {
         nrm_vector tangent = nrm_entry_tangent(fans, fans->entries[corner], &sign);
         nrm_write_tangent(&work->output, corner, tangent, sign);
     }
-    size_t undefined = 0;
-    for (size_t corner = corners.begin; work->any_undefined && corner < corners.end; corner++) {
-        undefined += fans->undefined[fans->entries[corner]];
+    return 0;
+}
+
+/* Of corners. Without polygons, those of an entry are the tips of its fan. */
+static size_t count_undefined(const nrm_fans *fans) {
+    const uint8_t *undefined = (const uint8_t *)fans->undefined;
+    uint32_t count = 0;
+    if (!memchr(undefined, true, fans->count)) {
+        return 0;
     }
-    return undefined;
+    for (size_t fan = 0; !fans->donors && fan < fans->count; fan++) {
+        count += (fans->starts[fan + 1] - fans->starts[fan]) & -(uint32_t)undefined[fan];
+    }
+    for (size_t corner = 0; fans->donors && corner < fans->chart.welded->corner_count; corner++) {
+        count += undefined[fans->entries[corner]];
+    }
+    return count;
 }
 
 static nrm_status write_tangents(nrm_welded *welded, const nrm_tangent_source *source,
@@ -57,10 +72,10 @@ static nrm_status write_tangents(nrm_welded *welded, const nrm_tangent_source *s
         return nrm_fail(&welded->call, NRM_ERROR_ARGUMENT, fault);
     }
     nrm_fans fans;
-    nrm_status status = nrm_solve_tangents(&fans, welded, source, output.directions.format);
+    nrm_status status = nrm_solve_tangents(&fans, welded, source, NULL, output.directions.format);
     if (status == NRM_OK) {
-        spreading work = {&fans, output, memchr(fans.undefined, true, fans.count) != NULL};
-        welded->call.report->undefined = nrm_chart_parallel(&fans.chart, spread_share, &work);
+        (void)nrm_chart_parallel(&fans.chart, spread_share, &(spreading){&fans, output});
+        welded->call.report->undefined = count_undefined(&fans);
     }
     return status;
 }
@@ -94,7 +109,7 @@ static uint32_t *weld_entries(const nrm_fans *fans, nrm_arena *arena) {
 static nrm_status split_by_tangents(nrm_welded *welded, const nrm_tangent_source *source,
                                     nrm_split **split) {
     nrm_fans fans;
-    nrm_status status = nrm_solve_tangents(&fans, welded, source, NRM_FORMAT_F32);
+    nrm_status status = nrm_solve_tangents(&fans, welded, source, NULL, NRM_FORMAT_F32);
     if (status != NRM_OK) {
         return status;
     }

@@ -17,6 +17,14 @@ static void carry(uint8_t kinds[], const uint32_t steps[], bool visited[], uint3
     }
 }
 
+/* A quick test that most rings fail: whether the first places may differ in being mapped. */
+static bool may_be_mixed(const nrm_rings *rings, nrm_range ring) {
+    uint64_t kinds = nrm_eight_kinds(rings, ring.begin);
+    size_t size = nrm_range_size(ring);
+    uint64_t marks = NRM_EACH_BYTE * NRM_UNMAPPED >> (-8 * size & 63);
+    return ((kinds & marks) - 1 < marks - 1) | (size > sizeof kinds);
+}
+
 static bool is_mixed(const nrm_rings *rings, nrm_range ring) {
     bool mapped = false;
     bool unmapped = false;
@@ -28,18 +36,19 @@ static bool is_mixed(const nrm_rings *rings, nrm_range ring) {
 }
 
 /* Links the tips of a ring each way, and marks them as not yet visited. */
-static void open_ring(const nrm_rings *rings, nrm_range ring, uint32_t forward[],
-                      uint32_t backward[], bool visited[]) {
+static void open_ring(const nrm_fans *fans, const nrm_rings *rings, nrm_range ring,
+                      uint32_t forward[], uint32_t backward[], bool visited[]) {
     for (size_t place = ring.begin; place < ring.end; place++) {
         uint32_t tip = rings->tips[place];
         forward[tip] = backward[tip] = NRM_NONE;
         visited[tip] = false;
     }
-    for (size_t place = ring.begin; place < ring.end; place++) {
-        if (rings->onward[place] != NRM_UNMATCHED) {
-            uint32_t tip = rings->tips[place];
-            forward[tip] = rings->tips[ring.begin + rings->onward[place]];
-            backward[forward[tip]] = tip;
+    const uint32_t *tips = rings->tips + ring.begin;
+    const uint32_t *onward = nrm_ring_links(fans, rings, ring);
+    for (size_t place = 0; place < nrm_range_size(ring); place++) {
+        if (onward[place] != place) {
+            forward[tips[place]] = tips[onward[place]];
+            backward[tips[onward[place]]] = tips[place];
         }
     }
 }
@@ -51,9 +60,10 @@ bool nrm_orient_unmapped(const nrm_fans *fans, const nrm_rings rings[], uint32_t
         return false;
     }
     for (const nrm_rings *part = rings; part < rings + chart->parts; part++) {
-        for (size_t site = part->sites.begin; site < part->sites.end; site++) {
-            if (is_mixed(part, nrm_ring_at(part, site))) {
-                open_ring(part, nrm_ring_at(part, site), spares[0], spares[1], visited);
+        for (size_t site = 0; site < nrm_range_size(part->sites); site++) {
+            nrm_range ring = nrm_ring_at(part, site);
+            if (may_be_mixed(part, ring) && is_mixed(part, ring)) {
+                open_ring(fans, part, ring, spares[0], spares[1], visited);
             }
         }
     }

@@ -22,7 +22,6 @@ static facet_normal *find_normals(writer *out, const nrm_model *model, const nrm
 /* Adding zero turns -0 into 0. */
 static void put_normal(writer *out, const facet_normal normal, float sign) {
     const bool text = out->encoding == NRM_ENCODING_ASCII;
-    put_text(out, text ? " normal" : "");
     for (size_t axis = 0; axis < 3; axis++) {
         if (text) {
             put_text(out, " ");
@@ -121,7 +120,7 @@ static void put_solid(writer *out, const char *keyword, const char *name) {
 
 static void put_text_facet(const stl_writer *stl, size_t triangle) {
     writer *out = stl->out;
-    put_text(out, "facet");
+    put_text(out, "facet normal");
     put_normal(out, stl->normals[triangle], 1);
     put_text(out, "\n outer loop\n");
     for (size_t corner = 3 * triangle; corner < 3 * triangle + 3; corner++) {
@@ -278,6 +277,7 @@ static void rewrite_text(stl_rewriter *stl) {
         }
         if (stl->normals) {
             cut_out(stl->out, &stl->copied, normal);
+            put_text(stl->out, normal.begin[-1] == 'T' ? " NORMAL" : " normal");
             put_new_normal(stl, face);
         }
         rewrite_corners(stl, face, &at);

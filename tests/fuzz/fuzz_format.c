@@ -31,19 +31,33 @@ static void check_line(void *context, const char *message) {
     require(message[0] && !strpbrk(message, "\r\n\x1b"), "a message is not one line", NULL);
 }
 
-/* A target may refuse a model that it cannot hold. */
+static size_t count_triangles(const nrm_mesh *mesh) {
+    return nrm_first_corner(mesh, mesh->face_count) - 2 * mesh->face_count;
+}
+
+static bool has_area(const nrm_model *model) {
+    double *normals = calloc(model->mesh.face_count + 1, 3 * sizeof *normals);
+    nrm_report report;
+    nrm_face_normals(&model->mesh, nrm_input_f64(model->positions),
+                     (nrm_face_output){.normals = nrm_output_f64(normals)}, NULL, &report);
+    free(normals);
+    return report.undefined < model->mesh.face_count;
+}
+
+/* A target may refuse a model that it cannot hold. To DXF, a face that repeats a vertex is a line.
+ */
 static void write_and_read(const nrm_model *model, const char *format, nrm_encoding encoding) {
     const nrm_io_options options = {.format = format, .encoding = encoding, .warn = check_line};
     const memory_file file = create_file((const uint8_t *)"", 0);
     nrm_io_error error;
     if (nrm_model_write(file.path, model, &options, &error) != NRM_IO_OK) {
         check_line(NULL, error.message);
-    } else if (model->mesh.face_count) {
+    } else if (has_area(model) || (model->mesh.face_count && strcasecmp(format, "DXF") != 0)) {
         nrm_model again;
         require(nrm_model_read(file.path, &options, &again, &error) == NRM_IO_OK,
                 "the output is unreadable", &error);
         require(strcasecmp(format, FUZZ_FORMAT) != 0 || !model->source->format->rewrite ||
-                    again.mesh.face_count == model->mesh.face_count,
+                    count_triangles(&again.mesh) == count_triangles(&model->mesh),
                 "the output has other faces", NULL);
         nrm_model_release(&again);
     }

@@ -71,6 +71,17 @@ Test(stl, solids_are_parts_that_share_no_vertex) {
     cr_expect_str_eq(model.runs[0].object, "left side");
 }
 
+Test(stl, a_facet_of_four_corners_is_kept_in_text_and_cut_in_binary) {
+    const nrm_model model = with_numbered_normals(load_text(
+        "in.stl", "facet vertex 0 0 0 vertex 1 0 0 vertex 1 1 0 vertex 0 1 0 endfacet endsolid"));
+    save("text.stl", &model, NRM_ENCODING_AUTO);
+    save("binary.stl", &model, NRM_ENCODING_LITTLE_ENDIAN);
+    const nrm_model text = load("text.stl");
+    const nrm_model binary = load("binary.stl");
+    expect_faces(&text, "0 1 2 3");
+    expect_faces(&binary, "0 1 2, 0 2 3");
+}
+
 Test(stl, names_the_line_and_the_cause) {
     static const char *const rows[][2] = {
         {"", "line 1: the file ends without a facet"},
@@ -101,7 +112,7 @@ Test(stl, text_changes_only_in_its_normals_and_winding) {
     save("out.stl", &model, NRM_ENCODING_AUTO);
     cr_expect_str_eq(warnings, "out.stl: left out: vertex normals\n");
     expect_text("out.stl",
-                "solid a, b\r\n facet normal 0 0 1\r\n# c, d\r\n" FIRST "FACET normal 0 0 -1\n"
+                "solid a, b\r\n facet normal 0 0 1\r\n# c, d\r\n" FIRST "FACET NORMAL 0 0 -1\n"
                 "vertex 0 1.0 0\n vertex 1 1 0\n  vertex 1 0 0\nendfacet\nendsolid");
 }
 

@@ -83,6 +83,18 @@ Test(table, any_format_converts_to_any_other) {
     for_each_target(convert_onward, &model);
 }
 
+static void check_face_that_repeats_a_vertex(const char *path, nrm_encoding encoding,
+                                             const nrm_model *model) {
+    save(path, model, encoding);
+    /* To DXF such a face is a line. */
+    cr_expect(load(path).mesh.face_count == (strstr(path, "DXF") ? 1 : 2), "%s", path);
+}
+
+Test(table, a_face_that_repeats_a_vertex_is_written_readably) {
+    const nrm_model model = load_text("in.obj", TRIANGLE "f 1 1 3\n");
+    for_each_target(check_face_that_repeats_a_vertex, &model);
+}
+
 /* Text that stops between two lines can be a smaller mesh. Binary never is. */
 static void cut_at_every_byte(const char *path) {
     const contents whole = contents_of(path);

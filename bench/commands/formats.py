@@ -145,7 +145,9 @@ def gltf_parts(torus: Torus) -> tuple[dict[str, object], bytes]:
         "scene": 0,
         "scenes": [{"nodes": [0]}],
         "nodes": [{"mesh": 0}],
-        "meshes": [{"primitives": [{"indices": 0, "attributes": dict(zip(names, (1, 2), strict=False))}]}],
+        "meshes": [
+            {"primitives": [{"indices": 0, "attributes": dict(zip(names, (1, 2), strict=False))}]}
+        ],
         "accessors": [
             {"bufferView": 1, "componentType": 5125, "count": len(indices) // 4, "type": "SCALAR"},
             {**vector, "min": [-4, -4, -1], "max": [4, 4, 1]},

@@ -39,7 +39,7 @@ class Comparison:
 
 
 def measure(command: Command) -> Measurement:
-    """Runs a command once. GNU time starts it, as a child of this process would count our memory."""
+    """Runs a command once. GNU time starts it: a child of ours would count our memory."""
     with tempfile.NamedTemporaryFile("r") as peak:
         timed: Command = ["time", "--format=%M", f"--output={peak.name}", *command]
         started = time.perf_counter()

@@ -54,6 +54,14 @@ Mesh stretched(uint32_t side, float aspect) {
     return mesh;
 }
 
+// Every triangle has an angle of nearly 180 degrees.
+Mesh sheared(Mesh mesh) {
+    for (Point &position : mesh.positions) {
+        position[0] += 2000 * position[1];
+    }
+    return mesh;
+}
+
 // Rows of `segments` + 1 vertices from pole to pole, so that the faces at each pole are collapsed.
 Mesh globe(uint32_t segments) {
     Mesh mesh = grid(segments + 1, Shape::triangles);
@@ -102,9 +110,11 @@ std::vector<Source> awkward_meshes(bool miniature) {
     add("every_tenth", [=] { return on_every_tenth_vertex(sheet(95)); });
     add("aspect_750", [=] { return stretched(size(200), 750); });
     add("aspect_100k", [=] { return stretched(size(200), 1e5); });
+    add("caps", [] { return sheared(stretched(30, 2000)); });
     add("soup_100", [] { return soup(grid(8, Shape::triangles)); });
     add("soup_10k", [=] { return soup(sheet(72)); });
     add("soup_300k", [=] { return soup(sheet(388)); });
+    add("soup_shuffled", [=] { return shuffled(soup(sheet(388))); });
     add("globe", [] { return globe(24); });
     add("cylinder", [] { return cylinder(64); });
     add("needles_1M", [=] { return fan(needles, needles); });

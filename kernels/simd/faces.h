@@ -139,8 +139,9 @@ INLINE unsigned compute_terms(const nrm_options *options, bool by_area, const wi
     return (lanes_of(sound) | empty) ^ ALL_LANES;
 }
 
-/* What triangles add to their first corners, but for the area's factor. Under area weights none is
- * doubtful: a sliver's little is kept, and its bulk denies that a direction. */
+/* What triangles add to their first corners, but for the area's factor. With `by_area` none is
+ * doubtful: a sliver's little is kept, and its bulk denies that a direction. Without, it serves
+ * every weight. */
 INLINE facet first_corner_term(const nrm_options *options, bool by_area, const wide3 corners[3],
                                unsigned *doubtful) {
     if (by_area) {
@@ -150,6 +151,9 @@ INLINE facet first_corner_term(const nrm_options *options, bool by_area, const w
     unsigned empty;
     facet face = settled_facet(options, false, corners, 3, &sound, &empty);
     *doubtful |= (lanes_of(sound) | empty) ^ ALL_LANES;
+    if (options->weight == NRM_WEIGHT_AREA) {
+        return face;
+    }
     wide3 next = sub(corners[1], corners[0]);
     wide3 previous = sub(corners[2], corners[0]);
     wide factor = triangle_factor(options->weight, dot(face.cross, face.cross), dot(next, previous),

@@ -71,16 +71,60 @@ typedef struct verdict {
     mask empty; /* it is finite, and has no area */
 } verdict;
 
-/* Whether the contract's tests for a face without area hold, however the product has rounded. */
-INLINE mask is_flat(const wide3 corners[], size_t size, thin_facet thin) {
-    wide edges = thin.face.bulk * splat(1.0 / BULK_OF_REACHES);
-    wide most = taxicab(thin.face.cross) + edges * splat((double)(size + 3) * EPSILON);
+/* A sliver's cross product is noise unless it is longer than this, given its edges' products. The
+ * contract's own bound is from one to three times as great. */
+INLINE wide flatness(const wide3 corners[], size_t size, wide edges, wide longest) {
     wide coordinate = reach(corners[0]);
     for (size_t i = 1; i < size; i++) {
         coordinate = maximum(coordinate, reach(corners[i]));
     }
-    wide rounding = minimum(edges * splat(SLIVER), coordinate * splat(2 * EPSILON) * thin.longest);
-    return less(most, maximum(rounding, edges * splat(NRM_FLAT_EPSILONS * EPSILON)));
+    wide rounding = minimum(edges * splat(SLIVER), coordinate * splat(2 * EPSILON) * longest);
+    return maximum(rounding, edges * splat(NRM_FLAT_EPSILONS * EPSILON));
+}
+
+#if NRM_KERNEL_PRECISION == 32
+/* A triangle's cross product from arithmetic in double, which a cap needs. */
+INLINE wide3 exact_cross(const wide3 corners[3]) {
+    typedef double doubles __attribute__((vector_size(2 * sizeof(wide))));
+    doubles edges[2][3];
+    UNROLL for (size_t i = 0; i < 2; i++) {
+        wide3 to = corners[i + 1];
+#define EDGE(axis)                                                                                 \
+    (__builtin_convertvector(to.axis, doubles) - __builtin_convertvector(corners[0].axis, doubles))
+        edges[i][0] = EDGE(x);
+        edges[i][1] = EDGE(y);
+        edges[i][2] = EDGE(z);
+#undef EDGE
+    }
+    wide product[3];
+    UNROLL for (size_t i = 0; i < 3; i++) {
+        size_t j = (i + 1) % 3;
+        size_t k = (i + 2) % 3;
+        product[i] =
+            __builtin_convertvector(edges[0][j] * edges[1][k] - edges[0][k] * edges[1][j], wide);
+    }
+    return (wide3){product[0], product[1], product[2]};
+}
+#endif
+
+/* Decides flat slivers, among the lanes that are `open`, where rounding cannot sway the answer. */
+INLINE void examine_flats(const nrm_options *options, const wide3 corners[], size_t size,
+                          thin_facet thin, mask open, verdict *found) {
+    wide edges = thin.face.bulk * splat(1.0 / BULK_OF_REACHES);
+    wide least = flatness(corners, size, edges, thin.longest);
+    wide most = taxicab(thin.face.cross) + edges * splat((double)(size + 3) * EPSILON);
+#if NRM_KERNEL_PRECISION == 32
+    if (size == 3) {
+        wide3 exact = exact_cross(corners);
+        mask is_cap = both(open, less(least * splat(3), reach(exact)));
+        most = taxicab(exact);
+        found->face = choose_facet(is_cap, (facet){exact, most + most}, found->face);
+        found->sound = either(found->sound, is_cap);
+    }
+#endif
+    if (!nrm_keeps_slivers(options, NRM_PRODUCT_SUMS)) {
+        found->empty = either(found->empty, both(open, less(most, least)));
+    }
 }
 
 /* A second look at the faces that facet_of leaves `doubted`. */
@@ -98,9 +142,9 @@ INLINE verdict examine(const nrm_options *options, const wide3 corners[], size_t
     mask in_range = both(tame, less(splat(PER_PRECISION(0x1p-45, 0x1p-400)), thin.shortest));
     verdict found = {thin.face, both(in_range, less(thin.face.bulk * splat(SLIVER), length)),
                      without(tame, less(splat(0), thin.shortest))};
-    if (doubted & ~lanes_of(either(found.sound, found.empty)) &&
-        !nrm_keeps_slivers(options, NRM_PRODUCT_SUMS)) {
-        found.empty = either(found.empty, both(in_range, is_flat(corners, size, thin)));
+    mask open = without(in_range, found.sound);
+    if (doubted & lanes_of(open)) {
+        examine_flats(options, corners, size, thin, open, &found);
     }
     return found;
 }

@@ -31,11 +31,15 @@ INLINE unsigned settle(const nrm_job *job, const nrm_tile *tile, const writer *o
                        const rings *fan, size_t first, unsigned *doubtful) {
     const nrm_options *options = job->options;
     unsigned undecided = 0;
-    facet sum = options->weight == NRM_WEIGHT_AREA
-                    ? sum_triangles(options, true, fan, false, &undecided)
-                    : sum_triangles(options, false, fan, false, &undecided);
-    double factor =
-        options->weight == NRM_WEIGHT_AREA ? nrm_area_factor(options, tile->face_size) : 1;
+    bool by_area = options->weight == NRM_WEIGHT_AREA;
+    facet sum = by_area ? sum_triangles(options, true, fan, false, NULL) : (facet){0};
+    mask kept = is_sound(dot(sum.cross, sum.cross), sum.bulk * splat(SLIVER));
+    /* Under area weights this is for caps. Only a whole polygon can be judged to have no area. */
+    if (!tile->throughs && *doubtful & ~lanes_of(kept)) {
+        sum = choose_facet(kept, sum, sum_triangles(options, false, fan, false, &undecided));
+        undecided &= ~lanes_of(kept);
+    }
+    double factor = by_area ? nrm_area_factor(options, tile->face_size) : 1;
     unsigned unsound;
     facet results = {normalize(output, sum.cross, sum.bulk * splat(SLIVER), factor, &unsound),
                      sum.bulk};

@@ -36,6 +36,22 @@ Test(awkward, needles_keep_every_digit) {
     }
 }
 
+/* From an aspect of 2,000, which f32 alone would leave with three digits, to none that has area. */
+Test(awkward, caps_keep_every_digit_until_they_are_flat) {
+    test_mesh mesh = {0};
+    for (uint64_t sample = 0; sample < 150; sample++) {
+        double height = pow(1.08, -(double)sample) / 2000;
+        point corners[] = {{{-0.5, 0, 0}}, {{0.5, 0, 0}}, {{0.1, height, 0}}};
+        for (size_t i = 0; i < COUNT_OF(corners); i++) {
+            corners[i] = point_rotate(corners[i], sample);
+        }
+        mesh_add_lone_face(&mesh, corners, COUNT_OF(corners));
+    }
+    mesh_reorder(&mesh, 4);
+    expect_equal_plans(&mesh);
+    expect_right(mesh, EVERY_ENGINE | VARY_WEIGHT | VARY_NORMALIZING);
+}
+
 Test(awkward, a_hub_of_needles_at_each_corner_with_a_collapsed_face) {
     for (size_t turn = 0; turn < 3; turn++) {
         test_mesh mesh = shape_fan(1100 + 7 * turn, 1, turn > 0);

@@ -14,13 +14,13 @@ extern const command view_command;
 extern const command terrain_command;
 extern const command normal_map_command;
 extern const command bake_command;
+extern const command level_command;
 extern const command visible_command;
 extern const command demo_command;
 
 static const command *const commands[] = {
-    &normals_command, &check_command,      &view_command,
-    &terrain_command, &normal_map_command, &bake_command,
-    &visible_command, &demo_command,       NULL,
+    &normals_command, &check_command, &view_command,    &terrain_command, &normal_map_command,
+    &bake_command,    &level_command, &visible_command, &demo_command,    NULL,
 };
 
 static int print_overview(void) {

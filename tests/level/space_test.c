@@ -304,3 +304,15 @@ Test(space, game_levels_are_exact_conservative_and_tight) {
         release(built, space);
     }
 }
+
+Test(space, game_levels_with_leaks_meet_the_work_limit_and_stay_conservative) {
+    if (access(LEVELS, R_OK) != 0 || !getenv("NORMALIS_CLEAR_SEGMENTS")) {
+        cr_skip_test("it needs NORMALIS_SHARED_DIR, and runs with the peers");
+    }
+    const scene built = structure_of(LEVELS "aggressor_drawn.obj");
+    nrm_space *space = divided(built, 2);
+    expect_leak(built, nrm_level_of(space));
+    cr_expect(nrm_summary_of(space)->coarsened);
+    cr_expect(0 < check_visibility(built, nrm_level_of(space), 100000));
+    release(built, space);
+}

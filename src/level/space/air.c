@@ -39,6 +39,9 @@ static nrm_vector centre_of(const cell *leaf) {
 }
 
 static bool holds(const cover *shut, nrm_vector normal, nrm_vector point) {
+    if (!boxes_meet(shut->box, (nrm_box){point, point})) {
+        return false;
+    }
     for (size_t i = 0; i < shut->shape.count; i++) {
         if (height_over(nrm_edge_plane(shut->shape, i, normal), point) < 0) {
             return false;

@@ -82,11 +82,12 @@ static void find_rows(const request *job, nrm_space *space) {
     /* In steps, of about half a microsecond. A leak is to be mended, so it is worth less. */
     const double budget = space->level.leak_count ? 1e7 : 1e8;
     double small = 0.1 * nrm_usual_volume(space);
-    for (;; small *= 2, space->summary.coarsened = true) {
+    for (size_t most = MOST_CLUSTERS;; small *= 2, space->summary.coarsened = true) {
         const pool mark = space->kept;
         nrm_find_clusters(space, small);
         const size_t clusters = space->level.cluster_count;
-        if (clusters <= MOST_CLUSTERS) {
+        const bool coarsest = !(small > 0 && small < 16); /* the whole space is smaller */
+        if (clusters <= (coarsest ? MOST_CLUSTERS : most)) {
             const size_t words = clusters * row_words(clusters);
             uint64_t *rows = TAKE(&space->kept, words, uint64_t);
             space->level.rows = memset(rows, job->visibility ? 0 : 0xFF, words * sizeof *rows);
@@ -94,7 +95,9 @@ static void find_rows(const request *job, nrm_space *space) {
                 nrm_find_visibility(job->call, job->options, space, budget, rows)) {
                 return;
             }
-        } else if (!(small > 0 && small < 16)) {
+            most = clusters / 2;
+        }
+        if (coarsest) {
             longjmp(space->escape, ESCAPE_INTRICATE); /* there are too many separate pockets */
         }
         rewind_pool(&space->kept, mark);

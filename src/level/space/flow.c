@@ -28,6 +28,7 @@ typedef struct worker {
     queued *heap;
     size_t heap_size;
     size_t steps;
+    bool gave_up;
     char padding[64]; /* keeps the next worker off this cache line */
 } worker;
 
@@ -35,7 +36,8 @@ typedef struct visibility {
     io_call *call;
     door_graph graph;
     size_t cluster_count;
-    size_t done; /* before the present round */
+    size_t steps_allowed; /* to one cluster */
+    size_t done;          /* before the present round */
     uint64_t *rows;
     worker *workers;
 } visibility;
@@ -188,8 +190,9 @@ static void see_from_cluster(void *context, size_t item, size_t worker_number) {
     const door_graph *graph = &work->graph;
     worker *own = &work->workers[worker_number];
     uint64_t *row = work->rows + cluster * row_words(work->cluster_count);
+    const size_t last_step = own->steps + work->steps_allowed;
     set_bit(row, cluster);
-    for (size_t i = graph->starts[cluster]; i < graph->starts[cluster + 1]; i++) {
+    for (size_t i = graph->starts[cluster]; i < graph->starts[cluster + 1] && !own->gave_up; i++) {
         const door *source = &graph->doors[i];
         const flow sight = {graph, own, source, (uint32_t)i + 1, nrm_polygon_centre(source->shape),
                             row};
@@ -198,6 +201,7 @@ static void see_from_cluster(void *context, size_t item, size_t worker_number) {
         while (own->heap_size) {
             pass_on(&sight, dequeue(own));
         }
+        own->gave_up = own->steps > last_step;
     }
     if (worker_number == 0) {
         nrm_progress(work->call, "Visibility",
@@ -228,6 +232,7 @@ bool nrm_find_visibility(io_call *call, const nrm_options *options, nrm_space *s
     visibility work = {.call = call,
                        .graph = nrm_find_doors(space),
                        .cluster_count = clusters,
+                       .steps_allowed = (size_t)(budget / 32),
                        .rows = rows,
                        .workers = TAKE_ZEROED(&space->scratch, worker_count, worker)};
     for (size_t i = 0; i < worker_count; i++) {
@@ -235,18 +240,22 @@ bool nrm_find_visibility(io_call *call, const nrm_options *options, nrm_space *s
         work.workers[i].heap = TAKE(&space->scratch, work.graph.count, queued);
     }
     /* The rounds double, and do not depend on the threads, so that neither does giving up. */
-    for (double steps = 0;
-         work.done < clusters && steps * (double)clusters <= budget * (double)work.done;) {
-        const size_t wanted = work.done < 16 ? 16 : work.done;
+    bool affordable = true;
+    while (affordable && work.done < clusters) {
+        const size_t wanted = work.done < 4 ? 4 : work.done;
         const size_t round = wanted < clusters - work.done ? wanted : clusters - work.done;
         nrm_for_each(options, round, see_from_cluster, &work);
         work.done += round;
-        steps = 0;
+        double steps = 0;
         for (size_t i = 0; i < worker_count; i++) {
-            steps += (double)work.workers[i].steps;
+            steps += work.workers[i].gave_up ? INFINITY : (double)work.workers[i].steps;
         }
+        /* A small sample may overstate the whole. */
+        const double allowance = work.done < 32 ? 3 * budget : budget;
+        affordable = steps / (double)work.done * (double)(clusters - work.done) <= allowance &&
+                     isfinite(steps);
     }
     make_mutual(rows, clusters);
     rewind_pool(&space->scratch, mark);
-    return work.done == clusters;
+    return affordable;
 }

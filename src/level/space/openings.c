@@ -29,13 +29,6 @@ static void add_cover(void *context, uint32_t number, polygon part) {
     }
 }
 
-static bool boxes_meet(nrm_box a, nrm_box b) {
-    const nrm_vector gap = {nrm_larger(a.low.x - b.high.x, b.low.x - a.high.x),
-                            nrm_larger(a.low.y - b.high.y, b.low.y - a.high.y),
-                            nrm_larger(a.low.z - b.high.z, b.low.z - a.high.z)};
-    return nrm_larger(gap.x, nrm_larger(gap.y, gap.z)) <= 4 * THICKNESS;
-}
-
 static polygon overlap(pool *memory, polygon shape, polygon other, nrm_vector normal,
                        double margin) {
     for (size_t i = 0; i < other.count && shape.count; i++) {

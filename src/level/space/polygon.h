@@ -43,6 +43,14 @@ static inline nrm_vector point_after(polygon shape, size_t i) {
     return shape.points[i + 1 < shape.count ? i + 1 : 0];
 }
 
+/* Or come as near as a wall and its cover may lie apart. */
+static inline bool boxes_meet(nrm_box a, nrm_box b) {
+    const nrm_vector gap = {nrm_larger(a.low.x - b.high.x, b.low.x - a.high.x),
+                            nrm_larger(a.low.y - b.high.y, b.low.y - a.high.y),
+                            nrm_larger(a.low.z - b.high.z, b.low.z - a.high.z)};
+    return nrm_larger(gap.x, nrm_larger(gap.y, gap.z)) <= 4 * THICKNESS;
+}
+
 typedef struct interval {
     double low, high;
 } interval;

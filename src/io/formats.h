@@ -27,7 +27,8 @@ typedef struct file_format {
     unsigned first_number; /* of its vertices */
     bool cad, seamed;      /* see nrm_model */
     bool has_face_colors;
-    bool holds_looks; /* tangents, the colours and textures of materials, and lights */
+    bool holds_looks;              /* tangents, the colours and textures of materials, and lights */
+    bool rewrites_in_own_encoding; /* so a change of encoding goes through `write` */
 
     /* Fills the source's arrays from its bytes. */
     bool (*read)(reader *in);
@@ -36,7 +37,6 @@ typedef struct file_format {
     /* Optional. Copies the model's source, which is of this format, with the changes that
      * nrm_matches_source allows. */
     void (*rewrite)(writer *out, const nrm_model *model);
-    bool rewrites_in_own_encoding; /* so a change of encoding goes through `write` */
 } file_format;
 
 extern const file_format nrm_formats[];

@@ -251,7 +251,7 @@ static span take_vertex(const char **cursor) {
 }
 
 static void rewrite_corners(stl_rewriter *stl, size_t face, const char **cursor) {
-    const bool reversed = is_reversed(stl->model, face);
+    const bool reversed = stl->corners && is_reversed(stl->model, face);
     const size_t size = size_of_face(&stl->model->mesh, face);
     const char *ahead = *cursor;
     for (size_t i = 0; reversed && i < size; i++) {

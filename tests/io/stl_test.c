@@ -42,8 +42,8 @@ Test(stl, reads_text_as_programs_write_it) {
         "solid\nfacet normal nan -1.#IND00 1,5\n" FIRST "facet\n" SECOND "endsolid\n",
         "SOLID A\r\n\tFACET NORMAL 0 0 1\r\nOUTER LOOP\r\nVERTEX 0,0 0 0\r\nVERTEX +1.0E+000 0 0\r"
         "VERTEX 0 1 0 # third\rEND LOOP\rEND FACET\rfacetnormal 0 0 1\n" SECOND "ENDSOLID",
-        "solid a b facet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop "
-        "endfacet facet normal 0 0 1 vertex 0 1 0 vertex 1 0 0 vertex 1 1 0 endfacet endsolid",
+        ("solid a b facet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop "
+         "endfacet facet normal 0 0 1 vertex 0 1 0 vertex 1 0 0 vertex 1 1 0 endfacet endsolid"),
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         write_text("in.STL", files[i]);

@@ -188,6 +188,9 @@ static const char *decoded(reader *in, span bytes) {
         nrm_fail_memory(in->call);
         return "";
     }
+    for (size_t i = 0; i < copy.size; i++) { /* a stray NUL must not end the text */
+        copy.bytes[i] = *(copy.bytes[i] ? &copy.bytes[i] : " ");
+    }
     return copy.bytes;
 }
 

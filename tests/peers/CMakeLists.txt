@@ -48,7 +48,7 @@ set_tests_properties(peers_baked_in_three PROPERTIES
 
 add_test(NAME peers_gltf_validator
   COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/gltf_validator.js $<TARGET_FILE:normalis_cli>
-          ${PROJECT_SOURCE_DIR}/tests/cases ${NORMALIS_SHARED_DIR}/data
-          /usr/share/assimp/models/glTF2 /usr/share/assimp/models/OBJ)
+          ${PROJECT_SOURCE_DIR}/tests/cases ${PROJECT_SOURCE_DIR}/tests/fuzz/seeds
+          ${NORMALIS_SHARED_DIR}/data /usr/share/assimp/models/glTF2 /usr/share/assimp/models/OBJ)
 set_tests_properties(peers_gltf_validator PROPERTIES
   LABELS peers FIXTURES_REQUIRED npm_packages ENVIRONMENT ${node_path} TIMEOUT 1200)

@@ -24,28 +24,33 @@ const refusals = /has no faces|and no faces|KHR_draco_mesh_compression|floats ca
 function meshesIn(folder) {
   return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    if (/invalid|fuzz|crash/i.test(entry.name)) return [];
-    if (entry.isDirectory()) return meshesIn(file);
+    if (/invalid|fuzz|crash/i.test(entry.name)) {
+      return [];
+    }
+    if (entry.isDirectory()) {
+      return meshesIn(file);
+    }
     return /\.(gltf|glb|obj|ply|stl|off|dxf)$/i.test(file) ? [file] : [];
   });
 }
 
 // An image that the input lacks is missing from the output too, and counts against neither.
 async function errorsOf(file, input) {
-  const lacked = new Set();
+  const lacked = [];
   const report = await validator.validateBytes(fs.readFileSync(file), {
     maxIssues: 0,
     externalResourceFunction: async (uri) => {
       const name = decodeURIComponent(uri);
       if (/\.png$/.test(name) && !fs.existsSync(path.join(path.dirname(input), name))) {
-        lacked.add(uri);
+        lacked.push(uri);
       }
       return fs.readFileSync(path.join(path.dirname(file), name));
     },
   });
+  const isLacked = (issue) => lacked.some((uri) => issue.message.includes(uri));
   return report.issues.messages
     .filter((issue) => issue.severity === 0)
-    .filter((issue) => !(issue.code === "IO_ERROR" && [...lacked].some((uri) => issue.message.includes(uri))))
+    .filter((issue) => issue.code !== "IO_ERROR" || !isLacked(issue))
     .map((issue) => `${issue.code} at ${issue.pointer}`);
 }
 
@@ -56,15 +61,23 @@ async function main() {
   let failed = 0;
   for (const input of present.flatMap(meshesIn)) {
     const isGltf = /\.gl(tf|b)$/i.test(input);
-    if (isGltf && (await errorsOf(input, input)).length) continue;
+    if (isGltf && (await errorsOf(input, input)).length) {
+      continue;
+    }
     const large = fs.statSync(input).size > 1e6 && !isGltf;
     for (const [number, options] of optionSets.slice(0, large ? 2 : undefined).entries()) {
       const output = path.join(scratch, number % 2 ? "out.glb" : "out.gltf");
-      const run = spawnSync(command, ["normals", input, "-o", output, ...options], { encoding: "utf8" });
+      const words = ["normals", input, "-o", output, ...options];
+      const run = spawnSync(command, words, { encoding: "utf8" });
       // Whether another format's file is valid is for that format's tests to say.
-      if (run.status === 1 && (refusals.test(run.stderr) || (!isGltf && run.stderr.includes(input)))) break;
+      const unread = !isGltf && run.stderr.includes(`normalis: ${input}: `);
+      if (run.status === 1 && (refusals.test(run.stderr) || unread)) {
+        break;
+      }
       const errors = run.status === 0 ? await errorsOf(output, input) : [run.stderr];
-      if (errors.length) console.log(`${input} ${options.join(" ")}: ${errors.slice(0, 3).join("; ")}`);
+      if (errors.length) {
+        console.log(`${words.join(" ")}: ${errors.slice(0, 3).join("; ")}`);
+      }
       failed += errors.length > 0;
       passed += errors.length === 0;
     }

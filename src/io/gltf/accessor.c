@@ -141,24 +141,26 @@ static gltf_array shape_of(gltf_document *document, const json_t *json) {
     return shape;
 }
 
-gltf_accessor nrm_gltf_accessor(gltf_document *document, const json_t *object, const char *key,
-                                unsigned least_rows, unsigned most_rows) {
-    gltf_accessor accessor = {.json = nrm_gltf_follow(document, object, key, "accessors")};
-    if (!accessor.json) {
-        return accessor;
+gltf_accessor nrm_gltf_accessor_of(gltf_document *document, json_t *json) {
+    gltf_accessor accessor = {json, .dense = shape_of(document, json)};
+    if (json_object_get(json, "bufferView")) {
+        find_bytes(document, json, &accessor.dense);
     }
-    gltf_array *dense = &accessor.dense;
-    *dense = shape_of(document, accessor.json);
-    if (sound(document) && most_rows &&
-        (dense->columns > 1 || dense->rows < least_rows || dense->rows > most_rows)) {
-        nrm_gltf_fail(document, object, key, "it cannot be a %s", nrm_gltf_type_name(dense));
-    }
-    if (json_object_get(accessor.json, "bufferView")) {
-        find_bytes(document, accessor.json, dense);
-    }
-    const json_t *sparse = nrm_gltf_member(document, accessor.json, "sparse", JSON_OBJECT);
+    const json_t *sparse = nrm_gltf_member(document, json, "sparse", JSON_OBJECT);
     if (sparse) {
         find_sparse(document, sparse, &accessor);
+    }
+    return sound(document) ? accessor : (gltf_accessor){0};
+}
+
+gltf_accessor nrm_gltf_accessor(gltf_document *document, const json_t *object, const char *key,
+                                unsigned least_rows, unsigned most_rows) {
+    json_t *json = nrm_gltf_follow(document, object, key, "accessors");
+    const gltf_accessor accessor = json ? nrm_gltf_accessor_of(document, json) : (gltf_accessor){0};
+    const gltf_array *shape = &accessor.dense;
+    if (accessor.json && most_rows &&
+        (shape->columns > 1 || shape->rows < least_rows || shape->rows > most_rows)) {
+        nrm_gltf_fail(document, object, key, "it cannot be a %s", nrm_gltf_type_name(shape));
     }
     return sound(document) ? accessor : (gltf_accessor){0};
 }

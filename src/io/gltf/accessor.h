@@ -62,6 +62,9 @@ void nrm_gltf_range(const gltf_array *elements, size_t row, size_t column, doubl
 gltf_accessor nrm_gltf_accessor(gltf_document *document, const json_t *object, const char *key,
                                 unsigned least_rows, unsigned most_rows);
 
+/* The same of any shape, from its member of "accessors". */
+gltf_accessor nrm_gltf_accessor_of(gltf_document *document, json_t *json);
+
 /* The same for a vertex attribute, which must have `count` elements. */
 gltf_accessor nrm_gltf_attribute(gltf_document *document, const json_t *object, const char *key,
                                  unsigned least_rows, unsigned most_rows, size_t count);

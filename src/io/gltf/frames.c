@@ -3,13 +3,17 @@
 
 #include <normalis/tangents.h>
 
+#include <float.h>
 #include <stdlib.h>
 
+/* One that is as near to unit length as floats come stays, so that a second run changes no bit. */
 void nrm_gltf_unit_normals(const gltf_vertices *vertices, float *normals) {
+    const nrm_vector up = {0, 0, 1};
     for (size_t vertex = 0; vertex < vertices->count; vertex++) {
         const double *given = vector_of(vertices, &vertices->model->normals, 3, vertex);
-        const nrm_vector up = {0, 0, 1};
-        set_floats(normals + 3 * vertex, given ? direction_or(nrm_get_xyz(given, 0), up) : up);
+        const nrm_vector normal = given ? nrm_get_xyz(given, 0) : up;
+        const bool unit = fabs(nrm_dot(normal, normal) - 1) < 2 * FLT_EPSILON;
+        set_floats(normals + 3 * vertex, unit ? normal : direction_or(normal, up));
     }
 }
 

@@ -144,8 +144,53 @@ static void fill_places(gltf_builder *builder, const char *key, const char *cons
     json_decref(uses);
 }
 
+static void give_own_view(gltf_rewrite *rewrite, json_t *json) {
+    gltf_builder *builder = &rewrite->builder;
+    const json_t *view = nrm_gltf_follow(&rewrite->document, json, "bufferView", "bufferViews");
+    const gltf_accessor old = {.dense = nrm_gltf_accessor_of(&rewrite->document, json).dense};
+    const size_t count = old.dense.count;
+    const size_t size = element_size(&old.dense);
+    const bool strided = json_object_get(view, "byteStride");
+    const size_t stride = strided ? padded_to_four(size) : size;
+    if (!count || !nrm_gltf_spend(&rewrite->document, json, (double)count)) {
+        return;
+    }
+    void *copy = old.dense.stride == size && stride == size
+                     ? NULL
+                     : nrm_gltf_allocate(builder, count, stride);
+    if (copy) {
+        nrm_gltf_copy(&old, (gltf_selection){NULL, count}, copy, stride);
+    }
+    const gltf_target target = (gltf_target)nrm_gltf_size(&rewrite->document, view, "target", 0);
+    nrm_gltf_set_index(builder, json, "bufferView",
+                       nrm_gltf_add_view(builder, copy ? copy : old.dense.bytes, count * stride,
+                                         strided ? stride : 0, target));
+    json_object_del(json, "byteOffset");
+}
+
+/* Accessors that stay in use leave the views that they shared with replaced ones. */
+static void vacate_views(gltf_rewrite *rewrite) {
+    gltf_builder *builder = &rewrite->builder;
+    const json_t *accessors = json_object_get(builder->root, "accessors");
+    const bool *used = find_used(builder, accessor_places, rewrite->old_accessors);
+    bool *stale = nrm_gltf_allocate(builder, rewrite->old_views + 1, sizeof *stale);
+    for (int moving = 0; moving < 2; moving++) {
+        for (size_t i = 0; i < rewrite->old_accessors && building(builder); i++) {
+            json_t *json = json_array_get(accessors, i);
+            const size_t view =
+                nrm_gltf_size(&rewrite->document, json, "bufferView", rewrite->old_views);
+            const bool replaced = rewrite->was_accessor_used[i] && !used[i];
+            stale[view] |= replaced && view < rewrite->old_views;
+            if (moving && stale[view] && !replaced) {
+                give_own_view(rewrite, json);
+            }
+        }
+    }
+}
+
 void nrm_gltf_prune(gltf_rewrite *rewrite) {
     gltf_builder *builder = &rewrite->builder;
+    vacate_views(rewrite);
     fill_places(builder, "accessors", accessor_places, rewrite->old_accessors,
                 rewrite->was_accessor_used, NULL);
     fill_places(builder, "bufferViews", view_places, rewrite->old_views, rewrite->was_view_used,

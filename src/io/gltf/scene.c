@@ -151,7 +151,7 @@ static void visit_roots(walk *scene) {
             is_child[child >= 0 && child < (double)count ? (size_t)child : count] = true;
         }
     }
-    for (size_t i = 0; i < count && sound(document); i++) {
+    for (size_t i = 0; is_child && i < count && sound(document); i++) {
         (void)(is_child[i] || visit(scene, i, &IDENTITY_AFFINE, 1));
     }
 }

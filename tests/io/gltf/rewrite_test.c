@@ -123,6 +123,30 @@ Test(gltf_rewrite, repeated_runs_leave_no_stale_data) {
     expect_same_bytes("a.glb", "b.glb");
 }
 
+Test(gltf_rewrite, replaced_normals_leave_an_interleaved_view) {
+    static const float data[] = {0, 0, 0, 9, 9, 9, 1, 0, 0, 9, 9, 9, 0, 1, 0, 9, 9, 9};
+    write_triangle(
+        data, "bufferViews/0/byteStride=24", LEFT "attributes/NORMAL=1",
+        "accessors/"
+        "1={'bufferView':0,'byteOffset':12,'componentType':5126,'count':3,'type':'VEC3'}");
+    normals("in.gltf -o out.gltf");
+    expect_json("out.gltf", "buffers/0/byteLength", "80");
+    cr_expect_arr_eq(data_at("out.gltf", LEFT "attributes/POSITION"), triangle, sizeof triangle);
+    expect_near(float_vector(data_at("out.gltf", LEFT "attributes/NORMAL"), 2, 3),
+                (nrm_vector){0, 0, 1});
+}
+
+Test(gltf_rewrite, a_second_run_changes_no_bit_of_real_files) {
+    if (access(NORMALIS_SHARED_DIR "/data", R_OK) != 0) {
+        cr_skip_test("NORMALIS_SHARED_DIR is absent");
+    }
+    cr_expect(
+        shell("for f in Fox CesiumMan MorphStressTest; do normalis normals '" NORMALIS_SHARED_DIR
+              "'/data/gltf/$f.glb -o a.glb --tangents && "
+              "normalis normals a.glb -o b.glb --tangents && cmp a.glb b.glb || exit 1; done")
+            .status == 0);
+}
+
 Test(gltf_rewrite, meshes_are_shaded_in_their_own_space) {
     const char *path = CASES_DIR "/gltf_node_mirror_nonuniform_scale.gltf";
     json_t *answers = case_answers(path);

@@ -63,9 +63,7 @@ def run(given: argparse.Namespace, meshes: list[Path], side: int) -> None:
     if len(angles) < 0.99 * given.size**2 or median > 1:
         sys.exit(f"the maps differ by {median:.2f} degrees on {len(angles)} texels")
     mine, other = bake_seconds(whole.ours), bake_seconds(whole.theirs)
-    print(
-        f"{side**2} samples, {given.threads} threads; median difference {median:.2f} degrees"
-    )
+    print(f"{side**2} samples, {given.threads} threads; median difference {median:.2f} degrees")
     print(f"  whole command {whole}")
     print(f"  last bake     {mine:7.3f} s against {other:7.3f} s: {other / mine:5.1f}x")
 

@@ -22,7 +22,7 @@ typedef struct volley {
     size_t count;
     line *lines[TEXEL_BATCH_SIZE];
     ray rays[TEXEL_BATCH_SIZE];
-    ray_hit hits[TEXEL_BATCH_SIZE];
+    ray_hit *hits; /* room for as many */
 } volley;
 
 static void load(volley *rays, line *owner, nrm_vector origin, nrm_vector direction,
@@ -230,7 +230,9 @@ static line line_through(const bake_job *job, const texel_sample *sample, landin
 void nrm_project(const bake_job *job, const texel_sample *samples, size_t count,
                  landing *landings) {
     line lines[TEXEL_BATCH_SIZE];
+    ray_hit hits[TEXEL_BATCH_SIZE];
     volley rays;
+    rays.hits = hits;
     rays.count = 0;
     for (size_t i = 0; i < count; i++) {
         lines[i] = line_through(job, &samples[i], &landings[i]);

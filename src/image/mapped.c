@@ -239,9 +239,15 @@ bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
                    .options = angle_options(threads),
                    .mapped = mapped};
     work.options.fallback[2] = 1;
-    return triangulate_on(call, &work) && nrm_core_succeeded(call, find_normals(&work)) &&
-           (!with_tangents || nrm_core_succeeded(call, find_tangents(&work))) &&
-           (assemble(&work) || nrm_fail_memory(call));
+    if (!triangulate_on(call, &work)) {
+        return false;
+    }
+    nrm_status status = find_normals(&work);
+    if (status == NRM_OK && with_tangents) {
+        status = find_tangents(&work);
+    }
+    return nrm_core_succeeded(call,
+                              status == NRM_OK && !assemble(&work) ? NRM_ERROR_MEMORY : status);
 }
 
 void nrm_release_mapped(mapped_model *mapped) {

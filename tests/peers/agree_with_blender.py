@@ -13,7 +13,7 @@ SIZE = 512
 
 def cut_into_fans(source, target):
     """Blender cuts a warped quad its own way, so only triangles are the same to both."""
-    lines = []
+    lines: list[str] = []
     for words in map(str.split, source.read_text().splitlines()):
         fan = [
             ["f", words[1], *words[i : i + 2]] for i in range(2, len(words) - 1) if words[0] == "f"

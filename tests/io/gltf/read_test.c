@@ -99,8 +99,8 @@ Test(gltf_read, materials_and_lights) {
     nrm_model model;
     write_changed(
         "in.gltf", ROOF,
-        "materials/0/pbrMetallicRoughness/baseColorTexture/extensions/"
-        "KHR_texture_transform={'scale':[2,1],'offset':[1,0],'rotation':1.5707963267948966}");
+        ("materials/0/pbrMetallicRoughness/baseColorTexture/extensions/"
+         "KHR_texture_transform={'scale':[2,1],'offset':[1,0],'rotation':1.5707963267948966}"));
     load_looks("in.gltf", &model);
     const nrm_material *tiles = nrm_material_of(&model, &model.runs[0]);
     cr_assert(model.material_count == 2 && tiles && !nrm_material_of(&model, &model.runs[2]));

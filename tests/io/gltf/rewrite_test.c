@@ -26,7 +26,7 @@ Test(gltf_rewrite, all_else_survives) {
                                          "images",
                                          "accessors/10",
                                          "meshes/1/primitives/1",
-                                         RIGHT "extras"};
+                                         (RIGHT "extras")};
     normals("'" ROOF "' -o between.glb --flat --flip --tangents");
     normals("between.glb -o out.gltf --smooth");
     for (size_t i = 0; i < COUNT_OF(places); i++) {

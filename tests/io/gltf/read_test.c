@@ -66,8 +66,8 @@ Test(gltf_read, a_mirror_turns_faces_normals_and_tangents) {
         data, "nodes/0/scale=[-2,1,1]",
         "meshes/0/primitives/0/attributes={'POSITION':0,'NORMAL':1,'TANGENT':2}",
         "accessors/1={'bufferView':0,'byteOffset':36,'componentType':5126,'count':3,'type':'VEC3'}",
-        "accessors/"
-        "2={'bufferView':0,'byteOffset':36,'componentType':5126,'count':3,'type':'VEC4'}");
+        ("accessors/"
+         "2={'bufferView':0,'byteOffset':36,'componentType':5126,'count':3,'type':'VEC4'}"));
     const nrm_model model = load("in.gltf");
     expect_faces(&model, "0 2 1");
     expect_near(nrm_get_xyz(model.normals.values, 0), nrm_direction((nrm_vector){-0.3, 0, 0.8}));
@@ -99,8 +99,8 @@ Test(gltf_read, materials_and_lights) {
     nrm_model model;
     write_changed(
         "in.gltf", ROOF,
-        ("materials/0/pbrMetallicRoughness/baseColorTexture/extensions/"
-         "KHR_texture_transform={'scale':[2,1],'offset':[1,0],'rotation':1.5707963267948966}"));
+        "materials/0/pbrMetallicRoughness/baseColorTexture/extensions/"
+        "KHR_texture_transform={'scale':[2,1],'offset':[1,0],'rotation':1.5707963267948966}");
     load_looks("in.gltf", &model);
     const nrm_material *tiles = nrm_material_of(&model, &model.runs[0]);
     cr_assert(model.material_count == 2 && tiles && !nrm_material_of(&model, &model.runs[2]));

@@ -325,8 +325,10 @@ static bool is_binary(span bytes) {
                        strncmp(bytes.begin, "\xfe\xff", 2) == 0 ||
                        (size >= 4 && memcmp(bytes.begin, "\0\0\xfe\xff", 4) == 0);
     const char *second_line = memchr(bytes.begin, '\n', size);
-    return has_binary_size(bytes) ||
-           (zero && !utf16 && !(second_line && starts_facets(second_line)));
+    const size_t count = size >= STL_HEADER_SIZE ? declared_count(bytes.begin) : 0;
+    const bool has_facets = count && count <= (span_size(bytes) - STL_HEADER_SIZE) / STL_FACET_SIZE;
+    const bool padded_text = !has_facets && second_line && starts_facets(second_line);
+    return has_binary_size(bytes) || (zero && !utf16 && !padded_text);
 }
 
 bool nrm_stl_recognises(span bytes) {

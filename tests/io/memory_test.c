@@ -12,7 +12,7 @@ static void fail_each_allocation(const char *input, const char *output) {
         until_failure = failing;
         nrm_io_status status = nrm_model_read(input, NULL, &model, NULL);
         if (status == NRM_IO_OK) {
-            model.reversed = (const bool[]){true, false, true, true};
+            model.reversed = (const bool[8]){true, false, true, true};
             status = nrm_model_write(output, &model, NULL, NULL);
         }
         nrm_model_release(&model);

@@ -143,6 +143,7 @@ Test(stl, reads_binary_whatever_its_title_count_and_tail) {
         const char *warning;
     } rows[] = {
         {"solid a\nfacet normal", 2, "", 0, ""},
+        {"solid a\nfacet normal", 2, "\n", 1, ""},
         {"ply\n", 2, "", 0, ""},
         {"\xff\xfe", 2, "", 0, ""},
         {"solid a", 2, "\r\n", 2, ""},

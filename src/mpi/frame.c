@@ -77,6 +77,23 @@ static size_t finish_shared(nrm_mpi_plan *plan, nrm_sums sums, nrm_output result
     return report.undefined;
 }
 
+/* How many shared vertices the rank's own plan has found undefined. Their sums cannot tell, since
+ * those overflow where a plan's normals do not. The border's plan has a fallback of zero. */
+static size_t undefined_here(nrm_mpi_plan *plan, nrm_input positions, nrm_format format) {
+    format = format == NRM_FORMAT_F32 || format == NRM_FORMAT_F64 ? format : NRM_FORMAT_F32;
+    nrm_report report;
+    nrm_status status = nrm_plan_normals(plan->border_plan, positions,
+                                         nrm_output_strided(plan->results, 0, format), &report);
+    nrm_team_note(&plan->team, status, &report);
+    size_t undefined = 0;
+    for (size_t i = 0; i < 3 * plan->border.shared_count; i += 3) {
+        undefined += nrm_real_at(plan->results, format, i) == 0 &&
+                     nrm_real_at(plan->results, format, i + 1) == 0 &&
+                     nrm_real_at(plan->results, format, i + 2) == 0;
+    }
+    return undefined;
+}
+
 static void scatter_normals(const nrm_border *border, nrm_output normals, nrm_output results) {
     size_t component = (size_t)((char *)results.y - (char *)results.x);
     bool one_piece = component == 0;
@@ -104,7 +121,8 @@ nrm_status nrm_mpi_plan_normals(nrm_mpi_plan *plan, nrm_input positions, nrm_out
     if (nrm_exchange_finish(&plan->team, &plan->exchange, &plan->border, own)) {
         nrm_output results = nrm_output_strided(plan->results, 0, normals.format);
         if (undefined > 0) {
-            undefined = unshared_undefined(plan, undefined, finish_shared(plan, sums, results));
+            undefined = unshared_undefined(plan, undefined,
+                                           undefined_here(plan, positions, normals.format));
         }
         undefined += finish_shared(plan, (nrm_sums){plan->exchange.totals, sums.format}, results);
         scatter_normals(&plan->border, normals, results);

@@ -91,8 +91,9 @@ static void plan_border(nrm_mpi_plan *plan, const nrm_mesh *mesh, nrm_mail links
     if (nrm_team_is_well(team)) {
         nrm_status status = nrm_workspace_create(plan->options.allocator, &plan->options.workspace);
         if (status == NRM_OK) {
-            status =
-                nrm_plan_create(&plan->border.mesh, &plan->options, &plan->border_plan, &report);
+            nrm_options options = plan->options;
+            options.fallback[0] = options.fallback[1] = options.fallback[2] = 0;
+            status = nrm_plan_create(&plan->border.mesh, &options, &plan->border_plan, &report);
         }
         nrm_team_note(team, status, &report);
     }

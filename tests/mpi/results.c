@@ -246,6 +246,31 @@ static void check_skipping(void) {
     mesh_destroy(&whole);
 }
 
+/* Sums overflow at a scale where one rank's own normals do not. */
+static void check_counts_after_overflow(void) {
+    test_mesh whole = damaged_mesh();
+    mesh_scale(&whole, 1e25);
+    for (partition partition = 0; partition < PARTITION_COUNT; partition++) {
+        snprintf(context, sizeof context, "overflow, partition %u", partition);
+        piece piece = piece_cut(&whole, partition);
+        nrm_mpi_plan *plan = piece_plan(&piece, &(nrm_options){.fallback = {FALLBACK}});
+        float *positions = positions_as(&piece.mesh, NRM_FORMAT_F32);
+        float *normals = (float *)piece.results;
+        nrm_mpi_report report;
+        REQUIRE(nrm_mpi_plan_normals(plan, nrm_input_f32(positions), nrm_output_f32(normals),
+                                     &report) == NRM_OK);
+        size_t fallbacks = 0;
+        for (size_t vertex = 0; vertex < piece.mesh.vertex_count; vertex++) {
+            fallbacks += normals[3 * vertex] == FALLBACK;
+        }
+        REQUIRE(report.undefined == fallbacks);
+        free(positions);
+        nrm_mpi_plan_destroy(plan);
+        piece_destroy(&piece);
+    }
+    mesh_destroy(&whole);
+}
+
 void test_results(void) {
     check_mesh("triangles", shape_torus(24, CELLS_TRIANGLES));
     check_mesh("quads", shape_box(1, 3, 7));
@@ -255,6 +280,7 @@ void test_results(void) {
     check_mapped_and_packed(&whole);
     mesh_destroy(&whole);
     check_skipping();
+    check_counts_after_overflow();
     MPI_Allreduce(MPI_IN_PLACE, &worst_f64, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     if (rank == 0) {
         printf("In f64, at most %.1e from the serial result\n", worst_f64);

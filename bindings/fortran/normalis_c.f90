@@ -173,49 +173,25 @@ module normalis_c
       type(nrm_report), intent(out), optional :: report
     end function
 
-    integer(c_int) function c_normals_jvp(mesh, positions, factor, product, options, report) &
-        bind(c, name="nrm_normals_jvp")
-      import
-      type(nrm_mesh), intent(in) :: mesh
-      type(nrm_input), value :: positions, factor
-      type(nrm_output), value :: product
-      type(nrm_options), intent(in), optional :: options
-      type(nrm_report), intent(out), optional :: report
-    end function
-
-    integer(c_int) function c_normals_vjp(mesh, positions, factor, product, options, report) &
-        bind(c, name="nrm_normals_vjp")
-      import
-      type(nrm_mesh), intent(in) :: mesh
-      type(nrm_input), value :: positions, factor
-      type(nrm_output), value :: product
-      type(nrm_options), intent(in), optional :: options
-      type(nrm_report), intent(out), optional :: report
-    end function
-
-    integer(c_int) function c_face_normals_jvp(mesh, positions, factor, product, options, report) &
-        bind(c, name="nrm_face_normals_jvp")
-      import
-      type(nrm_mesh), intent(in) :: mesh
-      type(nrm_input), value :: positions, factor
-      type(nrm_output), value :: product
-      type(nrm_options), intent(in), optional :: options
-      type(nrm_report), intent(out), optional :: report
-    end function
-
-    integer(c_int) function c_face_normals_vjp(mesh, positions, factor, product, options, report) &
-        bind(c, name="nrm_face_normals_vjp")
-      import
-      type(nrm_mesh), intent(in) :: mesh
-      type(nrm_input), value :: positions, factor
-      type(nrm_output), value :: product
-      type(nrm_options), intent(in), optional :: options
-      type(nrm_report), intent(out), optional :: report
-    end function
-
     subroutine c_plan_destroy(plan) bind(c, name="nrm_plan_destroy")
       import
       type(c_ptr), value :: plan
     end subroutine
   end interface
+
+  abstract interface
+    integer(c_int) function c_derivative(mesh, positions, factor, product, options, report) bind(c)
+      import
+      type(nrm_mesh), intent(in) :: mesh
+      type(nrm_input), value :: positions, factor
+      type(nrm_output), value :: product
+      type(nrm_options), intent(in), optional :: options
+      type(nrm_report), intent(out), optional :: report
+    end function
+  end interface
+
+  procedure(c_derivative), bind(c, name="nrm_normals_jvp") :: c_normals_jvp
+  procedure(c_derivative), bind(c, name="nrm_normals_vjp") :: c_normals_vjp
+  procedure(c_derivative), bind(c, name="nrm_face_normals_jvp") :: c_face_normals_jvp
+  procedure(c_derivative), bind(c, name="nrm_face_normals_vjp") :: c_face_normals_vjp
 end module

@@ -130,8 +130,17 @@ def function_drift(headers, mirror):
     return failed_assertions(headers, claims)
 
 
+def with_abstract_interfaces(mirror):
+    """gfortran gives no parameters to a procedure that takes them from an abstract interface."""
+    uses = re.findall(r'procedure\((\w+)\), bind\(c, name="(\w+)"', FORTRAN.read_text())
+    for interface, name in uses:
+        (parameters,) = re.findall(rf"\b{interface} (\(.*\));", mirror)
+        mirror = mirror.replace(f" {name} ();", f" {name} {parameters};")
+    return mirror
+
+
 def fortran_drift(headers):
-    mirror = fortran_as_c()
+    mirror = with_abstract_interfaces(fortran_as_c())
     assert len(blocks("struct", mirror)) == FORTRAN.read_text().count("type, bind(c)")
     faults = structure_drift(headers, mirror) + enumerator_drift(headers)
     return faults + function_drift(headers, mirror)

@@ -201,7 +201,12 @@ def with_index(value, kind):
         ({"weight": "mean"}, ValueError, "'area', .* not 'mean'"),
         ({"fallback": (0, 1)}, ValueError, "fallback must have 3"),
         ({"fallback": (0, 0, np.nan)}, ValueError, "fallback is not finite"),
-        ({"threads": -1}, ValueError, "thread count is negative"),
+        ({"threads": -1}, ValueError, "threads cannot be negative"),
+        ({"threads": 2.0}, TypeError, "threads must be an integer, not float"),
+        ({"fallback": None}, TypeError, "fallback must be 3 numbers, not NoneType"),
+        ({"fallback": "xyz"}, TypeError, "fallback must be a real number, not str"),
+        ({"weight": ["area"]}, ValueError, "weight must be one of"),
+        ({"clockwise": V}, TypeError, "clockwise must be True or False, not ndarray"),
         ({"out": V.tolist()}, TypeError, "out .* not list"),
         ({"out": np.zeros((N, 3), int)}, TypeError, "out .* not int64"),
         ({"out": np.zeros((N - 1, 3))}, ValueError, r"out .* \(81, 3\), not \(80, 3\)"),
@@ -216,7 +221,24 @@ def test_errors_name_the_fault(changes, error, words):
     assert not out.any()
 
 
+@pytest.mark.parametrize(
+    ("rule", "error", "words"),
+    [
+        ({"crease_angle": 30}, ValueError, "crease_angle must be from 0 to 3.14159, not 30"),
+        ({"crease_angle": "30"}, TypeError, "crease_angle must be a real number, not str"),
+        ({"crease_angle": 1, "flat": True}, ValueError, "flat and crease_angle"),
+        ({"weld_tolerance": -1}, ValueError, "weld_tolerance must be from 0"),
+        ({"sharp_edges": [[0, 8]]}, IndexError, "sharp_edges names vertex 8, .* 8 vertices"),
+    ],
+)
+def test_errors_of_splits(rule, error, words):
+    with pytest.raises(error, match=words):
+        normalis.split(CUBE, SIDES, **rule)
+
+
 def test_errors_of_plans():
+    with pytest.raises(ValueError, match="uvs and authored_normals need rest"):
+        normalis.Plan(F, N, uvs=V[:, :2])
     with pytest.raises(ValueError, match=r"\(81, 3\), not \(80, 3\)"):
         normalis.Plan(F, N).vertex_normals(V[1:])
     with pytest.raises(IndexError, match="names vertex 80"):

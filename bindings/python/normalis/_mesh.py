@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf, isfinite
+from numbers import Real
 from operator import index
 from typing import Any, Literal
 
@@ -15,6 +17,7 @@ Weight = Literal["area", "uniform", "angle", "area_angle", "max"]
 Vector = Sequence[float]
 ZERO = (0.0, 0.0, 0.0)
 
+_MOST_THREADS = 2**31 - 1
 _WEIGHTS = {
     "area": _core.NRM_WEIGHT_AREA,
     "uniform": _core.NRM_WEIGHT_UNIFORM,
@@ -136,6 +139,33 @@ def count(name: str, value: int) -> int:
     return number
 
 
+def real(name: str, value: float, low: float = -inf, high: float = inf) -> float:
+    if not isinstance(value, Real):
+        raise TypeError(f"{name} must be a real number, not {type(value).__name__}")
+    if not isfinite(value):
+        raise ValueError(f"{name} is not finite: {value}")
+    if not low <= value <= high:
+        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value}")
+    return float(value)
+
+
+def flag(name: str, value: bool) -> bool:
+    try:
+        return bool(value)
+    except ValueError:
+        raise TypeError(f"{name} must be True or False, not {type(value).__name__}") from None
+
+
+def _fallback(value: Vector) -> Vector:
+    try:
+        length = len(value)
+    except TypeError:
+        raise TypeError(f"fallback must be 3 numbers, not {type(value).__name__}") from None
+    if length != 3:
+        raise ValueError(f"fallback must have 3 components, not {length}")
+    return [real("fallback", component) for component in value]
+
+
 def options(
     weight: Weight = "area",
     normalize: bool = True,
@@ -145,8 +175,12 @@ def options(
     skip_unused: bool = False,
     v_down: bool = False,
 ) -> tuple[Any, ...]:
-    if weight not in _WEIGHTS:
+    if not isinstance(weight, str) or weight not in _WEIGHTS:
         raise ValueError(f"weight must be one of {', '.join(map(repr, _WEIGHTS))}, not {weight!r}")
-    if len(fallback) != 3:
-        raise ValueError(f"fallback must have 3 components, not {len(fallback)}")
-    return (_WEIGHTS[weight], normalize, clockwise, v_down, skip_unused, threads, *fallback)
+    return (
+        _WEIGHTS[weight],
+        *(flag("normalize", normalize), flag("clockwise", clockwise)),
+        *(flag("v_down", v_down), flag("skip_unused", skip_unused)),
+        min(count("threads", threads), _MOST_THREADS),
+        *(fallback if fallback is ZERO else _fallback(fallback)),
+    )

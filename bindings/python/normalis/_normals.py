@@ -78,6 +78,8 @@ class Plan:
     ) -> None:
         self._position_count = count("vertex_count", vertex_count)
         self._sparse = skip_unused
+        if rest is None and not (uvs is None and authored_normals is None):
+            raise ValueError("uvs and authored_normals need rest, the positions that they are for")
         mesh = Mesh(faces, self._position_count)
         self._rows = rows = mesh.vertex_count
         self._plan = _core.plan_create(

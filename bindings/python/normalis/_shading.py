@@ -1,12 +1,13 @@
 """Hard edges and tangents."""
 
+from math import pi
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import Reals, labels, output, vectors
-from ._mesh import Faces, Mesh, Split, options
+from ._mesh import Faces, Mesh, Split, flag, options, real
 
 
 def split(
@@ -31,12 +32,21 @@ def split(
     positions = vectors("vertices", vertices)
     mesh = Mesh(faces, len(positions))
     shading = _core.NRM_SHADING_SMOOTH if crease_angle is None else _core.NRM_SHADING_CREASED
+    if flag("flat", flat) and crease_angle:
+        raise ValueError("flat and crease_angle exclude each other")
+    # The nearest float32 to pi is a little more than it.
+    angle = 0.0 if crease_angle is None else real("crease_angle", crease_angle, 0, pi + 1e-7)
+    tolerance = real("weld_tolerance", weld_tolerance, 0)
     edges = labels("sharp_edges", sharp_edges, (-1, 2))
+    if edges is not None and edges.size and edges.max() >= mesh.vertex_count:
+        raise IndexError(
+            f"sharp_edges names vertex {edges.max()}, but there are {mesh.vertex_count} vertices"
+        )
     sharing = (
-        *(_core.NRM_SHADING_FLAT if flat else shading, crease_angle or 0.0),
+        *(_core.NRM_SHADING_FLAT if flat else shading, min(angle, pi)),
         labels("smoothing_groups", smoothing_groups, (mesh.face_count,)),
         *(edges, 0 if edges is None else len(edges)),
-        *(weld or weld_tolerance != 0, weld_tolerance, per_corner),
+        *(flag("weld", weld) or tolerance != 0, tolerance, flag("per_corner", per_corner)),
     )
     chosen = options(threads=threads)
     return mesh.split(_core.split(mesh.fields, chosen, mesh.indices.size, positions, sharing))
@@ -47,7 +57,8 @@ def _tangent_source(
 ) -> tuple[Mesh, tuple[Any, ...]]:
     positions = vectors("vertices", vertices)
     mesh = Mesh(faces, len(positions))
-    normal_rows, uv_rows = (mesh.indices.size if flag else mesh.vertex_count for flag in per_corner)
+    per_corner = tuple(map(flag, ("normals_per_corner", "uvs_per_corner"), per_corner))
+    normal_rows, uv_rows = (mesh.indices.size if each else mesh.vertex_count for each in per_corner)
     views = positions, vectors("normals", normals, normal_rows), vectors("uvs", uvs, uv_rows, 2)
     return mesh, (*views, *per_corner)
 

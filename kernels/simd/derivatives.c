@@ -33,6 +33,14 @@ INLINE wide3 read_lanes(const nrm_input *view, const uint32_t *listed, size_t fi
     return result;
 }
 
+/* Fetches elements that are read once, so that they do not push scattered sums out of the cache. */
+INLINE void stream_ahead(const nrm_input *view, size_t first) {
+    uintptr_t start = (uintptr_t)view->x + (first + NRM_LOOK_AHEAD) * view->stride;
+    for (size_t offset = 0; offset < LANES * view->stride; offset += 64) {
+        __builtin_prefetch((const void *)(start + offset), 0, 0);
+    }
+}
+
 typedef struct pass {
     const nrm_derivation *work;
     const nrm_run *run;
@@ -119,6 +127,9 @@ INLINE size_t derive_chunk(const pass *now, chunk all, nrm_derivative_kind kind,
         gather_from(&all, first, corners);
         measure_slopes(&face, nrm_is_of_faces(kind));
         if (kind == NRM_FACE_VJP) {
+            if (all.looks_ahead) {
+                stream_ahead(&work->vectors, run->first_face + place);
+            }
             given[0] = read_lanes(&work->vectors, run->faces ? run->faces + place : NULL,
                                   run->first_face + place, run->face_count - place);
             face.sound = both(face.sound, fits(given[0], REAL_FORMAT));

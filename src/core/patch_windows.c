@@ -8,6 +8,14 @@
 /* A neighbour in the cluster counts double, against one in any cluster. */
 #define BOND (2 << 8)
 
+/* The longest ring of a cluster sets the pace of all. Rings longer than this, as along a seam, are
+ * taken first and together, and short ones fill what room they leave. */
+#define LONG_RING 8
+#define LONG_APPEAL 10
+
+/* A cluster ends when so many members have not fitted. */
+#define TRIES 6
+
 typedef struct cluster {
     uint16_t lanes[NRM_GROUP];
     uint16_t extras[NRM_WINDOW_EXTRAS];
@@ -16,6 +24,7 @@ typedef struct cluster {
 
 typedef struct clusterer {
     const nrm_patch *patch;
+    size_t first_long; /* no member before it is free and has a long ring */
     size_t first_free; /* no member before it is free */
     /* How much a member is worth taking next, before its neighbours in the cluster count: zero if
      * it is not free, and more the more it is hemmed in, so that no crumbs are left. */
@@ -77,6 +86,14 @@ static size_t next_member(clusterer *state) {
     if (best > 0) {
         return state->window[255 - (best & 0xff)];
     }
+    const nrm_patch *patch = state->patch;
+    for (; state->window_size == 0 && state->first_long < patch->member_count;
+         state->first_long++) {
+        if (state->appeal[state->first_long] &&
+            patch->members[state->first_long].kind > LONG_RING) {
+            return state->first_long;
+        }
+    }
     while (state->first_free < state->patch->member_count && !state->appeal[state->first_free]) {
         state->first_free++;
     }
@@ -86,12 +103,17 @@ static size_t next_member(clusterer *state) {
 /* Returns how many members it took. */
 static size_t grow_cluster(clusterer *state, cluster *made) {
     size_t taken = 0;
-    while (taken < NRM_GROUP) {
+    for (int refusals = 0; taken < NRM_GROUP && refusals < TRIES;) {
         size_t member = next_member(state);
-        if (member == state->patch->member_count || !take(state, (uint16_t)member, taken)) {
+        if (member == state->patch->member_count) {
             break;
         }
-        made->lanes[taken++] = (uint16_t)member;
+        if (take(state, (uint16_t)member, taken)) {
+            made->lanes[taken++] = (uint16_t)member;
+        } else {
+            state->scores[state->place_of[member]] = INT16_MIN;
+            refusals++;
+        }
     }
     if (taken == 0) {
         return 0;
@@ -152,6 +174,7 @@ bool nrm_arrange_by_window(const nrm_patch *patch, nrm_arrangement *points) {
     for (size_t member = 0; member < patch->member_count; member++) {
         state.appeal[member] = patch->members[member].kind < NRM_SUMMED;
         left += state.appeal[member];
+        state.appeal[member] *= patch->members[member].kind > LONG_RING ? LONG_APPEAL : 1;
     }
     size_t room = CLUSTER_LIMIT - (points->point_count / NRM_GROUP - points->fan_groups);
     size_t worthwhile = points->fan_groups + points->fan_groups / 2;

@@ -114,7 +114,9 @@ static size_t fill_buffer(const void *context, size_t number) {
 }
 
 size_t nrm_accumulating_threads(const nrm_call *call, const nrm_mesh *mesh) {
-    return nrm_thread_count(&call->options, mesh->face_count, GRAIN);
+    /* Sums that lie at the first vertex of a group make every buffer overlap the others. */
+    size_t grain = mesh->normal_groups ? 2 * GRAIN : GRAIN;
+    return nrm_thread_count(&call->options, mesh->face_count, grain);
 }
 
 /* A share that keeps to a band gets room for that, and any other for every vertex, of which it

@@ -33,13 +33,13 @@ static bool list_corners(nrm_topology *topology, size_t corner_count) {
         return false;
     }
     const uint32_t *corners = topology->corners;
-    for (size_t corner = 0; corner < corner_count; corner++) {
+    _Pragma("GCC unroll 4") for (size_t corner = 0; corner < corner_count; corner++) {
         starts[(size_t)corners[corner] + 2]++;
     }
     for (size_t vertex = 0; vertex < topology->vertex_count; vertex++) {
         starts[vertex + 2] += starts[vertex + 1];
     }
-    for (size_t corner = 0; corner < corner_count; corner++) {
+    _Pragma("GCC unroll 4") for (size_t corner = 0; corner < corner_count; corner++) {
         topology->vertex_corners[starts[(size_t)corners[corner] + 1]++] = (uint32_t)corner;
     }
     return true;

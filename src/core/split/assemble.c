@@ -1,6 +1,5 @@
 /* Turns sets of corners into a split, and serves it afterwards. */
 #include "src/core/mesh.h"
-#include "src/core/parallel.h"
 #include "src/core/split/leaders.h"
 #include "src/core/split/sets.h"
 #include "src/core/split/weld.h"
@@ -23,43 +22,22 @@ typedef struct numbering {
     uint32_t *copies; /* a corner of each further vertex */
 } numbering;
 
-typedef struct search {
-    const numbering *work;
-    uint32_t *strays;
-    size_t counts[NRM_THREAD_LIMIT];
-} search;
-
-static nrm_range corners_of_part(const nrm_welded *welded, size_t part) {
-    return nrm_share(welded->corner_count, 1, welded->threads, part);
-}
-
-static size_t search_share(const void *context, size_t part) {
-    search *task = (search *)context;
-    numbering work = *task->work;
-    const uint32_t *vertices = work.welded->corner_vertices;
-    nrm_range corners = corners_of_part(work.welded, part);
-    uint32_t *strays = task->strays + corners.begin;
-    size_t count = 0;
-    for (size_t corner = corners.begin; corner < corners.end; corner++) {
-        work.indices[corner] = vertices[corner];
-        strays[count] = (uint32_t)corner;
-        count += work.kept_leaders[vertices[corner]] != work.leaders[corner];
-    }
-    return task->counts[part] = count;
-}
-
 /* Lists the corners that are in another set than their vertex's first, and returns their count. */
-static size_t find_strays(const numbering *work, uint32_t strays[]) {
-    const nrm_welded *welded = work->welded;
-    for (size_t corner = welded->corner_count; corner-- > 0;) {
-        work->kept_leaders[welded->corner_vertices[corner]] = work->leaders[corner];
+static size_t find_strays(const numbering *work, uint32_t *restrict strays) {
+    const uint32_t *vertices = work->welded->corner_vertices;
+    const uint32_t *leaders = work->leaders;
+    uint32_t *restrict kept = work->kept_leaders;
+    size_t corners = work->welded->corner_count;
+    _Pragma("GCC unroll 4") for (size_t corner = corners; corner > 0; corner--) {
+        kept[vertices[corner - 1]] = leaders[corner - 1];
     }
-    search task = {.work = work, .strays = strays};
-    nrm_parallel(&welded->call.options, welded->threads, search_share, &task);
     size_t count = 0;
-    for (size_t part = 0; part < welded->threads; count += task.counts[part++]) {
-        memmove(strays + count, strays + corners_of_part(welded, part).begin,
-                task.counts[part] * sizeof *strays);
+    _Pragma("GCC unroll 4") for (size_t corner = 0; corner < corners; corner++) {
+        strays[count] = (uint32_t)corner;
+        count += kept[vertices[corner]] != leaders[corner];
+    }
+    if (corners > 0) {
+        memcpy(work->indices, vertices, corners * sizeof *vertices);
     }
     return count;
 }

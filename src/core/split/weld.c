@@ -34,8 +34,9 @@ INLINE void find_equals(table known, const uint32_t keys[], size_t words, size_t
     /* Hashing apart from probing lets the hashes overlap. */
     for (size_t i = 0; i < count; i++) {
         uint64_t hash = 0;
-        for (size_t word = 0; word < words; word++) {
-            hash = mix(hash, keys[i * words + word]);
+        for (size_t word = 0; word < words; word += 2) {
+            const uint32_t *pair = keys + i * words + word;
+            hash = mix(hash, pair[0] | (uint64_t)(word + 1 < words ? pair[1] : 0) << 32);
         }
         firsts[i] = (uint32_t)(hash >> known.shift);
     }
@@ -69,18 +70,22 @@ bool nrm_weld_keys(nrm_arena *arena, const uint32_t keys[], size_t words, size_t
     return true;
 }
 
-/* The bits of each vector, which are equal when the vectors are. */
-INLINE void write_keys(nrm_input vectors, nrm_format format, size_t count, size_t words,
+/* The bits of each vector, which are equal when the vectors are. A number is `size` bytes. */
+INLINE void write_keys(nrm_input vectors, size_t size, size_t count, size_t words,
                        uint32_t *restrict keys) {
-    size_t size = nrm_format_size(format);
-    vectors.format = format;
+    const char *components[3] = {vectors.x, vectors.y, vectors.z};
+    uint64_t sign = (uint64_t)1 << (8 * size - 1);
+    uint64_t exponent = size == sizeof(float) ? 0x7F800000U : 0x7FF0000000000000U;
     for (size_t i = 0; i < count; i++, keys += words) {
-        nrm_vector vector = nrm_read_vector(&vectors, i);
-        if (nrm_is_finite(vector)) {
-            nrm_write_number(keys, 0, format, vector.x == 0 ? 0 : vector.x);
-            nrm_write_number(keys, size, format, vector.y == 0 ? 0 : vector.y);
-            nrm_write_number(keys, 2 * size, format, vector.z == 0 ? 0 : vector.z);
-        } else {
+        bool is_finite = true;
+        _Pragma("GCC unroll 3") for (size_t axis = 0; axis < 3; axis++) {
+            uint64_t bits = 0;
+            memcpy(&bits, components[axis] + i * vectors.stride, size);
+            bits = bits == sign ? 0 : bits;
+            is_finite &= (bits & exponent) != exponent;
+            memcpy((char *)keys + axis * size, &bits, size);
+        }
+        if (__builtin_expect(!is_finite, 0)) {
             memset(keys, 0xFF, 3 * size);
             keys[2] = (uint32_t)i;
         }
@@ -95,9 +100,9 @@ static bool weld_equal(nrm_arena *arena, const nrm_input *vectors, size_t count,
         return false;
     }
     if (vectors->format == NRM_FORMAT_F32) {
-        write_keys(*vectors, NRM_FORMAT_F32, count, words, keys);
+        write_keys(*vectors, sizeof(float), count, words, keys);
     } else {
-        write_keys(*vectors, NRM_FORMAT_F64, count, words, keys);
+        write_keys(*vectors, sizeof(double), count, words, keys);
     }
     for (size_t i = 0; parts && i < count; i++) {
         keys[i * words + words - 1] = parts[i];

@@ -117,7 +117,10 @@ static uint32_t *map_corners(nrm_welded *welded, const uint32_t map[]) {
     const uint32_t *vertices = welded->corner_vertices;
     size_t count = welded->corner_count;
     uint32_t *mapped = nrm_take(&welded->arena, count, sizeof *mapped);
-    for (size_t corner = 0; mapped && corner < count; corner++) {
+    if (!mapped) {
+        return NULL;
+    }
+    _Pragma("GCC unroll 4") for (size_t corner = 0; corner < count; corner++) {
         mapped[corner] = map[vertices[corner]];
     }
     return mapped;

@@ -84,65 +84,55 @@ INLINE wide3 out_of_plane(lane_wheels *wheels, wide2 sum, wide bulk, wide square
 
 typedef struct spoke {
     wide2 flat;
-    wide size; /* before it was projected */
-    wide step;
+    wide square; /* of `flat` */
+    wide size;   /* before it was projected */
     mask present, sound;
 } spoke;
 
-/* Adds the square of `flat` to `squares`. */
-INLINE spoke spoke_at(const lane_wheels *wheels, size_t point, wide *squares) {
+INLINE spoke spoke_at(const lane_wheels *wheels, size_t point) {
     wide3 edge = sub(load_row(wheels, point), wheels->hub);
-    wide2 flat = into_plane(wheels, edge);
-    wide size = reach(edge);
-    wide least = size * splat(SLIVER);
-    wide square = square_of(flat);
-    *squares += square;
-    return (spoke){flat, size, load_factors(wheels->factors + point * NRM_GROUP),
-                   less(splat(0), size), less(least * least + splat(LEAST_SQUARE), square)};
-}
-
-/* What two spokes in a row add. A lane without a corner has an angle of zero. */
-typedef struct wedge {
-    wide2 tangent;
-    wide square; /* of `tangent` */
-    wide sine, cosine;
-} wedge;
-
-INLINE wedge wedge_between(const spoke *last, const spoke *next, mask *doubtful) {
-    wide2 a = last->flat;
-    wide2 b = next->flat;
-    wide2 tangent = {a.x * next->step - b.x * last->step, a.y * next->step - b.y * last->step};
-    wide square = square_of(tangent);
-    wide least =
-        (last->size * absolute(next->step) + next->size * absolute(last->step)) * splat(SLIVER);
-    mask sound =
-        both(both(last->sound, next->sound), less(least * least + splat(LEAST_SQUARE), square));
-    *doubtful = either(*doubtful, without(both(last->present, next->present), sound));
-    return (wedge){tangent, choose(sound, square, splat(1)),
-                   choose(sound, absolute(a.x * b.y - a.y * b.x), splat(0)),
-                   choose(sound, a.x * b.x + a.y * b.y, splat(1))};
+    spoke result = {.flat = into_plane(wheels, edge), .size = reach(edge)};
+    wide least = result.size * splat(SLIVER);
+    result.square = square_of(result.flat);
+    result.present = less(splat(0), result.size);
+    result.sound = less(least * least + splat(LEAST_SQUARE), result.square);
+    return result;
 }
 
 /* `empty` gets the lanes to which surely no corner adds. They are among the doubtful, but hold a
- * perpendicular already. The loops are short, so that several steps of each overlap. */
+ * perpendicular already. */
 INLINE wide3 wheel_tangents(lane_wheels *wheels, unsigned *empty) {
-    spoke spokes[NRM_WHEEL_LIMIT];
-    wide squares = splat(0);
-    for (size_t point = 1; point < wheels->length; point++) {
-        spokes[point] = spoke_at(wheels, point, &squares);
-    }
-    wedge wedges[NRM_WHEEL_LIMIT];
-    mask doubtful = less(splat(0), splat(0));
-    for (size_t point = 2; point < wheels->length; point++) {
-        wedges[point] = wedge_between(&spokes[point - 1], &spokes[point], &doubtful);
-    }
     wide2 sum = {splat(0), splat(0)};
     wide angles = splat(0);
-    for (const wedge *next = wedges + 2; next < wedges + wheels->length; next++) {
-        wide angle = angle_of(next->sine, next->cosine);
-        wide weight = angle / square_root(next->square);
-        sum = (wide2){sum.x + next->tangent.x * weight, sum.y + next->tangent.y * weight};
+    wide squares = splat(0);
+    mask doubtful = less(splat(0), splat(0));
+    spoke last = {0};
+    wide last_step = splat(0);
+    if (wheels->length > 1) {
+        last = spoke_at(wheels, 1);
+        last_step = load_factors(wheels->factors + NRM_GROUP);
+        squares = last.square;
+    }
+    for (size_t point = 2; point < wheels->length; point++) {
+        spoke next = spoke_at(wheels, point);
+        wide step = load_factors(wheels->factors + point * NRM_GROUP);
+        wide2 a = last.flat;
+        wide2 b = next.flat;
+        wide2 tangent = {a.x * step - b.x * last_step, a.y * step - b.y * last_step};
+        wide square = square_of(tangent);
+        wide least = (last.size * absolute(step) + next.size * absolute(last_step)) * splat(SLIVER);
+        mask sound =
+            both(both(last.sound, next.sound), less(least * least + splat(LEAST_SQUARE), square));
+        doubtful = either(doubtful, without(both(last.present, next.present), sound));
+        /* A lane without a corner gets an angle of zero. */
+        wide angle = angle_of(choose(sound, absolute(a.x * b.y - a.y * b.x), splat(0)),
+                              choose(sound, a.x * b.x + a.y * b.y, splat(1)));
+        wide weight = angle / square_root(choose(sound, square, splat(1)));
+        sum = (wide2){sum.x + tangent.x * weight, sum.y + tangent.y * weight};
         angles += angle;
+        squares += next.square;
+        last = next;
+        last_step = step;
     }
     wheels->doubtful |= lanes_of(doubtful);
     mask filled = less(splat(0), angles);

@@ -1,7 +1,7 @@
 /* Placing charts on pages. */
 #include "charts.h"
 
-static double total_area(const level_job *job) {
+double nrm_total_area(const level_job *job) {
     double area = 0;
     for (size_t i = 0; i < job->pieces.count; i++) {
         area += area_of_piece(job, piece_at(job, i));
@@ -19,7 +19,7 @@ static bool allows(const level_job *job, double texels, double density) {
 
 bool nrm_check_density(const level_job *job) {
     const double density = job->settings.density;
-    return allows(job, total_area(job) * density * density, density);
+    return allows(job, nrm_total_area(job) * density * density, density);
 }
 
 /* Before any is cut, since there may be no end to that. */
@@ -44,7 +44,7 @@ bool nrm_lay_out_charts(level_job *job, size_t light_count) {
     const double aim =
         fmin(fmin(6e4 + 100.0 * (double)job->pieces.count, 6e5), 1e8 / (double)(light_count + 1));
     job->report.density =
-        automatic ? nrm_rounded(sqrt(aim / total_area(job))) : job->settings.density;
+        automatic ? nrm_rounded(sqrt(aim / nrm_total_area(job))) : job->settings.density;
     if (!nrm_make_charts(job)) {
         return false;
     }
@@ -121,11 +121,9 @@ bool nrm_pack_charts(level_job *job) {
     nrm_sort_ranked(ranks, count);
     job->pages.count = job->texel_count = 0;
     bool packed = true;
-    for (size_t first = 0, next = 1; packed && first < count; next++) {
-        if (next == count || ranks[next].keys[0] != ranks[first].keys[0]) {
-            packed = fill_pages(job, ranks + first, next - first);
-            first = next;
-        }
+    for (size_t first = 0, end; packed && first < count; first = end) {
+        end = end_of_rank(ranks, count, first);
+        packed = fill_pages(job, ranks + first, end - first);
     }
     free(ranks);
     return packed;

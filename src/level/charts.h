@@ -48,6 +48,8 @@ bool nrm_cut_charts(level_job *job, obstacle *obstacles, size_t count);
 
 /* ---- atlas.c ---- */
 
+double nrm_total_area(const level_job *job);
+
 /* To two digits. */
 double nrm_rounded(double value);
 

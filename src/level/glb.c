@@ -37,9 +37,7 @@ static uint32_t *share_vertices(document *file, size_t count) {
     }
     nrm_sort_ranked(ranks, count);
     for (size_t i = 0, first = 0; i < count; i++) {
-        const bool same =
-            ranks[i].keys[0] == ranks[first].keys[0] && ranks[i].keys[1] == ranks[first].keys[1];
-        first = same ? first : i;
+        first = same_rank(&ranks[i], &ranks[first]) ? first : i;
         vertices[ranks[i].number] = ranks[first].number;
     }
     return vertices;

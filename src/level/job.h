@@ -132,6 +132,19 @@ typedef struct ranked {
     uint32_t number;
 } ranked;
 
+static inline bool same_rank(const ranked *a, const ranked *b) {
+    return a->keys[0] == b->keys[0] && a->keys[1] == b->keys[1];
+}
+
+/* The end of those from `first` on that have one first key. */
+static inline size_t end_of_rank(const ranked *items, size_t count, size_t first) {
+    size_t end = first + 1;
+    while (end < count && items[end].keys[0] == items[first].keys[0]) {
+        end++;
+    }
+    return end;
+}
+
 /* ---- pieces.c ---- */
 
 void nrm_sort_ranked(ranked *items, size_t count);

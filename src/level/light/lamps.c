@@ -1,0 +1,123 @@
+/* Direct light from points, spots and suns, by the formulas of KHR_lights_punctual. */
+#include "stage.h"
+
+enum { VIEWPOINTS = 4 }; /* in each texel, so that the edges of shadows are smooth */
+
+typedef struct lamp {
+    nrm_vector position, direction;
+    color intensity;
+    double squared_range;
+    double cone_scale, cone_offset; /* a cosine times one plus the other is 1 at the inner cone */
+    uint32_t leaf;
+    bool is_sun;
+} lamp;
+
+typedef struct lamp_job {
+    const lamp *lamps;
+    color *illuminance;
+} lamp_job;
+
+static uint32_t leaf_at(const stage *set, nrm_vector point) {
+    return nrm_level_leaf_at(nrm_level_of(set->job->space), (double[]){point.x, point.y, point.z});
+}
+
+static lamp lamp_of(const stage *set, const nrm_light *light) {
+    lamp made = {.position = nrm_get_xyz(light->position, 0),
+                 .direction = nrm_direction(nrm_get_xyz(light->direction, 0)),
+                 .intensity = color_times(color_of(light->color), light->intensity),
+                 .squared_range = light->range > 0 ? light->range * light->range : INFINITY,
+                 .cone_offset = 1,
+                 .is_sun = light->type == NRM_LIGHT_SUN};
+    made.leaf = made.is_sun ? NRM_LEVEL_OUTSIDE : leaf_at(set, made.position);
+    if (light->type == NRM_LIGHT_SPOT) {
+        made.cone_scale = 1 / fmax(cos(light->inner_cone) - cos(light->outer_cone), 0.001);
+        made.cone_offset = -cos(light->outer_cone) * made.cone_scale;
+    }
+    return made;
+}
+
+/* The illuminance without shadows, for an intensity of 1. */
+static double falloff(const stage *set, const lamp *source, nrm_vector point, nrm_vector normal) {
+    if (source->is_sun) {
+        return -nrm_dot(normal, source->direction);
+    }
+    const nrm_vector to = nrm_sub(source->position, point);
+    const double square = nrm_dot(to, to);
+    if (!(square < source->squared_range && nrm_dot(to, normal) > 0)) {
+        return 0;
+    }
+    const nrm_vector toward = nrm_divide(to, sqrt(square));
+    const double cone =
+        source->cone_offset - source->cone_scale * nrm_dot(toward, source->direction);
+    const double within_cone = cone < 1 ? nrm_larger(cone, 0) : 1;
+    const double reach = square / source->squared_range;
+    /* A lamp that is very near lights the whole texel, not its centre alone. */
+    return nrm_dot(toward, normal) * within_cone * within_cone * (1 - reach * reach) /
+           nrm_larger(square, 0.1 * set->texel * set->texel);
+}
+
+/* Those that a face hides from the lumel fall back on it. */
+static void find_viewpoints(const stage *set, const lumel *own, nrm_vector points[VIEWPOINTS]) {
+    static const double offsets[VIEWPOINTS][2] = {
+        {0.125, 0.375}, {0.375, -0.125}, {-0.125, -0.375}, {-0.375, 0.125}};
+    const piece *part = piece_at(set->job, own->piece);
+    const nrm_vector along =
+        nrm_direction(nrm_cross(chart_at(set->job, part->chart)->axes[1], part->normal));
+    const nrm_vector across = nrm_cross(part->normal, along);
+    ray rays[VIEWPOINTS];
+    for (size_t i = 0; i < VIEWPOINTS; i++) {
+        points[i] = nrm_add_scaled(nrm_add_scaled(own->position, along, offsets[i][0] * set->texel),
+                                   across, offsets[i][1] * set->texel);
+        rays[i] = ray_between(own->position, points[i]);
+        rays[i].end += set->margin;
+    }
+    double shares[VIEWPOINTS];
+    nrm_find_shadows(set, rays, VIEWPOINTS, shares);
+    for (size_t i = 0; i < VIEWPOINTS; i++) {
+        points[i] = shares[i] == 1 ? points[i] : own->position;
+    }
+}
+
+static ray ray_to_lamp(const stage *set, nrm_vector from, const lamp *source) {
+    if (source->is_sun) {
+        return (ray){from, nrm_scale(source->direction, -1), 0, INFINITY};
+    }
+    ray toward = ray_between(from, source->position);
+    toward.end -= nrm_ray_clearance(set->rays); /* it may be fixed to a face */
+    return toward;
+}
+
+static void shine_on(const stage *set, void *context, size_t number) {
+    const lamp_job *work = context;
+    const lumel *own = &set->lumels[number];
+    const nrm_level *level = nrm_level_of(set->job->space);
+    const uint32_t leaf = leaf_at(set, own->position);
+    const nrm_vector surface =
+        nrm_add_scaled(own->position, piece_at(set->job, own->piece)->normal, -set->margin);
+    nrm_vector viewpoints[VIEWPOINTS];
+    find_viewpoints(set, own, viewpoints);
+    volley shots = {.count = 0};
+    for (const lamp *source = work->lamps; source < work->lamps + set->lighting->light_count;
+         source++) {
+        const double share = nrm_level_sees(level, leaf, source->leaf)
+                                 ? falloff(set, source, surface, own->normal)
+                                 : 0;
+        for (size_t i = 0; share > 0 && i < VIEWPOINTS; i++) {
+            load(set, &shots, ray_to_lamp(set, viewpoints[i], source),
+                 color_times(source->intensity, fmin(share, 1e15) / VIEWPOINTS));
+        }
+    }
+    work->illuminance[number] = nrm_fire(set, &shots);
+}
+
+bool nrm_shine_lamps(const stage *set, color *illuminance) {
+    const size_t count = set->lighting->light_count;
+    lamp *lamps = allocate(set->job, count, sizeof *lamps);
+    for (size_t i = 0; lamps && i < count; i++) {
+        lamps[i] = lamp_of(set, &set->lighting->lights[i]);
+    }
+    const bool shone = lamps && (!count || nrm_for_lumels(set, "Direct light", shine_on,
+                                                          &(lamp_job){lamps, illuminance}));
+    free(lamps);
+    return shone;
+}

@@ -49,3 +49,10 @@ function(normalis_add_library name)
     POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden)
 endfunction()
+
+# The target loads this imported library when it needs it, by the name that `definition` gives.
+function(normalis_load_lazily target library definition)
+  target_include_directories(${target} SYSTEM PRIVATE
+    $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${target} PRIVATE ${definition}="$<TARGET_SONAME_FILE_NAME:${library}>")
+endfunction()

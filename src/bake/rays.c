@@ -1,5 +1,6 @@
 /* The one file that knows Embree, in version 3 or 4. */
 #include "rays.h"
+#include "io/library.h"
 #include "support/geometry.h"
 
 #include <normalis/parallel.h>
@@ -12,6 +13,21 @@
 #else
 #include <embree3/rtcore.h>
 #endif
+
+/* clang-format off */
+#define EMBREE_FUNCTIONS(X) \
+    X(rtcAttachGeometry) X(rtcCommitGeometry) X(rtcCommitScene) \
+    X(rtcGetBufferData) X(rtcGetDeviceError) X(rtcIntersect16) \
+    X(rtcNewBuffer) X(rtcNewDevice) X(rtcNewGeometry) \
+    X(rtcNewScene) X(rtcOccluded16) X(rtcReleaseBuffer) \
+    X(rtcReleaseDevice) X(rtcReleaseGeometry) X(rtcReleaseScene) \
+    X(rtcSetGeometryBuffer) X(rtcSetNewGeometryBuffer) X(rtcSetSceneFlags)
+/* clang-format on */
+
+static struct { EMBREE_FUNCTIONS(FUNCTION_POINTER) } embree;
+
+static lazy_library library = {NORMALIS_EMBREE_FILE, EMBREE_FUNCTIONS(FUNCTION_NAME), &embree,
+                               false};
 
 enum { PACKET_SIZE = 16 };
 
@@ -59,11 +75,11 @@ static void pass_through_backs(const struct RTCFilterFunctionNArguments *test) {
     }
 
 static void intersect(const int *valid, RTCScene set, ray_query query, struct RTCRayHit16 *rays) {
-    rtcIntersect16(valid, set, rays, QUERY_ARGUMENTS(RTCIntersectArguments, query));
+    embree.rtcIntersect16(valid, set, rays, QUERY_ARGUMENTS(RTCIntersectArguments, query));
 }
 
 static void occlude(const int *valid, RTCScene set, ray_query query, struct RTCRay16 *rays) {
-    rtcOccluded16(valid, set, rays, QUERY_ARGUMENTS(RTCOccludedArguments, query));
+    embree.rtcOccluded16(valid, set, rays, QUERY_ARGUMENTS(RTCOccludedArguments, query));
 }
 
 #else
@@ -81,12 +97,12 @@ static struct RTCIntersectContext context_of(ray_query query) {
 
 static void intersect(const int *valid, RTCScene set, ray_query query, struct RTCRayHit16 *rays) {
     struct RTCIntersectContext context = context_of(query);
-    rtcIntersect16(valid, set, &context, rays);
+    embree.rtcIntersect16(valid, set, &context, rays);
 }
 
 static void occlude(const int *valid, RTCScene set, ray_query query, struct RTCRay16 *rays) {
     struct RTCIntersectContext context = context_of(query);
-    rtcOccluded16(valid, set, &context, rays);
+    embree.rtcOccluded16(valid, set, &context, rays);
 }
 
 #endif
@@ -144,8 +160,8 @@ static uint32_t member_of(const ray_scene *scene, size_t set, size_t place) {
 static RTCBuffer load_vertices(const ray_scene *scene, const ray_geometry *geometry) {
     /* Embree reads each vertex as four floats. */
     RTCBuffer buffer =
-        rtcNewBuffer(scene->device, (3 * geometry->vertex_count + 4) * sizeof(float));
-    float *xyz = buffer ? rtcGetBufferData(buffer) : NULL;
+        embree.rtcNewBuffer(scene->device, (3 * geometry->vertex_count + 4) * sizeof(float));
+    float *xyz = buffer ? embree.rtcGetBufferData(buffer) : NULL;
     for (size_t i = 0; xyz && i < geometry->vertex_count; i++) {
         const nrm_vector point = to_scene(scene, nrm_get_xyz(geometry->positions, i));
         xyz[3 * i] = (float)point.x;
@@ -158,21 +174,22 @@ static RTCBuffer load_vertices(const ray_scene *scene, const ray_geometry *geome
 static void attach_triangles(const ray_scene *scene, const ray_geometry *geometry,
                              RTCBuffer vertices, size_t set) {
     const size_t count = scene->starts[set + 1] - scene->starts[set];
-    RTCGeometry mesh = count ? rtcNewGeometry(scene->device, RTC_GEOMETRY_TYPE_TRIANGLE) : NULL;
+    RTCGeometry mesh =
+        count ? embree.rtcNewGeometry(scene->device, RTC_GEOMETRY_TYPE_TRIANGLE) : NULL;
     if (!mesh) {
         return;
     }
-    rtcSetGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, vertices, 0,
-                         3 * sizeof(float), geometry->vertex_count);
-    uint32_t *indices = rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
-                                                3 * sizeof *indices, count);
+    embree.rtcSetGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, vertices, 0,
+                                3 * sizeof(float), geometry->vertex_count);
+    uint32_t *indices = embree.rtcSetNewGeometryBuffer(
+        mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 3 * sizeof *indices, count);
     for (size_t i = 0; indices && i < count; i++) {
         memcpy(indices + 3 * i, geometry->triangles + 3 * (size_t)member_of(scene, set, i),
                3 * sizeof *indices);
     }
-    rtcCommitGeometry(mesh);
-    (void)rtcAttachGeometry(scene->sets[set], mesh);
-    rtcReleaseGeometry(mesh);
+    embree.rtcCommitGeometry(mesh);
+    (void)embree.rtcAttachGeometry(scene->sets[set], mesh);
+    embree.rtcReleaseGeometry(mesh);
 }
 
 /* At the default quality Embree builds the same tree on any number of threads, so a ray that meets
@@ -183,15 +200,15 @@ static void build_sets(ray_scene *scene, const ray_geometry *geometry) {
         return;
     }
     for (size_t set = 0; set < scene->set_count; set++) {
-        scene->sets[set] = rtcNewScene(scene->device);
+        scene->sets[set] = embree.rtcNewScene(scene->device);
         if (!scene->sets[set]) {
             break;
         }
-        rtcSetSceneFlags(scene->sets[set], RTC_SCENE_FLAG_ROBUST | SCENE_TAKES_FILTER);
+        embree.rtcSetSceneFlags(scene->sets[set], RTC_SCENE_FLAG_ROBUST | SCENE_TAKES_FILTER);
         attach_triangles(scene, geometry, vertices, set);
-        rtcCommitScene(scene->sets[set]);
+        embree.rtcCommitScene(scene->sets[set]);
     }
-    rtcReleaseBuffer(vertices);
+    embree.rtcReleaseBuffer(vertices);
 }
 
 static bool build(io_call *call, ray_scene *scene, const ray_geometry *geometry, size_t threads) {
@@ -204,11 +221,11 @@ static bool build(io_call *call, ray_scene *scene, const ray_geometry *geometry,
     choose_frame(scene, geometry);
     char settings[40];
     (void)snprintf(settings, sizeof settings, "threads=%zu", threads);
-    scene->device = rtcNewDevice(settings);
+    scene->device = embree.rtcNewDevice(settings);
     if (scene->device) {
         build_sets(scene, geometry);
     }
-    const enum RTCError error = rtcGetDeviceError(scene->device);
+    const enum RTCError error = embree.rtcGetDeviceError(scene->device);
     if (error == RTC_ERROR_OUT_OF_MEMORY) {
         return nrm_fail_memory(call);
     }
@@ -220,6 +237,9 @@ ray_scene *nrm_ray_scene_create(io_call *call, const ray_geometry *geometry,
                                 const nrm_options *threads) {
     /* Waking threads costs more than they save on a small tree. */
     const size_t workers = nrm_worker_count(threads, geometry->triangle_count / 8192 + 1);
+    if (!nrm_need_library(call, &library)) {
+        return NULL;
+    }
     ray_scene *scene = calloc(1, sizeof *scene);
     if (scene ? build(call, scene, geometry, workers) : nrm_fail_memory(call)) {
         return scene;
@@ -233,10 +253,10 @@ void nrm_ray_scene_destroy(ray_scene *scene) {
         return;
     }
     for (size_t set = 0; scene->sets && scene->sets[set]; set++) {
-        rtcReleaseScene(scene->sets[set]);
+        embree.rtcReleaseScene(scene->sets[set]);
     }
     if (scene->device) {
-        rtcReleaseDevice(scene->device);
+        embree.rtcReleaseDevice(scene->device);
     }
     free(scene->sets);
     free(scene->starts);

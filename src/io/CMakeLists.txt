@@ -2,4 +2,5 @@
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 normalis_add_library(io ABOVE normalis SOURCES ${sources}
-  LINKS ${NORMALIS_JANSSON_LIBRARY} assimp::assimp PNG::PNG)
+  LINKS ${NORMALIS_JANSSON_LIBRARY} PNG::PNG ${CMAKE_DL_LIBS})
+normalis_load_lazily(normalis_io assimp::assimp NORMALIS_ASSIMP_FILE)

@@ -34,6 +34,8 @@ target_link_options(failing_allocations INTERFACE
 target_link_libraries(io_test PRIVATE failing_allocations)
 
 normalis_add_test(assimp_test SOURCES assimp_test.c LIBRARIES io_test_support)
+# AddressSanitizer can pass on a C++ exception only if the runtime was there from the start.
+target_link_libraries(assimp_test PRIVATE stdc++)
 
 add_subdirectory(dxf)
 add_subdirectory(gltf)

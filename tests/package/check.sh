@@ -63,7 +63,7 @@ check_installed_files() {
 check_find_package() {
     install_and_move
     build_consumers -DCMAKE_PREFIX_PATH="$work/prefix" -DVERSION="$version" \
-        -DCMAKE_DISABLE_FIND_PACKAGE_{assimp,embree,PNG}=ON
+        -DCMAKE_DISABLE_FIND_PACKAGE_{JPEG,PNG}=ON
     cmake -S consumer/files -B files -DCMAKE_PREFIX_PATH="$work/prefix"
     cmake --build files
     files/files

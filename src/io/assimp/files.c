@@ -2,7 +2,6 @@
 #include "import.h"
 
 #include <assimp/cfileio.h>
-#include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 
@@ -87,11 +86,11 @@ static void close_file(struct aiFileIO *files, struct aiFile *file) {
 bool nrm_import_scene(scene_import *import) {
     io_call *call = import->in->call;
     struct aiFileIO files = {open_named, close_file, (aiUserData)import};
-    struct aiPropertyStore *properties = aiCreatePropertyStore();
-    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+    struct aiPropertyStore *properties = nrm_assimp.aiCreatePropertyStore();
+    nrm_assimp.aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     nrm_import_allow(import, import->in->source->size);
-    import->scene =
-        aiImportFileExWithProperties(import->name, aiProcess_TransformUVCoords, &files, properties);
+    import->scene = nrm_assimp.aiImportFileExWithProperties(
+        import->name, aiProcess_TransformUVCoords, &files, properties);
     nrm_import_lift_limits(import);
     if (import->scene) {
         if (import->unfollowed[0]) {
@@ -99,7 +98,7 @@ bool nrm_import_scene(scene_import *import) {
         }
         return call->status == NRM_IO_OK;
     }
-    const char *cause = aiGetErrorString();
+    const char *cause = nrm_assimp.aiGetErrorString();
     if (strstr(cause, "bad_alloc")) {
         return nrm_fail(call, NRM_IO_ERROR_CONTENT,
                         "assimp passed the limit of memory for a file of this size: its counts are "

@@ -4,10 +4,22 @@
 #ifndef NORMALIS_IO_ASSIMP_IMPORT_H
 #define NORMALIS_IO_ASSIMP_IMPORT_H
 
+#include "../library.h"
 #include "../neighbours.h"
 
+#include <assimp/cimport.h>
 #include <assimp/scene.h>
 #include <sys/resource.h>
+
+/* clang-format off */
+#define ASSIMP_FUNCTIONS(X) \
+    X(aiCreatePropertyStore) X(aiGetErrorString) X(aiGetMaterialFloatArray) \
+    X(aiGetMaterialIntegerArray) X(aiGetMaterialString) X(aiGetMaterialTextureCount) \
+    X(aiImportFileExWithProperties) X(aiIsExtensionSupported) X(aiSetImportPropertyInteger)
+/* clang-format on */
+
+/* Filled in before an import begins. */
+extern struct assimp_functions { ASSIMP_FUNCTIONS(FUNCTION_POINTER) } nrm_assimp;
 
 typedef struct scene_import {
     reader *in;

@@ -94,14 +94,15 @@ static nrm_texture keep_image(material_reader *work, char *path) {
 }
 
 static enum aiTextureType color_type(const struct aiMaterial *material) {
-    return aiGetMaterialTextureCount(material, aiTextureType_BASE_COLOR) ? aiTextureType_BASE_COLOR
-                                                                         : aiTextureType_DIFFUSE;
+    return nrm_assimp.aiGetMaterialTextureCount(material, aiTextureType_BASE_COLOR)
+               ? aiTextureType_BASE_COLOR
+               : aiTextureType_DIFFUSE;
 }
 
 static int integer_of(const struct aiMaterial *material, const char *key, unsigned type,
                       unsigned index) {
     int value = 0;
-    (void)aiGetMaterialIntegerArray(material, key, type, index, &value, NULL);
+    (void)nrm_assimp.aiGetMaterialIntegerArray(material, key, type, index, &value, NULL);
     return value;
 }
 
@@ -114,7 +115,8 @@ static nrm_wrap wrap_of(int mode) {
 static nrm_texture texture_of(material_reader *work, const struct aiMaterial *material,
                               enum aiTextureType type) {
     struct aiString path;
-    if (aiGetMaterialString(material, AI_MATKEY_TEXTURE(type, 0), &path) != aiReturn_SUCCESS ||
+    if (nrm_assimp.aiGetMaterialString(material, AI_MATKEY_TEXTURE(type, 0), &path) !=
+            aiReturn_SUCCESS ||
         !path.data[0]) {
         return (nrm_texture){0};
     }
@@ -128,7 +130,8 @@ static nrm_texture texture_of(material_reader *work, const struct aiMaterial *ma
 static bool take_fractions(const struct aiMaterial *material, const char *key, unsigned type,
                            unsigned index, double *values, unsigned count) {
     ai_real stored[4];
-    if (aiGetMaterialFloatArray(material, key, type, index, stored, &count) != aiReturn_SUCCESS) {
+    if (nrm_assimp.aiGetMaterialFloatArray(material, key, type, index, stored, &count) !=
+        aiReturn_SUCCESS) {
         return false;
     }
     for (unsigned i = 0; i < count; i++) {
@@ -162,7 +165,7 @@ static void note_losses(reader *in, const struct aiMaterial *material) {
     for (enum aiTextureType type = aiTextureType_DIFFUSE; type <= AI_TEXTURE_TYPE_MAX; type++) {
         const bool held = type == aiTextureType_DIFFUSE || type == aiTextureType_BASE_COLOR ||
                           type == aiTextureType_EMISSIVE || type == aiTextureType_NORMALS;
-        if (aiGetMaterialTextureCount(material, type) > (wanted && held)) {
+        if (nrm_assimp.aiGetMaterialTextureCount(material, type) > (wanted && held)) {
             nrm_list_phrase(&in->source->extras,
                             wanted ? "maps other than colour, emission and normals" : "textures");
         }
@@ -199,10 +202,11 @@ unsigned nrm_import_uv_set(const struct aiScene *scene, const struct aiMesh *mes
 const char *nrm_import_material_name(scene_import *import, unsigned index) {
     const struct aiMaterial *material = import->scene->mMaterials[index];
     struct aiString name = {0};
-    if (aiGetMaterialString(material, AI_MATKEY_NAME, &name) != aiReturn_SUCCESS || !name.data[0]) {
+    if (nrm_assimp.aiGetMaterialString(material, AI_MATKEY_NAME, &name) != aiReturn_SUCCESS ||
+        !name.data[0]) {
         (void)snprintf(name.data, sizeof name.data, "material_%u", index + 1);
     }
     const bool made_up = strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0 &&
-                         !aiGetMaterialTextureCount(material, color_type(material));
+                         !nrm_assimp.aiGetMaterialTextureCount(material, color_type(material));
     return made_up ? NULL : nrm_import_keep(import, name.data, strlen(name.data));
 }

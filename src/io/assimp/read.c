@@ -2,15 +2,19 @@
 #include "assimp.h"
 #include "import.h"
 
-#include <assimp/cimport.h>
-
 #include <stdio.h>
 #include <stdlib.h>
 
+struct assimp_functions nrm_assimp;
+static lazy_library library = {NORMALIS_ASSIMP_FILE, ASSIMP_FUNCTIONS(FUNCTION_NAME), &nrm_assimp,
+                               false};
+
+/* Where assimp is missing, it is the attempt to read that says so. */
 bool nrm_assimp_takes_extension(const char *extension) {
     char dotted[32];
     (void)snprintf(dotted, sizeof dotted, ".%s", extension);
-    return extension[0] && aiIsExtensionSupported(dotted);
+    return extension[0] && (!nrm_need_library(&(io_call){0}, &library) ||
+                            nrm_assimp.aiIsExtensionSupported(dotted));
 }
 
 static const char *value_of(const char *json, const char *key) {
@@ -135,6 +139,9 @@ static bool share_vectors(reader *in, attribute_arrays *attribute, size_t width)
 }
 
 bool nrm_assimp_read(reader *in) {
+    if (!nrm_need_library(in->call, &library)) {
+        return false;
+    }
     nrm_source *source = in->source;
     scene_import import = {.in = in};
     choose_name(&import);

@@ -303,6 +303,7 @@ static __attribute__((nonnull)) void order(nrm_sweep *sweep, const uint8_t *kind
     settle_rings(sweep, kinds, &made);
     const uint32_t *tips = sweep->corners;
     _Pragma("GCC unroll 4") for (size_t place = 0, size = sweep->size; place < size; place++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): each is in a ring */
         size_t target = place + (size_t)made.moves[place];
         ordered.tips[target] = tips[place];
         ordered.kinds[target] = made.kinds[place];

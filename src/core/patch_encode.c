@@ -193,12 +193,14 @@ static void write_targets(const encoder *state, bool by_place, uint32_t *targets
     }
 }
 
-static bool is_in_a_row(const nrm_group *groups, size_t count) {
-    size_t consecutive = 0;
-    for (size_t group = 0; group < count; group++) {
-        consecutive += groups[group].consecutive;
+/* The first and the last group may hold the odd vertices at the ends of a strip. */
+static bool is_in_a_row(const uint32_t *positions, size_t owned_groups) {
+    size_t group = 1;
+    while (group + 2 < owned_groups &&
+           positions[(group + 1) * NRM_GROUP] == positions[group * NRM_GROUP] + NRM_GROUP) {
+        group++;
     }
-    return consecutive >= count - count / 8;
+    return group + 2 == owned_groups;
 }
 
 bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangement *points,
@@ -253,7 +255,7 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
                        .face_size = (uint8_t)patch->face_size,
                        .windowed = points->windowed,
                        .has_short_rings = patch->adds_areas && nrm_has_short_rings(points),
-                       .in_a_row = is_in_a_row(groups, group_count),
+                       .in_a_row = is_in_a_row(positions, points->owned_groups),
                        .prefetched = patch->needs_landmarks};
     return true;
 }

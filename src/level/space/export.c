@@ -38,7 +38,7 @@ static void export_leaf(arrays *out, cell *leaf) {
              export_polygon(out, bound->shape, bound->ground));
     }
     leaf->leaf = (uint32_t)level->leaf_count;
-    PUSH(&space->kept, out->leaves, level->leaf_count, result);
+    out->leaves[level->leaf_count++] = result;
     space->summary.air_volume += result.volume;
 }
 
@@ -108,11 +108,11 @@ static void export_portals(arrays *out) {
 
 void nrm_export_tree(nrm_space *space) {
     nrm_level *level = &space->level;
-    arrays out = {.space = space, .nodes = TAKE(&space->kept, space->cell_count, nrm_level_node)};
+    arrays out = {.space = space,
+                  .nodes = TAKE(&space->kept, space->cell_count, nrm_level_node),
+                  .leaves = TAKE(&space->kept, space->cell_count, nrm_level_leaf)};
     export_cell(&out, &space->cells[0]);
-    if (level->leaf_count) {
-        export_portals(&out);
-    }
+    export_portals(&out);
     nrm_set_xyz(level->low, 0, to_world(space, space->box.low));
     nrm_set_xyz(level->high, 0, to_world(space, space->box.high));
     level->nodes = out.nodes;

@@ -93,8 +93,8 @@ static nrm_vector mapped_normal(const scene *world, const scene_texture *map, co
     double uv[2] = {0, 0};
     for (size_t i = 0; i < 3; i++) {
         const size_t vertex = at->vertices[i];
-        nrm_set_xyz(corners[i].normal, 0, scene_vector(world->normals + 3 * vertex));
-        nrm_set_xyz(corners[i].tangent, 0, scene_vector(world->tangents + 4 * vertex));
+        nrm_set_xyz(corners[i].normal, 0, get_floats(world->normals + 3 * vertex));
+        nrm_set_xyz(corners[i].tangent, 0, get_floats(world->tangents + 4 * vertex));
         corners[i].sign = world->tangents[4 * vertex + 3];
         uv[0] += at->weights[i] * world->uvs[2 * vertex];
         uv[1] += at->weights[i] * world->uvs[2 * vertex + 1];
@@ -121,7 +121,7 @@ static inline nrm_vector normal_at(const drawing *shown, size_t triangle, const 
     }
     nrm_vector sum = {0, 0, 0};
     for (size_t i = 0; i < 3; i++) {
-        sum = nrm_add_scaled(sum, scene_vector(world->normals + 3 * (size_t)at->vertices[i]),
+        sum = nrm_add_scaled(sum, get_floats(world->normals + 3 * (size_t)at->vertices[i]),
                              at->weights[i]);
     }
     return unit(sum);

@@ -78,18 +78,8 @@ typedef struct drawing {
     double line_length; /* in the model's units */
 } drawing;
 
-static inline nrm_vector scene_vector(const float *values) {
-    return (nrm_vector){values[0], values[1], values[2]};
-}
-
-static inline void store_scene_vector(float *values, nrm_vector a) {
-    values[0] = (float)a.x;
-    values[1] = (float)a.y;
-    values[2] = (float)a.z;
-}
-
 static inline nrm_vector scene_position(const scene *world, size_t vertex) {
-    return scene_vector(world->positions + 3 * vertex);
+    return get_floats(world->positions + 3 * vertex);
 }
 
 /* Where a point of the model lies in the scene. */

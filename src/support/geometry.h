@@ -15,6 +15,16 @@ static inline void nrm_set_xyz(double *xyz, size_t index, nrm_vector a) {
     xyz[3 * index + 2] = a.z;
 }
 
+static inline nrm_vector get_floats(const float *xyz) {
+    return (nrm_vector){xyz[0], xyz[1], xyz[2]};
+}
+
+static inline void set_floats(float *xyz, nrm_vector a) {
+    xyz[0] = (float)a.x;
+    xyz[1] = (float)a.y;
+    xyz[2] = (float)a.z;
+}
+
 /* a + factor b */
 static inline nrm_vector nrm_add_scaled(nrm_vector a, nrm_vector b, double factor) {
     return nrm_add(a, nrm_scale(b, factor));

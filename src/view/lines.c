@@ -192,9 +192,8 @@ static bool survey_batch(io_call *call, subject *shown, size_t first) {
     }
     for (size_t corner = 0; corner < 3 * batch.face_count; corner++) {
         const size_t vertex = indices[corner];
-        borne_out[vertex] =
-            borne_out[vertex] || nrm_dot(scene_vector(world->normals + 3 * vertex),
-                                         scene_vector(normals + corner / 3 * 3)) > 0;
+        borne_out[vertex] = borne_out[vertex] || nrm_dot(get_floats(world->normals + 3 * vertex),
+                                                         get_floats(normals + corner / 3 * 3)) > 0;
     }
     for (size_t i = 0; i < batch.face_count; i++) {
         shown->area += areas[i];

@@ -149,9 +149,9 @@ static void put_lines(writer *out, const drawing *shown) {
     }
     for (size_t i = 0; packed && i < set->count; i++) {
         const scene_line *line = &set->lines[i];
-        store_scene_vector(packed[i].root, end_of_line(shown, line, 0));
-        store_scene_vector(packed[i].direction, line->direction);
-        store_scene_vector(packed[i].side, line->side);
+        set_floats(packed[i].root, end_of_line(shown, line, 0));
+        set_floats(packed[i].direction, line->direction);
+        set_floats(packed[i].side, line->side);
         memcpy(packed[i].colors[0], &line->root_color, sizeof line->root_color);
         memcpy(packed[i].colors[1], &line->tip_color, sizeof line->tip_color);
     }

@@ -143,7 +143,7 @@ static void fit_cube(subject *result) {
 
 static void store_frame(const nrm_model *model, size_t corner, float tangent[4], float uv[2]) {
     const double *stored = values_at(model, &model->tangents, 4, corner);
-    store_scene_vector(tangent, nrm_direction(nrm_get_xyz(stored, 0)));
+    set_floats(tangent, nrm_direction(nrm_get_xyz(stored, 0)));
     tangent[3] = stored[3] < 0 ? -1 : 1;
     for (size_t i = 0; i < 2; i++) {
         const double coordinate = values_at(model, &model->uvs, 2, corner)[i];
@@ -166,9 +166,8 @@ static bool build_vertices(io_call *call, subject *result) {
     fit_cube(result);
     for (size_t vertex = 0; vertex < world->vertex_count; vertex++) {
         const size_t corner = result->corners[vertex];
-        store_scene_vector(world->positions + 3 * vertex,
-                           scene_point(world, position_at(model, corner)));
-        store_scene_vector(world->normals + 3 * vertex, unit_normal_at(model, corner));
+        set_floats(world->positions + 3 * vertex, scene_point(world, position_at(model, corner)));
+        set_floats(world->normals + 3 * vertex, unit_normal_at(model, corner));
         if (world->tangents) {
             store_frame(model, corner, world->tangents + 4 * vertex, world->uvs + 2 * vertex);
         }

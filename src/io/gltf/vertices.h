@@ -29,16 +29,6 @@ static inline size_t model_corner(const gltf_vertices *vertices, size_t corner) 
     return nrm_triangle_corner(vertices->triangles, vertices->picked[corner / 3], corner % 3);
 }
 
-static inline nrm_vector get_floats(const float *xyz) {
-    return (nrm_vector){xyz[0], xyz[1], xyz[2]};
-}
-
-static inline void set_floats(float *xyz, nrm_vector a) {
-    xyz[0] = (float)a.x;
-    xyz[1] = (float)a.y;
-    xyz[2] = (float)a.z;
-}
-
 static inline nrm_vector direction_or(nrm_vector a, nrm_vector fallback) {
     const nrm_vector direction = nrm_direction(a);
     return nrm_dot(direction, direction) > 0 ? direction : fallback;

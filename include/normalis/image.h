@@ -95,6 +95,10 @@ static inline unsigned nrm_image_quantize(const nrm_image *image, double value) 
 NRM_API void nrm_image_sample(const nrm_image *image, double u, double v, nrm_wrap wrap,
                               double values[4]);
 
+/* The same with a wrap along u and another along v, as an nrm_texture has. */
+NRM_API void nrm_texture_sample(const nrm_image *image, double u, double v, const nrm_wrap wrap[2],
+                                double values[4]);
+
 /* The sRGB transfer function and its inverse, for colours. Normals and heights are linear. */
 NRM_API double nrm_srgb_to_linear(double value);
 NRM_API double nrm_linear_to_srgb(double value);

@@ -39,9 +39,9 @@ NRM_API void nrm_normal_map_set_row(const nrm_image *map, nrm_map_encoding encod
 NRM_API void nrm_normal_map_get(const nrm_image *map, nrm_map_encoding encoding, size_t x, size_t y,
                                 double normal[3]);
 
-/* The same at a point, filtered and then decoded as a shader does: see nrm_image_sample. */
+/* The same at a point, filtered and then decoded as a shader does: see nrm_texture_sample. */
 NRM_API void nrm_normal_map_sample(const nrm_image *map, nrm_map_encoding encoding, double u,
-                                   double v, nrm_wrap wrap, double normal[3]);
+                                   double v, const nrm_wrap wrap[2], double normal[3]);
 
 /* ---- Tangent space ---- */
 

@@ -127,15 +127,20 @@ static double along_row(const nrm_image *image, straddle x, size_t y, unsigned c
                    nrm_image_get(image, x.second, y, channel), x.weight);
 }
 
-void nrm_image_sample(const nrm_image *image, double u, double v, nrm_wrap wrap, double values[4]) {
-    const straddle x = straddle_of(wrapped(u, wrap), image->width, wrap);
-    const straddle y = straddle_of(1 - wrapped(v, wrap), image->height, wrap);
+void nrm_texture_sample(const nrm_image *image, double u, double v, const nrm_wrap wrap[2],
+                        double values[4]) {
+    const straddle x = straddle_of(wrapped(u, wrap[0]), image->width, wrap[0]);
+    const straddle y = straddle_of(1 - wrapped(v, wrap[1]), image->height, wrap[1]);
     const double white = nrm_image_white(image);
     for (unsigned channel = 0; channel < image->channels; channel++) {
         values[channel] = between(along_row(image, x, y.first, channel),
                                   along_row(image, x, y.second, channel), y.weight) /
                           white;
     }
+}
+
+void nrm_image_sample(const nrm_image *image, double u, double v, nrm_wrap wrap, double values[4]) {
+    nrm_texture_sample(image, u, v, (nrm_wrap[2]){wrap, wrap}, values);
 }
 
 double nrm_srgb_to_linear(double value) {

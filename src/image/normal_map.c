@@ -66,8 +66,8 @@ void nrm_normal_map_get(const nrm_image *map, nrm_map_encoding encoding, size_t 
 }
 
 void nrm_normal_map_sample(const nrm_image *map, nrm_map_encoding encoding, double u, double v,
-                           nrm_wrap wrap, double normal[3]) {
+                           const nrm_wrap wrap[2], double normal[3]) {
     double values[4] = {0};
-    nrm_image_sample(map, u, v, wrap, values);
+    nrm_texture_sample(map, u, v, wrap, values);
     decode(map, encoding, values, normal);
 }

@@ -13,7 +13,7 @@ typedef struct scene_color {
 typedef struct scene_texture {
     nrm_image image;  /* without samples if its file could not be used; no range then has it */
     const void *file; /* that it was decoded from; NULL if the image is borrowed */
-    nrm_wrap wrap;
+    nrm_wrap wrap[2];
     nrm_map_encoding encoding;
     bool object_space;
 } scene_texture;

@@ -35,13 +35,14 @@ const scene_texture *nrm_map_of_run(io_call *call, subject *shown, const nrm_run
     const nrm_texture *file = &material->normal_texture;
     scene_texture *map = world->textures;
     while (map < world->textures + world->texture_count &&
-           !(map->file == file->bytes && map->wrap == file->wrap[0])) {
+           !(map->file == file->bytes && memcmp(map->wrap, file->wrap, sizeof map->wrap) == 0)) {
         map++;
     }
     if (map == world->textures + world->texture_count) {
         world->texture_count++;
-        *map = (scene_texture){
-            .file = file->bytes, .wrap = file->wrap[0], .encoding = view->map_encoding};
+        *map = (scene_texture){.file = file->bytes,
+                               .wrap = {file->wrap[0], file->wrap[1]},
+                               .encoding = view->map_encoding};
         decode(call, material, map);
     }
     return map->image.samples ? map : NULL;

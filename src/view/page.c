@@ -113,7 +113,7 @@ static size_t put_textures(writer *out, const scene *world) {
         }
         put_text(out, i ? ",{" : "{");
         put_data(out, "png", png, size);
-        put_format(out, "\"wrap\":%d,\"objectSpace\":%s}", map->wrap,
+        put_format(out, "\"wrap\":[%d,%d],\"objectSpace\":%s}", map->wrap[0], map->wrap[1],
                    map->object_space ? "true" : "false");
         free(png);
         total += size;

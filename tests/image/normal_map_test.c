@@ -74,8 +74,8 @@ Test(normal_map, known_normals_have_their_known_pixels) {
         !memcmp(map.samples, (uint8_t[]){128, 128, 255, 98, 167, 245, 98, 88, 245, 0, 255, 0}, 12));
     cr_expect(fabs(acos(got(&map, (nrm_map_encoding){0}, 0).z) / DEGREES - 0.32) < 0.005);
     double sampled[3];
-    nrm_normal_map_sample(&map, (nrm_map_encoding){.green_down = true}, 0.25, 0.25, NRM_WRAP_CLAMP,
-                          sampled);
+    nrm_normal_map_sample(&map, (nrm_map_encoding){.green_down = true}, 0.25, 0.25,
+                          (nrm_wrap[]){NRM_WRAP_CLAMP, NRM_WRAP_CLAMP}, sampled);
     cr_expect(apart(vector_of(sampled), slope) < 0.4 * DEGREES);
     nrm_image_release(&map);
 }

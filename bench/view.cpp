@@ -98,7 +98,8 @@ bool time_modes(const char *name, const Mesh &mesh, const std::string &only) {
                                                             {"flat", NRM_VIEW_FLAT},
                                                             {"normals", NRM_VIEW_NORMALS},
                                                             {"vertex-lines", NRM_VIEW_VERTEX_LINES},
-                                                            {"face-lines", NRM_VIEW_FACE_LINES},
+                                                            {"mean-lines", NRM_VIEW_MEAN_LINES},
+{"face-lines", NRM_VIEW_FACE_LINES},
                                                             {"tangents", NRM_VIEW_TANGENTS},
                                                             {"faults", NRM_VIEW_FAULTS},
                                                             {"normal-map", NRM_VIEW_NORMAL_MAP}};
@@ -110,7 +111,7 @@ bool time_modes(const char *name, const Mesh &mesh, const std::string &only) {
         const nrm_model model = subject.model(mode);
         nrm_view_options view{};
         view.mode = mode;
-        view.normal_map = &subject.map;
+        view.normal_map = mode == NRM_VIEW_NORMAL_MAP ? &subject.map : nullptr;
         Pixels alone;
         Pixels shared;
         const double one = seconds_to_draw(model, view, 1, alone);
@@ -121,7 +122,7 @@ bool time_modes(const char *name, const Mesh &mesh, const std::string &only) {
         std::printf("%-9s %-13s %9zu %7.0f%% %8.2f %8.1f %7.1f %8.1f %7.1f\n", name, mode_name,
                     faces.face_count, 100 * covered(alone), 1e3 * pass, 1e3 * one, one / pass,
                     1e3 * all, all / pass);
-        met = met && all / pass <= most_passes;
+        met = met && std::max(one, all) / pass <= most_passes;
     }
     return met;
 }
@@ -149,7 +150,7 @@ int run(const std::string &only_mesh, const std::string &only_mode) {
             met = time_modes(name, make(), only_mode) && met;
         }
     }
-    std::printf("Target, at most %.0f passes on all threads: %s\n", most_passes,
+    std::printf("Target, at most %.0f passes on one thread and on all: %s\n", most_passes,
                 met ? "met" : "MISSED");
     return met ? 0 : 1;
 }

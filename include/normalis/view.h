@@ -68,7 +68,8 @@ typedef struct nrm_view_options {
     nrm_map_encoding map_encoding;
     bool object_space; /* of `normal_map`; otherwise it is in tangent space */
 
-    /* For corners that have no stored normal. While `values` is NULL, nrm_normals gives them. */
+    /* For corners that have no stored normal. While `values` is NULL, nrm_normals gives them; but
+     * if there is a normal map, they are those that nrm_bake takes for such a model. */
     nrm_attribute computed_normals;
     nrm_options normals; /* for whatever the core computes; its threads also draw */
     const char *title;   /* what the page and messages call the model, or NULL */
@@ -100,6 +101,9 @@ NRM_API nrm_io_status nrm_view_write(const char *path, const nrm_model *model,
 NRM_API nrm_io_status nrm_view_check(const char *path, const nrm_view_options *view,
                                      const nrm_io_options *options, bool *wants_materials,
                                      nrm_io_error *error);
+
+/* Whether the model has UVs, and a normal map from the options or a material. */
+NRM_API bool nrm_view_has_normal_map(const nrm_model *model, const nrm_view_options *view);
 
 #ifdef __cplusplus
 }

@@ -162,8 +162,10 @@ static int show(const settings *chosen, const nrm_model *model) {
     }
     shading shaded = {0};
     nrm_report computing = {0};
+    const bool lacks = lacks_normals(&shown);
+    const bool as_baked = !asked->recompute && nrm_view_has_normal_map(model, &view);
     const nrm_status computed =
-        lacks_normals(&shown) ? shade(chosen, model, &shaded, &computing) : NRM_OK;
+        lacks && !as_baked ? shade(chosen, model, &shaded, &computing) : NRM_OK;
     int status =
         computed == NRM_OK ? EXIT_SUCCESS : complain_of_status(chosen->input, computed, &computing);
     nrm_view_report report;
@@ -178,7 +180,7 @@ static int show(const settings *chosen, const nrm_model *model) {
     }
     if (status == EXIT_SUCCESS) {
         describe(summary, &report,
-                 !shaded.normals.values ? "stored"
+                 !lacks                 ? "stored"
                  : shown.normals.values ? "stored and computed"
                                         : "computed",
                  seconds_now() - chosen->started);

@@ -3,7 +3,7 @@
 #include "io/model.h"
 #include "support/runs.h"
 
-#include <normalis/tangents.h>
+#include <normalis/split.h>
 
 typedef struct mapper {
     const nrm_model *source;
@@ -123,43 +123,26 @@ static bool take_stored_tangent(const mapper *work, size_t corner, double tangen
     return true;
 }
 
-typedef struct corner_record {
-    double normal[3], uv[2], tangent[4];
-} corner_record;
-
-static nrm_status compute_tangents(const mapper *work, corner_record *records) {
-    const nrm_model *source = work->source;
-    for (size_t corner = 0; corner < work->corner_count; corner++) {
-        const size_t normal = nrm_vector_at(&source->mesh, &work->normals, corner);
-        const size_t uv = nrm_vector_at(&source->mesh, &source->uvs, corner);
-        nrm_set_xyz(records[corner].normal, 0, nrm_get_xyz(work->normals.values, normal));
-        if (uv != NRM_NO_INDEX) {
-            memcpy(records[corner].uv, source->uvs.values + 2 * uv, sizeof records->uv);
-        }
-    }
-    const nrm_tangent_source from = {nrm_input_f64(source->positions),
-                                     nrm_input_strided_f64(records->normal, sizeof *records),
-                                     nrm_input_uv_f64(records->uv, sizeof *records), true, true};
-    return nrm_tangents(
-        &source->mesh, &from,
-        nrm_tangent_output_strided(records->tangent, sizeof *records, NRM_FORMAT_F64),
-        &work->options, NULL);
-}
-
 static nrm_status find_tangents(const mapper *work) {
     mapped_model *mapped = work->mapped;
     const size_t count = 3 * mapped->triangles.mesh.face_count;
-    corner_record *records = calloc(work->corner_count, sizeof *records);
-    mapped->tangents = calloc(count, sizeof records->tangent);
+    const size_t size = 4 * sizeof(double);
+    double *computed = nrm_large_array(work->corner_count, size);
+    mapped->tangents = nrm_large_array(count, size);
+    nrm_model shaded = *work->source;
+    shaded.normals = work->normals;
     const nrm_status status =
-        records && mapped->tangents ? compute_tangents(work, records) : NRM_ERROR_MEMORY;
+        computed && mapped->tangents
+            ? nrm_corner_tangents(&shaded, nrm_tangent_output_strided(computed, 0, NRM_FORMAT_F64),
+                                  &work->options)
+            : NRM_ERROR_MEMORY;
     for (size_t i = 0; status == NRM_OK && i < count; i++) {
         const size_t corner = nrm_triangle_corner(&mapped->triangles, i / 3, i % 3);
         if (!take_stored_tangent(work, corner, mapped->tangents + 4 * i)) {
-            memcpy(mapped->tangents + 4 * i, records[corner].tangent, sizeof records->tangent);
+            memcpy(mapped->tangents + 4 * i, computed + 4 * corner, size);
         }
     }
-    free(records);
+    free(computed);
     return status;
 }
 
@@ -220,6 +203,25 @@ static bool triangulate_on(io_call *call, const mapper *work) {
     return done;
 }
 
+static mapper mapper_for(const nrm_model *source, const nrm_options *threads,
+                         mapped_model *mapped) {
+    return (mapper){.source = source,
+                    .corner_count = nrm_first_corner(&source->mesh, source->mesh.face_count),
+                    .options = angle_options(threads),
+                    .mapped = mapped};
+}
+
+nrm_status nrm_normals_for_maps(const nrm_model *source, const nrm_options *threads,
+                                nrm_attribute *normals) {
+    nrm_model bare = *source;
+    bare.normals = (nrm_attribute){0};
+    mapped_model owner = {0};
+    mapper work = mapper_for(&bare, threads, &owner);
+    const nrm_status status = find_normals(&work);
+    *normals = (nrm_attribute){owner.normals, work.normals.count, owner.normal_indices};
+    return status;
+}
+
 bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
                    const nrm_options *threads, mapped_model *mapped) {
     *mapped = (mapped_model){0};
@@ -234,10 +236,7 @@ bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
                         "the mesh has no UVs (texture coordinates), which a map needs; unwrap it "
                         "in a modelling program, and export it with them");
     }
-    mapper work = {.source = source,
-                   .corner_count = nrm_first_corner(&source->mesh, source->mesh.face_count),
-                   .options = angle_options(threads),
-                   .mapped = mapped};
+    mapper work = mapper_for(source, threads, mapped);
     work.options.fallback[2] = 1;
     if (!triangulate_on(call, &work)) {
         return false;

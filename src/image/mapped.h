@@ -28,6 +28,11 @@ bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
                    const nrm_options *threads, mapped_model *mapped);
 void nrm_release_mapped(mapped_model *mapped);
 
+/* The normals that nrm_map_model gives the corners without one, on the source's own faces, but zero
+ * where they are undefined. The caller frees the values and the indices, after an error too. */
+nrm_status nrm_normals_for_maps(const nrm_model *source, const nrm_options *threads,
+                                nrm_attribute *normals);
+
 /* Weights by angle, on the threads that `threads` names, and takes nothing else from it. */
 static inline nrm_options angle_options(const nrm_options *threads) {
     const nrm_options given = threads ? *threads : (nrm_options){0};

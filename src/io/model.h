@@ -60,6 +60,17 @@ span *nrm_corner_spans(io_call *call, const nrm_model *model);
 /* nrm_model_triangulate, which reports its failure. */
 bool nrm_triangulate(io_call *call, const nrm_model *model, nrm_triangulation *triangles);
 
+/* calloc, for an array that will be filled. NULL only if memory has run out. */
+void *nrm_large_array(size_t count, size_t size);
+
+/* A vector of `width` numbers for each corner in turn, zero where the attribute has none, for the
+ * caller to free. NULL if memory has run out. */
+double *nrm_by_corner(const nrm_mesh *mesh, const nrm_attribute *attribute, size_t width);
+
+/* MikkTSpace's tangent for each corner of a model that has normals and UVs. */
+nrm_status nrm_corner_tangents(const nrm_model *model, nrm_tangent_output tangents,
+                               const nrm_options *options);
+
 /* An attribute as one vector of `width` numbers for each vertex. */
 typedef struct vertex_values {
     const double *values; /* NULL if there is none, or if corners of one vertex disagree */

@@ -1,5 +1,6 @@
 /* Building a model's arrays as a reader finds vertices and faces. */
 #include "source.h"
+#include "model.h"
 
 #include <malloc.h>
 #include <math.h>
@@ -14,6 +15,16 @@ static void advise(void *memory, size_t size, int advice) {
     (void)madvise((char *)memory - before, before + size, advice);
 }
 
+enum { WORTH_HUGE_PAGES = 4 << 20 };
+
+void *nrm_large_array(size_t count, size_t size) {
+    void *items = calloc(count ? count : 1, size);
+    if (items && count * size >= WORTH_HUGE_PAGES) {
+        advise(items, count * size, MADV_HUGEPAGE);
+    }
+    return items;
+}
+
 bool nrm_reserve(reader *in, array *list, size_t count, size_t item_size) {
     if (list->capacity - list->count >= count) {
         return true;
@@ -24,7 +35,7 @@ bool nrm_reserve(reader *in, array *list, size_t count, size_t item_size) {
         nrm_fail_memory(in->call);
         return false;
     }
-    if (capacity * item_size >= 4 << 20) {
+    if (capacity * item_size >= WORTH_HUGE_PAGES) {
         advise(items, malloc_usable_size(items), MADV_HUGEPAGE);
     } else if (!list->count && capacity * item_size >= 1 << 16) {
         advise(items, capacity * item_size, MADV_POPULATE_WRITE);

@@ -1,8 +1,6 @@
 /* Computes the normals and tangents that a model lacks, and merges them with those that it has. */
 #include "attributes.h"
-#include "io/model.h"
-
-#include <normalis/tangents.h>
+#include "image/mapped.h"
 
 #include <stdlib.h>
 
@@ -15,31 +13,26 @@ static bool is_complete(const nrm_model *model, const nrm_attribute *attribute) 
     return complete;
 }
 
-/* A vector for each corner in turn, for the caller to free. NULL after a failure. */
-static double *by_corner(io_call *call, const nrm_model *model, const nrm_attribute *attribute,
-                         size_t width) {
-    double *values = nrm_new_array(call, corner_count(model), width * sizeof *values);
-    for (size_t corner = 0; values && corner < corner_count(model); corner++) {
-        memcpy(values + width * corner, values_at(model, attribute, width, corner),
-               width * sizeof *values);
+/* Gives each corner its stored normal, or else its computed one. */
+static bool overlay(io_call *call, const nrm_attribute *computed, complete_model *result) {
+    nrm_model *model = &result->model;
+    const owned_attribute merged = {nrm_by_corner(&model->mesh, computed, 3),
+                                    nrm_new_array(call, corner_count(model), sizeof(uint32_t))};
+    free(result->normals.values);
+    free(result->normals.indices);
+    result->normals = merged;
+    if (!merged.values || !merged.indices) {
+        return nrm_fail_memory(call);
     }
-    return values;
-}
-
-/* `owned` has a computed vector for each corner. Stored ones replace them, and the result becomes
- * the attribute. */
-static bool overlay(io_call *call, const nrm_model *model, size_t width, owned_attribute *owned,
-                    nrm_attribute *stored) {
-    owned->indices = nrm_new_array(call, corner_count(model), sizeof *owned->indices);
-    for (size_t corner = 0; owned->indices && corner < corner_count(model); corner++) {
-        owned->indices[corner] = (uint32_t)corner;
-        if (nrm_vector_at(&model->mesh, stored, corner) != NRM_NO_INDEX) {
-            memcpy(owned->values + width * corner, values_at(model, stored, width, corner),
-                   width * sizeof *owned->values);
+    for (size_t corner = 0; corner < corner_count(model); corner++) {
+        const size_t stored = nrm_vector_at(&model->mesh, &model->normals, corner);
+        merged.indices[corner] = (uint32_t)corner;
+        if (stored != NRM_NO_INDEX) {
+            nrm_set_xyz(merged.values, corner, nrm_get_xyz(model->normals.values, stored));
         }
     }
-    *stored = (nrm_attribute){owned->values, corner_count(model), owned->indices};
-    return owned->indices;
+    model->normals = (nrm_attribute){merged.values, corner_count(model), merged.indices};
+    return true;
 }
 
 double *nrm_smooth_normals(io_call *call, const nrm_model *model, const nrm_options *options) {
@@ -53,61 +46,61 @@ double *nrm_smooth_normals(io_call *call, const nrm_model *model, const nrm_opti
     return normals;
 }
 
+bool nrm_view_has_normal_map(const nrm_model *model, const nrm_view_options *view) {
+    bool has_map = view && view->normal_map;
+    for (size_t i = 0; i < model->material_count; i++) {
+        has_map = has_map || model->materials[i].normal_texture.bytes;
+    }
+    return has_map && model->uvs.values;
+}
+
 static bool complete_normals(io_call *call, const nrm_view_options *view, complete_model *result) {
     nrm_model *model = &result->model;
     nrm_attribute computed = view->computed_normals;
-    if (!computed.values) {
+    if (!computed.values && nrm_view_has_normal_map(model, view)) {
+        nrm_core_succeeded(call, nrm_normals_for_maps(model, &view->normals, &computed));
+        result->normals =
+            (owned_attribute){(double *)computed.values, (uint32_t *)computed.indices};
+    } else if (!computed.values) {
         result->normals.values = nrm_smooth_normals(call, model, &view->normals);
         computed = (nrm_attribute){result->normals.values, model->mesh.vertex_count, NULL};
     }
-    if (!model->normals.values || !computed.values) {
-        model->normals = computed;
-        return computed.values;
+    if (call->status == NRM_IO_OK && model->normals.values) {
+        return overlay(call, &computed, result);
     }
-    double *values = by_corner(call, model, &computed, 3);
-    free(result->normals.values);
-    result->normals.values = values;
-    return values && overlay(call, model, 3, &result->normals, &model->normals);
+    model->normals = computed;
+    return call->status == NRM_IO_OK;
 }
 
 static bool complete_tangents(io_call *call, const nrm_view_options *view, complete_model *result) {
-    nrm_model *model = &result->model;
-    double *normals = model->normals.indices ? by_corner(call, model, &model->normals, 3) : NULL;
-    double *uvs = model->uvs.indices ? by_corner(call, model, &model->uvs, 2) : NULL;
-    result->tangents.values = nrm_new_array(call, corner_count(model), 4 * sizeof(double));
-    if (call->status == NRM_IO_OK) {
-        const nrm_tangent_source source = {nrm_input_f64(model->positions),
-                                           nrm_input_f64(normals ? normals : model->normals.values),
-                                           nrm_input_uv_f64(uvs ? uvs : model->uvs.values, 0),
-                                           normals, uvs};
-        const nrm_tangent_output tangents =
-            nrm_tangent_output_strided(result->tangents.values, 0, NRM_FORMAT_F64);
-        nrm_core_succeeded(call,
-                           nrm_tangents(&model->mesh, &source, tangents, &view->normals, NULL));
+    const nrm_model *model = &result->model;
+    float *tangents = result->tangents =
+        nrm_new_array(call, corner_count(model), 4 * sizeof(float));
+    if (tangents && !is_complete(model, &model->tangents)) {
+        const nrm_tangent_output output = nrm_tangent_output_strided(tangents, 0, NRM_FORMAT_F32);
+        nrm_core_succeeded(call, nrm_corner_tangents(model, output, &view->normals));
     }
-    free(normals);
-    free(uvs);
-    return call->status == NRM_IO_OK &&
-           overlay(call, model, 4, &result->tangents, &model->tangents);
+    for (size_t corner = 0; tangents && model->tangents.values && corner < corner_count(model);
+         corner++) {
+        if (nrm_vector_at(&model->mesh, &model->tangents, corner) != NRM_NO_INDEX) {
+            const double *stored = values_at(model, &model->tangents, 4, corner);
+            set_floats(tangents + 4 * corner, nrm_direction(nrm_get_xyz(stored, 0)));
+            tangents[4 * corner + 3] = stored[3] < 0 ? -1 : 1;
+        }
+    }
+    return call->status == NRM_IO_OK;
 }
 
 bool nrm_complete_model(io_call *call, const nrm_model *model, const nrm_view_options *view,
                         bool with_tangents, complete_model *result) {
     *result = (complete_model){.model = *model};
     result->model.reversed = NULL;
-    if (!is_complete(model, &model->normals) && !complete_normals(call, view, result)) {
-        return false;
-    }
-    if (!with_tangents || !model->uvs.values) {
-        result->model.tangents = (nrm_attribute){0};
-        return true;
-    }
-    return is_complete(model, &model->tangents) || complete_tangents(call, view, result);
+    return (is_complete(model, &model->normals) || complete_normals(call, view, result)) &&
+           (!with_tangents || !model->uvs.values || complete_tangents(call, view, result));
 }
 
 void nrm_release_complete_model(complete_model *complete) {
     free(complete->normals.values);
     free(complete->normals.indices);
-    free(complete->tangents.values);
-    free(complete->tangents.indices);
+    free(complete->tangents);
 }

@@ -2,8 +2,7 @@
 #ifndef NORMALIS_VIEW_ATTRIBUTES_H
 #define NORMALIS_VIEW_ATTRIBUTES_H
 
-#include "io/call.h"
-#include "support/geometry.h"
+#include "io/model.h"
 
 #include <normalis/view.h>
 
@@ -16,8 +15,9 @@ typedef struct owned_attribute {
 } owned_attribute;
 
 typedef struct complete_model {
-    nrm_model model; /* has tangents only if they were asked for and it has UVs */
-    owned_attribute normals, tangents;
+    nrm_model model;
+    owned_attribute normals;
+    float *tangents; /* xyzw for each corner, if they were asked for and there are UVs */
 } complete_model;
 
 /* Release the result after a failure too. */
@@ -30,7 +30,7 @@ double *nrm_smooth_normals(io_call *call, const nrm_model *model, const nrm_opti
 
 /* Zeroed, and not NULL even if it is empty, unless memory has run out: which it reports. */
 static inline void *nrm_new_array(io_call *call, size_t count, size_t size) {
-    void *array = calloc(count ? count : 1, size);
+    void *array = nrm_large_array(count, size);
     if (!array) {
         nrm_fail_memory(call);
     }

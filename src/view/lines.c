@@ -139,10 +139,10 @@ void nrm_tangent_lines(io_call *call, const subject *shown, line_set *set) {
     thin(call, shown, &list, 3, set);
     for (size_t i = 0; i < list.count; i++) {
         const size_t corner = list.sites[i].number;
-        const double *stored = values_at(model, &model->tangents, 4, corner);
+        const float *stored = shown->complete.tangents + 4 * corner;
         const nrm_vector root = position_at(model, corner);
         const nrm_vector normal = unit_normal_at(model, corner);
-        const nrm_vector tangent = nrm_direction(nrm_get_xyz(stored, 0));
+        const nrm_vector tangent = get_floats(stored);
         const nrm_vector bitangent = nrm_scale(nrm_cross(normal, tangent), stored[3] < 0 ? -1 : 1);
         set->lines[set->count++] = (scene_line){root, tangent, normal, red, red};
         set->lines[set->count++] = (scene_line){root, bitangent, normal, green, green};

@@ -17,24 +17,30 @@ typedef struct builder {
 /* In `newest`, for a vertex that cannot be drawn. */
 static const uint32_t not_finite = UINT32_MAX;
 
-static bool same_values(const nrm_model *model, const nrm_attribute *attribute, size_t width,
-                        size_t a, size_t b) {
+/* For two corners of one vertex. */
+static inline bool same_values(const nrm_model *model, const nrm_attribute *attribute, size_t width,
+                               size_t a, size_t b) {
+    if (!attribute->indices) {
+        return true;
+    }
     const double *first = values_at(model, attribute, width, a);
     const double *second = values_at(model, attribute, width, b);
     return first == second || memcmp(first, second, width * sizeof *first) == 0;
 }
 
-static bool same_corner(const nrm_model *model, size_t a, size_t b) {
-    return same_values(model, &model->normals, 3, a, b) &&
-           (!model->tangents.values || (same_values(model, &model->uvs, 2, a, b) &&
-                                        same_values(model, &model->tangents, 4, a, b)));
+static inline bool same_corner(const builder *work, size_t a, size_t b) {
+    const nrm_model *model = work->model;
+    const float *tangents = work->result->complete.tangents;
+    return (!tangents || memcmp(tangents + 4 * a, tangents + 4 * b, 4 * sizeof *tangents) == 0) &&
+           same_values(model, &model->normals, 3, a, b) &&
+           (!tangents || same_values(model, &model->uvs, 2, a, b));
 }
 
 static inline uint32_t vertex_for(const builder *work, uint32_t original, size_t corner) {
     subject *result = work->result;
     uint32_t link = work->newest[original];
     for (size_t tried = 0; link && tried < MOST_COMPARED; tried++, link = work->older[link - 1]) {
-        if (work->per_vertex || same_corner(work->model, corner, result->corners[link - 1])) {
+        if (work->per_vertex || same_corner(work, corner, result->corners[link - 1])) {
             return link - 1;
         }
     }
@@ -91,11 +97,9 @@ static void add_ranges(io_call *call, const builder *work, bool with_maps) {
 
 static bool build_triangles(io_call *call, subject *result, bool with_maps) {
     const nrm_model *model = &result->complete.model;
-    builder work = {
-        .result = result,
-        .model = model,
-        .per_vertex = !model->normals.indices &&
-                      !(model->tangents.values && (model->tangents.indices || model->uvs.indices))};
+    builder work = {.result = result,
+                    .model = model,
+                    .per_vertex = !model->normals.indices && !result->complete.tangents};
     if (!nrm_triangulate(call, model, &work.triangles)) {
         return false;
     }
@@ -141,10 +145,7 @@ static void fit_cube(subject *result) {
     world->scale = world->scale > 0 ? world->scale : 1;
 }
 
-static void store_frame(const nrm_model *model, size_t corner, float tangent[4], float uv[2]) {
-    const double *stored = values_at(model, &model->tangents, 4, corner);
-    set_floats(tangent, nrm_direction(nrm_get_xyz(stored, 0)));
-    tangent[3] = stored[3] < 0 ? -1 : 1;
+static void store_uv(const nrm_model *model, size_t corner, float uv[2]) {
     for (size_t i = 0; i < 2; i++) {
         const double coordinate = values_at(model, &model->uvs, 2, corner)[i];
         uv[i] = fabs(coordinate) < 1e30 ? (float)coordinate : 0;
@@ -156,7 +157,7 @@ static bool build_vertices(io_call *call, subject *result) {
     scene *world = &result->scene;
     world->positions = nrm_new_array(call, world->vertex_count, 3 * sizeof(float));
     world->normals = nrm_new_array(call, world->vertex_count, 3 * sizeof(float));
-    if (model->tangents.values) {
+    if (result->complete.tangents) {
         world->tangents = nrm_new_array(call, world->vertex_count, 4 * sizeof(float));
         world->uvs = nrm_new_array(call, world->vertex_count, 2 * sizeof(float));
     }
@@ -169,7 +170,9 @@ static bool build_vertices(io_call *call, subject *result) {
         set_floats(world->positions + 3 * vertex, scene_point(world, position_at(model, corner)));
         set_floats(world->normals + 3 * vertex, unit_normal_at(model, corner));
         if (world->tangents) {
-            store_frame(model, corner, world->tangents + 4 * vertex, world->uvs + 2 * vertex);
+            memcpy(world->tangents + 4 * vertex, result->complete.tangents + 4 * corner,
+                   4 * sizeof(float));
+            store_uv(model, corner, world->uvs + 2 * vertex);
         }
     }
     return true;

@@ -36,6 +36,22 @@ Test(view, stored_normals_are_shown_unless_others_are_asked_for) {
                    "v 0 0 3 1 0 0\n");
 }
 
+/* The uneven faces of the tent make weights matter. */
+Test(view, a_map_is_shown_on_the_normals_that_it_was_baked_for) {
+    write_text("low.obj", TENT "vt 0 0\nvt 0 1\nvt .4 0\nvt .4 1\nvt 1 0\nvt 1 1\n"
+                               "f 1/1 2/2 4/4 3/3\nf 3/3 4/4 6/6 5/5\n");
+    expect_success(shell("normalis normals low.obj -o high.obj --flat && "
+                         "normalis bake low.obj high.obj -o map.png --size 64 && "
+                         "normalis view low.obj -o plain.png -s 40 --normal-map map.png"),
+                   "computed normals");
+    expect_success(
+        shell(
+            "for weight in angle area; do normalis view low.obj -o $weight.png -s 40 "
+            "--normal-map map.png --weight $weight; done; cmp area.png plain.png || echo differs"),
+        "differs");
+    expect_same_bytes("plain.png", "angle.png");
+}
+
 Test(view, each_option_changes_the_picture) {
     static const char *const options[] = {"",
                                           "-m flat",

@@ -2,6 +2,7 @@
 #include "maps.h"
 #include "saving.h"
 #include "settings.h"
+#include "src/io/formats.h"
 
 #include <normalis/heightmap.h>
 
@@ -29,11 +30,6 @@ typedef struct request {
 
 /* ---- Arguments ---- */
 
-/* glTF requires it. OBJ does not, but its importers take it for granted. */
-static bool has_y_up(const char *format) {
-    return !strcasecmp(format, "glb") || !strcasecmp(format, "gltf") || !strcasecmp(format, "obj");
-}
-
 static bool refuse_any(const arguments *given, const option_row *rows, const char *purpose) {
     for (; rows->name; rows++) {
         if (text_of(given, rows->name)) {
@@ -47,7 +43,7 @@ static bool refuse_any(const arguments *given, const option_row *rows, const cha
 static const option_row mesh_options[] = {
     {"smooth", 0, NULL, "Give a mesh the heightfield's normals. This is the default."},
     {"flat", 0, NULL, "Give each of a mesh's triangles its own normal."},
-    {"up", 0, "y|z", "The axis of a mesh's heights. Default: y for glTF and OBJ, else z."},
+    {"up", 0, "y|z", "The axis of a mesh's heights. Default: z for STL and DXF, else y."},
     {"encoding", 0, "ascii|little-endian|big-endian",
      "How to store a mesh format that has several."},
     {0},
@@ -66,7 +62,7 @@ static bool parse_output(const arguments *given, request *asked) {
         complain(EXIT_USAGE, "%s; or PNG, for a normal map", error.message);
         return false;
     }
-    int up = !has_y_up(format);
+    int up = nrm_is_cad_format(format); /* as `view` takes it */
     const bool parsed =
         refuse_any(given, encoding_options, "a normal map") && parse_choice(given, "up", &up);
     asked->y_up = up == 0;

@@ -108,6 +108,11 @@ static const file_format *format_called(const char *name) {
     return NULL;
 }
 
+bool nrm_is_cad_format(const char *name) {
+    const file_format *format = format_called(name);
+    return format && format->cad;
+}
+
 static void refuse_name(io_call *call, const char *name, bool known) {
     char names[16 * COUNT_OF(nrm_formats)] = "";
     char *end = names;

@@ -42,4 +42,7 @@ typedef struct file_format {
 extern const file_format nrm_formats[];
 extern const size_t nrm_format_count;
 
+/* Whether a model that is read from the format with this name or extension is `cad`. */
+bool nrm_is_cad_format(const char *name);
+
 #endif

@@ -109,11 +109,11 @@ static void expect_ramp_mesh(const char *name, const char *options, bool y_up) {
 Test(terrain, a_mesh_is_the_right_way_up_for_its_format_and_not_mirrored) {
     expect_ramp_mesh("a.obj", "", true);
     expect_ramp_mesh("b.OBJ", "--flat --up z", false);
-    expect_ramp_mesh("a.ply", "--flat", false);
-    expect_ramp_mesh("b.ply", "--up y --encoding ascii", true);
+    expect_ramp_mesh("a.ply", "--flat", true);
+    expect_ramp_mesh("b.ply", "--up z --encoding ascii", false);
     expect_ramp_mesh("a.dxf", "", false);
     expect_ramp_mesh("a.stl", "", false);
-    expect_ramp_mesh("a.off", "", false);
+    expect_ramp_mesh("a.off", "", true);
     expect_ramp_mesh("a.glb", "", true);
     expect_ramp_mesh("a.gltf", "--flat", true);
     const nrm_model model = load("a.obj");

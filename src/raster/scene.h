@@ -21,6 +21,7 @@ typedef struct scene_texture {
 /* Triangles that are shown or hidden together. */
 typedef struct scene_range {
     size_t first, count;
+    size_t first_corner;          /* of the model */
     const char *name;             /* or NULL */
     const scene_texture *texture; /* one of the scene's, or NULL */
 } scene_range;
@@ -52,6 +53,7 @@ typedef struct scene_line {
      * With zero it always wins. */
     nrm_vector side;
     scene_color root_color, tip_color;
+    uint32_t corner; /* of the model: the line is hidden with the range that has it */
 } scene_line;
 
 typedef struct line_set {

@@ -37,9 +37,10 @@ static void thin(io_call *call, const subject *shown, site_list *list, size_t li
     list->count = set->lines ? kept : 0;
 }
 
-static void add_normal(line_set *set, nrm_vector root, nrm_vector normal) {
+static void add_normal(line_set *set, nrm_vector root, nrm_vector normal, size_t corner) {
     const nrm_vector direction = nrm_direction(normal);
-    set->lines[set->count++] = (scene_line){root, direction, direction, green, red};
+    set->lines[set->count++] =
+        (scene_line){root, direction, direction, green, red, (uint32_t)corner};
 }
 
 /* The scene's vertices would not do: they are also split by UVs, but only for some outputs. */
@@ -47,10 +48,10 @@ void nrm_vertex_lines(io_call *call, const subject *shown, line_set *set) {
     const nrm_model *model = &shown->complete.model;
     vertex_copies copies = nrm_copy_vertices(call, model);
     site_list list = {nrm_new_array(call, copies.count, sizeof(site)), 0};
-    bool *used = nrm_new_array(call, copies.count, sizeof *used);
+    uint32_t *used = nrm_new_array(call, copies.count, sizeof *used); /* a corner, from 1 */
     if (call->status == NRM_IO_OK && list.sites && used) {
         for (size_t corner = 0; corner < corner_count(model); corner++) {
-            used[copies.indices[corner]] = true;
+            used[copies.indices[corner]] = (uint32_t)corner + 1;
         }
         for (size_t vertex = 0; vertex < copies.count; vertex++) {
             if (used[vertex]) {
@@ -63,7 +64,7 @@ void nrm_vertex_lines(io_call *call, const subject *shown, line_set *set) {
     for (size_t i = 0; i < list.count; i++) {
         const size_t vertex = list.sites[i].number;
         add_normal(set, nrm_get_xyz(model->positions, original_of(&copies, vertex)),
-                   nrm_get_xyz(nrm_vector_of(&copies, vertex), 0));
+                   nrm_get_xyz(nrm_vector_of(&copies, vertex), 0), used[vertex] - 1);
     }
     free(used);
     free(list.sites);
@@ -114,7 +115,8 @@ static void centroid_lines(io_call *call, const subject *shown, line_set *set,
     thin(call, shown, &list, 1, set);
     for (size_t i = 0; i < list.count; i++) {
         const size_t face = list.sites[i].number;
-        add_normal(set, centroid_of(model, face), normal_of(call, shown, face));
+        add_normal(set, centroid_of(model, face), normal_of(call, shown, face),
+                   nrm_first_corner(&model->mesh, face));
     }
     free(list.sites);
 }
@@ -138,15 +140,15 @@ void nrm_tangent_lines(io_call *call, const subject *shown, line_set *set) {
     }
     thin(call, shown, &list, 3, set);
     for (size_t i = 0; i < list.count; i++) {
-        const size_t corner = list.sites[i].number;
+        const uint32_t corner = list.sites[i].number;
         const float *stored = shown->complete.tangents + 4 * corner;
         const nrm_vector root = position_at(model, corner);
         const nrm_vector normal = unit_normal_at(model, corner);
         const nrm_vector tangent = get_floats(stored);
         const nrm_vector bitangent = nrm_scale(nrm_cross(normal, tangent), stored[3] < 0 ? -1 : 1);
-        set->lines[set->count++] = (scene_line){root, tangent, normal, red, red};
-        set->lines[set->count++] = (scene_line){root, bitangent, normal, green, green};
-        set->lines[set->count++] = (scene_line){root, normal, normal, blue, blue};
+        set->lines[set->count++] = (scene_line){root, tangent, normal, red, red, corner};
+        set->lines[set->count++] = (scene_line){root, bitangent, normal, green, green, corner};
+        set->lines[set->count++] = (scene_line){root, normal, normal, blue, blue, corner};
     }
     free(list.sites);
 }
@@ -157,19 +159,23 @@ void nrm_fault_lines(io_call *call, const subject *shown, line_set *set) {
     const nrm_model *model = &shown->complete.model;
     bool *faults = nrm_find_faults(call, shown);
     site_list list = {nrm_new_array(call, model->mesh.vertex_count, sizeof(site)), 0};
-    for (size_t vertex = 0; faults && list.sites && vertex < model->mesh.vertex_count; vertex++) {
-        if (faults[vertex]) {
-            add_site(shown, &list, nrm_get_xyz(model->positions, vertex), vertex);
+    for (size_t i = 0; faults && list.sites && i < shown->scene.vertex_count; i++) {
+        const size_t corner = shown->corners[i];
+        bool *unlisted = &faults[vertex_at(&model->mesh, corner)];
+        if (*unlisted) {
+            add_site(shown, &list, position_at(model, corner), corner);
+            *unlisted = false;
         }
     }
     thin(call, shown, &list, 1, set);
     double *outward = list.count ? nrm_smooth_normals(call, model, &shown->view->normals) : NULL;
     for (size_t i = 0; outward && i < list.count; i++) {
-        const size_t vertex = list.sites[i].number;
+        const size_t vertex = vertex_at(&model->mesh, list.sites[i].number);
         set->lines[set->count++] = (scene_line){.root = nrm_get_xyz(model->positions, vertex),
                                                 .direction = nrm_get_xyz(outward, vertex),
                                                 .root_color = yellow,
-                                                .tip_color = yellow};
+                                                .tip_color = yellow,
+                                                .corner = list.sites[i].number};
     }
     free(outward);
     free(list.sites);

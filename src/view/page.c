@@ -17,6 +17,7 @@ static const size_t most_megabytes = 360;
 typedef struct page_line {
     float root[3], direction[3], side[3];
     uint8_t colors[2][4];
+    uint32_t range; /* that it is hidden with, or NRM_NO_INDEX */
 } page_line;
 
 PRINTF_LIKE(2) static void put_format(writer *out, const char *format, ...) {
@@ -141,6 +142,15 @@ static void put_surface(writer *out, const scene *world) {
     put_text(out, "],\n");
 }
 
+static uint32_t range_of_line(const scene *world, const scene_line *line) {
+    size_t low = 0;
+    for (size_t high = world->range_count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(world->ranges[middle].first_corner <= line->corner ? &low : &high) = middle;
+    }
+    return line->corner == NRM_NO_INDEX ? NRM_NO_INDEX : (uint32_t)low;
+}
+
 static void put_lines(writer *out, const drawing *shown) {
     const line_set *set = &shown->lines;
     page_line *packed = calloc(set->count + 1, sizeof *packed);
@@ -152,6 +162,7 @@ static void put_lines(writer *out, const drawing *shown) {
         set_floats(packed[i].root, end_of_line(shown, line, 0));
         set_floats(packed[i].direction, line->direction);
         set_floats(packed[i].side, line->side);
+        packed[i].range = range_of_line(shown->scene, line);
         memcpy(packed[i].colors[0], &line->root_color, sizeof line->root_color);
         memcpy(packed[i].colors[1], &line->tip_color, sizeof line->tip_color);
     }

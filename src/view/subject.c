@@ -83,6 +83,7 @@ static void add_ranges(io_call *call, const builder *work, bool with_maps) {
         if (world->triangle_count > first) {
             world->ranges[world->range_count++] =
                 (scene_range){first, world->triangle_count - first,
+                              nrm_first_corner(&model->mesh, run->first_face),
                               run->object  ? run->object
                               : run->group ? run->group
                                            : run->material,

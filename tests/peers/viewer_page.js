@@ -165,6 +165,30 @@ test("each control changes the picture", () =>
     await changes([["part", () => page.getByLabel(NAMES[0]).uncheck()]], () => page.getByLabel(NAMES[0]).check());
   }));
 
+test("a hidden part takes its lines along, and no others", () =>
+  withPage(["--orbit", "0,0", "--orthographic", "--line-length", "0.05"], async (page) => {
+    // The parts are the upper and the lower half of the ring. Each is asked at a distance from the cut.
+    const halves = async () => {
+      await picture(page);
+      return page.$eval("canvas", (canvas) =>
+        [0, 0.6].map((top) => {
+          const context = new OffscreenCanvas(canvas.width, 0.4 * canvas.height).getContext("2d");
+          context.drawImage(canvas, 0, -top * canvas.height);
+          return new Set(new Uint32Array(context.getImageData(0, 0, canvas.width, 0.4 * canvas.height).data.buffer)).size;
+        }),
+      );
+    };
+    for (const mode of MODES.slice(3, 8)) {
+      await page.selectOption("#mode", mode);
+      const whole = await halves();
+      for (const [i, name] of NAMES.entries()) {
+        await page.getByLabel(name).uncheck();
+        assert.deepEqual(await halves(), whole.map((colors, half) => (half === i ? 1 : colors)), mode);
+        await page.getByLabel(name).check();
+      }
+    }
+  }));
+
 test("names stay text, and only the modes that apply are offered", () =>
   withPage([], async (page) => {
     assert.deepEqual((await page.locator("#part-list label").allTextContents()).map((name) => name.trim()), NAMES);

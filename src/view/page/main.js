@@ -12,7 +12,7 @@ function showFailure(error) {
   element("failure").hidden = false;
 }
 
-// Returns the checkbox of each name. Ranges of one name make one part.
+// Ranges of one name make one part. The result's `hidden` is a new set of names after each change.
 function listParts(scene) {
   const boxes = new Map();
   for (const { name } of scene.ranges.filter((range) => range.name)) {
@@ -26,13 +26,17 @@ function listParts(scene) {
   }
   element("parts").hidden = boxes.size === 0;
   element("parts").open = boxes.size <= 8;
-  return boxes;
+  const parts = { hidden: new Set() };
+  element("part-list").addEventListener("input", () => {
+    parts.hidden = new Set([...boxes.keys()].filter((name) => !boxes.get(name).checked));
+  });
+  return parts;
 }
 
 // Neighbours that look alike are drawn at once, since a model can have very many parts.
-function visibleRanges(scene, boxes) {
+function visibleRanges(scene, parts) {
   const joined = [];
-  for (const range of scene.ranges.filter(({ name }) => boxes.get(name)?.checked ?? true)) {
+  for (const range of scene.ranges.filter(({ name }) => !parts.hidden.has(name))) {
     const last = joined.at(-1);
     if (last?.texture === range.texture && last.first + last.count === range.first) {
       last.count += range.count;
@@ -52,7 +56,7 @@ function fillPanel(scene) {
 }
 
 // Reads the controls, and brings the panel's words up to date with them.
-function readPanel(scene, boxes) {
+function readPanel(scene, parts) {
   const mode = scene.modes[element("mode").selectedIndex];
   const lineLength = mode.lineLength * 2 ** element("length").valueAsNumber;
   const thinned = ` ${counted(mode.lineCount)} of ${counted(mode.unthinnedCount)} lines are shown.`;
@@ -61,7 +65,7 @@ function readPanel(scene, boxes) {
     element("legend").textContent = legend;
   }
   element("length-value").value = mode.lineCount ? (lineLength * scene.scale).toPrecision(3) : "";
-  return { mode, lineLength, ranges: visibleRanges(scene, boxes) };
+  return { mode, lineLength, hiddenParts: parts.hidden, ranges: visibleRanges(scene, parts) };
 }
 
 // Returns whether the key works a control.
@@ -98,7 +102,7 @@ async function start() {
   const scene = JSON.parse(embedded("scene"));
   const canvas = element("picture");
   const camera = new Camera(scene.camera);
-  const boxes = listParts(scene);
+  const parts = listParts(scene);
   fillPanel(scene);
   const gl = canvas.getContext("webgl2", { alpha: false, preserveDrawingBuffer: true });
   if (!gl) {
@@ -110,7 +114,7 @@ async function start() {
     if (canvas.width !== width || canvas.height !== height) {
       Object.assign(canvas, { width, height });
     }
-    renderer.draw({ camera, pixelRatio: devicePixelRatio, ...readPanel(scene, boxes) });
+    renderer.draw({ camera, pixelRatio: devicePixelRatio, ...readPanel(scene, parts) });
     canvas.ariaBusy = "false";
   };
   const redraw = () => {

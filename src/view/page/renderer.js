@@ -1,8 +1,8 @@
 // Draws the scene with WebGL2.
 import { bytesOf, embedded, imageOf } from "./data.js";
 
-// Root, direction and side as floats, then two colours of four bytes.
-const LINE_SIZE = 44;
+// Root, direction and side as floats, two colours of four bytes, and the number of a range.
+const LINE_SIZE = 48;
 
 export class Renderer {
   static async create(gl, scene) {
@@ -15,7 +15,7 @@ export class Renderer {
     this.surfaceProgram = this.link("surface");
     this.lineProgram = this.link("line");
     this.surface = this.loadSurface();
-    this.lines = new Map(scene.modes.map((mode) => [mode, this.loadLines(mode)]));
+    this.lines = this.prepareLines();
     this.textures = images.map((image, i) => image && this.loadTexture(image, scene.textures[i].wrap));
   }
 
@@ -63,18 +63,38 @@ export class Renderer {
     return array;
   }
 
-  loadLines(mode) {
+  prepareLines() {
     const { gl } = this;
     const array = gl.createVertexArray();
     gl.bindVertexArray(array);
-    this.upload(gl.ARRAY_BUFFER, mode.lines);
+    const buffer = gl.createBuffer();
+    gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
     [0, 12, 24, 36, 40].forEach((offset, location) => {
       const isColor = offset >= 36;
       gl.enableVertexAttribArray(location);
       gl.vertexAttribPointer(location, 3, isColor ? gl.UNSIGNED_BYTE : gl.FLOAT, isColor, LINE_SIZE, offset);
       gl.vertexAttribDivisor(location, 1);
     });
-    return array;
+    return { array, buffer };
+  }
+
+  // Loads those of the mode's lines whose parts are shown, unless they are loaded already.
+  loadLines({ mode, hiddenParts }) {
+    const { gl, lines } = this;
+    if (lines.mode === mode && lines.hiddenParts === hiddenParts) {
+      return;
+    }
+    const bytes = bytesOf(mode.lines);
+    const words = new DataView(bytes.buffer);
+    let count = 0;
+    for (let end = LINE_SIZE; end <= bytes.length; end += LINE_SIZE) {
+      if (!hiddenParts.has(this.scene.ranges[words.getUint32(end - 4, true)]?.name)) {
+        bytes.copyWithin(LINE_SIZE * count++, end - LINE_SIZE, end);
+      }
+    }
+    gl.bindBuffer(gl.ARRAY_BUFFER, lines.buffer);
+    gl.bufferData(gl.ARRAY_BUFFER, bytes, gl.STATIC_DRAW);
+    Object.assign(lines, { mode, hiddenParts, count });
   }
 
   loadTexture(image, wrap) {
@@ -138,11 +158,13 @@ export class Renderer {
     gl.uniform1f(uniform("lineLength"), state.lineLength);
     gl.uniform1f(uniform("lineWidth"), state.mode.lineWidth * state.pixelRatio);
     gl.uniform2f(uniform("halfPicture"), gl.drawingBufferWidth / 2, gl.drawingBufferHeight / 2);
-    gl.bindVertexArray(this.lines.get(state.mode));
-    gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, state.mode.lineCount);
+    this.loadLines(state);
+    gl.bindVertexArray(this.lines.array);
+    gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, this.lines.count);
   }
 
-  // The state has a camera, a mode, the ranges to draw, a line length and a pixel ratio.
+  // The state has a camera, a mode, the ranges to draw, the names of hidden parts, a line length
+  // and a pixel ratio.
   draw(state) {
     const { gl } = this;
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);

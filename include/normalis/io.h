@@ -44,6 +44,10 @@ typedef struct nrm_material {
     bool unlit; /* the base colour is shown as it is */
     nrm_texture base_color_texture, emissive_texture;
     nrm_texture normal_texture; /* in tangent space, with green up */
+    /* MOZ_lightmap, on the model's `lightmap_uvs`: this sRGB texture times the intensity multiplies
+     * the base colour. It is read, but not written. */
+    nrm_texture lightmap;
+    double lightmap_intensity;
 } nrm_material;
 
 /* White and opaque, without a name: what a new material starts from. */
@@ -88,14 +92,15 @@ typedef struct nrm_source nrm_source;
 /* A mesh in terms that every format shares. To change a field, point it at an array of your own.
  * A model may also be built from nothing, with a NULL source. */
 typedef struct nrm_model {
-    nrm_mesh mesh;             /* 32-bit indices and offsets, from 0 */
-    const double *positions;   /* xyz */
-    const double *colors;      /* RGBA from 0 to 1 for each vertex, or NULL; NaN: no colour */
-    const double *face_colors; /* likewise for each face */
-    nrm_attribute uvs;         /* uv, with v pointing up the image */
-    nrm_attribute normals;     /* xyz */
-    nrm_attribute tangents;    /* xyz and a sign: bitangent = sign * cross(normal, tangent) */
-    const nrm_run *runs;       /* in the order of their faces; those read start at face 0 */
+    nrm_mesh mesh;              /* 32-bit indices and offsets, from 0 */
+    const double *positions;    /* xyz */
+    const double *colors;       /* RGBA from 0 to 1 for each vertex, or NULL; NaN: no colour */
+    const double *face_colors;  /* likewise for each face */
+    nrm_attribute uvs;          /* uv, with v pointing up the image */
+    nrm_attribute normals;      /* xyz */
+    nrm_attribute tangents;     /* xyz and a sign: bitangent = sign * cross(normal, tangent) */
+    nrm_attribute lightmap_uvs; /* like `uvs`; read with the materials that have a lightmap */
+    const nrm_run *runs;        /* in the order of their faces; those read start at face 0 */
     size_t run_count;
     const nrm_material *materials; /* read only if the options say `with_materials` */
     size_t material_count;

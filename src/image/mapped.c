@@ -179,7 +179,7 @@ static bool assemble(const mapper *work) {
     *model = *source;
     model->mesh = mapped->triangles.mesh;
     model->normals = work->normals;
-    model->tangents = (nrm_attribute){0};
+    model->tangents = model->lightmap_uvs = (nrm_attribute){0};
     model->face_colors = mapped->triangles.faces ? NULL : source->face_colors;
     model->reversed = NULL;
     model->source = NULL;

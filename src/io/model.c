@@ -61,7 +61,8 @@ const char *nrm_model_fault(const nrm_model *model) {
     }
     const char *fault = mesh_fault(&model->mesh);
     if (!fault && !(attribute_fits(&model->mesh, &model->normals) &&
-                    attribute_fits(&model->mesh, &model->uvs))) {
+                    attribute_fits(&model->mesh, &model->uvs) &&
+                    attribute_fits(&model->mesh, &model->lightmap_uvs))) {
         return "its normals or texture coordinates do not match its mesh";
     }
     if (!fault && !attribute_fits(&model->mesh, &model->tangents)) {

@@ -188,6 +188,7 @@ bool nrm_finish_source(reader *in) {
                                 .light_count = source->lights.count,
                                 .source = source};
     return finish_attribute(in, &source->uvs, &source->model.uvs) &&
+           finish_attribute(in, &source->lightmap_uvs, &source->model.lightmap_uvs) &&
            finish_attribute(in, &source->tangents, &source->model.tangents) &&
            finish_attribute(in, &source->normals, &source->model.normals);
 }
@@ -199,13 +200,24 @@ void nrm_free_source(nrm_source *source) {
     for (size_t i = 0; i < source->allocations.count; i++) {
         free(((void **)source->allocations.items)[i]);
     }
-    const array lists[] = {
-        source->allocations,     source->positions,       source->colors,
-        source->indices,         source->face_ends,       source->runs,
-        source->uvs.values,      source->uvs.indices,     source->normals.values,
-        source->normals.indices, source->tangents.values, source->tangents.indices,
-        source->materials,       source->lights,          source->neighbours,
-        source->face_colors};
+    const array lists[] = {source->allocations,
+                           source->positions,
+                           source->colors,
+                           source->indices,
+                           source->face_ends,
+                           source->runs,
+                           source->uvs.values,
+                           source->uvs.indices,
+                           source->normals.values,
+                           source->normals.indices,
+                           source->tangents.values,
+                           source->tangents.indices,
+                           source->materials,
+                           source->lights,
+                           source->neighbours,
+                           source->face_colors,
+                           source->lightmap_uvs.values,
+                           source->lightmap_uvs.indices};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         free(lists[i].items);
     }

@@ -27,7 +27,7 @@ struct nrm_source {
     phrase_list extras; /* what the file holds and a model does not */
 
     array positions, colors, face_colors, indices, face_ends, runs;
-    attribute_arrays uvs, normals, tangents;
+    attribute_arrays uvs, lightmap_uvs, normals, tangents;
     array materials, lights;
     nrm_model model; /* as it was handed out */
 };

@@ -11,9 +11,12 @@ static const json_t *glossy_part(const json_t *material) {
     return extension_in(material, "KHR_materials_pbrSpecularGlossiness");
 }
 
-enum { NORMAL_USE, BASE_COLOR_USE, EMISSIVE_USE, USES };
+enum { NORMAL_USE, BASE_COLOR_USE, EMISSIVE_USE, LIGHTMAP_USE };
 
 static const json_t *use_of(gltf_document *document, const json_t *material, size_t use) {
+    if (use == LIGHTMAP_USE) {
+        return extension_in(material, "MOZ_lightmap");
+    }
     if (use != BASE_COLOR_USE) {
         const char *key = use == NORMAL_USE ? "normalTexture" : "emissiveTexture";
         return nrm_gltf_member(document, material, key, JSON_OBJECT);
@@ -37,10 +40,17 @@ static gltf_mapping mapping_of(gltf_document *document, const json_t *use) {
 /* The normal map comes first, since tangents rest on its coordinates. */
 gltf_mapping nrm_gltf_main_mapping(gltf_document *document, const json_t *material) {
     const json_t *use = NULL;
-    for (size_t i = 0; i < USES && !use; i++) {
+    for (size_t i = 0; i < LIGHTMAP_USE && !use; i++) {
         use = use_of(document, material, i);
     }
     return mapping_of(document, use);
+}
+
+size_t nrm_gltf_lightmap_set(gltf_document *document, const json_t *material) {
+    const json_t *use = use_of(document, material, LIGHTMAP_USE);
+    return use && document->in->call->options.with_materials
+               ? nrm_gltf_size(document, use, "texCoord", 1)
+               : GLTF_NONE;
 }
 
 typedef struct image_slot {
@@ -74,7 +84,7 @@ static nrm_texture read_texture(gltf_document *document, const json_t *material,
     const json_t *images = json_object_get(document->root, "images");
     const size_t image =
         nrm_gltf_index(document, texture, "source", json_object_get(texture, "source"), images);
-    if (image == GLTF_NONE || !same_mapping(&own, &taken)) {
+    if (image == GLTF_NONE || (which != LIGHTMAP_USE && !same_mapping(&own, &taken))) {
         if (texture) {
             nrm_list_phrase(&document->in->source->extras,
                             image == GLTF_NONE ? "textures that need an extension"
@@ -114,6 +124,9 @@ static nrm_material read_material(gltf_document *document, const json_t *json, i
     material.base_color_texture = read_texture(document, json, BASE_COLOR_USE, slots);
     material.emissive_texture = read_texture(document, json, EMISSIVE_USE, slots);
     material.normal_texture = read_texture(document, json, NORMAL_USE, slots);
+    material.lightmap = read_texture(document, json, LIGHTMAP_USE, slots);
+    material.lightmap_intensity =
+        nrm_gltf_number(document, use_of(document, json, LIGHTMAP_USE), "intensity", 1);
     return material;
 }
 

@@ -83,6 +83,10 @@ static void find_attributes(gltf_document *document, const json_t *attributes, g
     found[GLTF_TANGENT] = nrm_gltf_attribute(document, attributes, "TANGENT", 4, 4, count);
     found[GLTF_UV] = nrm_gltf_attribute(document, attributes, uv, 2, 2, count);
     found[GLTF_COLOR] = nrm_gltf_attribute(document, attributes, "COLOR_0", 3, 4, count);
+    if (block->lightmap_set != GLTF_NONE) {
+        (void)snprintf(uv, sizeof uv, "TEXCOORD_%zu", block->lightmap_set);
+        found[GLTF_LIGHTMAP_UV] = nrm_gltf_attribute(document, attributes, uv, 2, 2, count);
+    }
 }
 
 static bool same_member(const json_t *a, const json_t *b, const char *key) {
@@ -106,6 +110,8 @@ static void find_primitive(gltf_document *document, gltf_primitive *primitive, g
     primitive->material =
         nrm_gltf_index(document, json, "material", json_object_get(json, "material"), materials);
     own->mapping = nrm_gltf_main_mapping(document, json_array_get(materials, primitive->material));
+    own->lightmap_set =
+        nrm_gltf_lightmap_set(document, json_array_get(materials, primitive->material));
     const size_t corners =
         own->attributes[GLTF_POSITION].json ? corner_count_of(own, primitive) : 0;
     if (primitive->mode >= GLTF_TRIANGLES && corners >= 3 && sound(document)) {
@@ -129,6 +135,7 @@ static void find_mesh(gltf_document *document, gltf_mesh *mesh) {
         }
         gltf_block *block = &mesh->blocks[mesh->block_count ? mesh->block_count - 1 : 0];
         if (!mesh->block_count || !same_mapping(&own.mapping, &block->mapping) ||
+            own.lightmap_set != block->lightmap_set ||
             !same_member(next->json, next[-1].json, "attributes") ||
             !same_member(next->json, next[-1].json, "targets")) {
             find_attributes(document, json_object_get(next->json, "attributes"), &own);

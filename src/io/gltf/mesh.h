@@ -12,6 +12,7 @@ typedef enum gltf_semantic {
     GLTF_NORMAL,
     GLTF_TANGENT,
     GLTF_UV,
+    GLTF_LIGHTMAP_UV,
     GLTF_COLOR,
     GLTF_SEMANTICS
 } gltf_semantic;
@@ -34,6 +35,7 @@ typedef struct gltf_primitive {
 typedef struct gltf_block {
     gltf_accessor attributes[GLTF_SEMANTICS];
     gltf_mapping mapping;
+    size_t lightmap_set;     /* of texture coordinates, or GLTF_NONE */
     gltf_selection vertices; /* all, unless these use a small share of what others use too */
     const gltf_primitive *primitives;
     size_t primitive_count, triangle_count;
@@ -85,6 +87,9 @@ bool nrm_gltf_place(const gltf_contents *contents, const gltf_mesh *mesh, const 
 
 /* That of the texture whose coordinates a model takes. `material` may be NULL. */
 gltf_mapping nrm_gltf_main_mapping(gltf_document *document, const json_t *material);
+
+/* The texture coordinates of its lightmap; GLTF_NONE if it has none, or materials are not read. */
+size_t nrm_gltf_lightmap_set(gltf_document *document, const json_t *material);
 
 static inline bool same_mapping(const gltf_mapping *a, const gltf_mapping *b) {
     return a->set == b->set && a->rotation == b->rotation && a->offset[0] == b->offset[0] &&

@@ -5,13 +5,16 @@
 #include <normalis/transform.h>
 
 static const size_t widths[GLTF_SEMANTICS] = {
-    [GLTF_POSITION] = 3, [GLTF_NORMAL] = 3, [GLTF_TANGENT] = 4, [GLTF_UV] = 2, [GLTF_COLOR] = 4};
+    [GLTF_POSITION] = 3, [GLTF_NORMAL] = 3,      [GLTF_TANGENT] = 4,
+    [GLTF_UV] = 2,       [GLTF_LIGHTMAP_UV] = 2, [GLTF_COLOR] = 4};
 
 /* NULL for those that a model has only for each vertex. */
 static attribute_arrays *attribute_of(nrm_source *source, gltf_semantic semantic) {
     attribute_arrays *const attributes[GLTF_SEMANTICS] = {[GLTF_NORMAL] = &source->normals,
                                                           [GLTF_TANGENT] = &source->tangents,
-                                                          [GLTF_UV] = &source->uvs};
+                                                          [GLTF_UV] = &source->uvs,
+                                                          [GLTF_LIGHTMAP_UV] =
+                                                              &source->lightmap_uvs};
     return attributes[semantic];
 }
 
@@ -122,8 +125,8 @@ static const double *place_values(const gltf_block *block, gltf_semantic semanti
     if (accessor->json) {
         nrm_gltf_decode(accessor, block->vertices, values, width);
     }
-    if (semantic == GLTF_UV) {
-        map_uvs(map ? &block->mapping : NULL, (double(*)[2])values, count);
+    if (semantic == GLTF_UV || semantic == GLTF_LIGHTMAP_UV) {
+        map_uvs(map && semantic == GLTF_UV ? &block->mapping : NULL, (double(*)[2])values, count);
     } else if (map) {
         move_vectors(map, semantic, values, count);
     }
@@ -142,7 +145,7 @@ static void finish_corners(const gltf_block *block, bool mirrors, size_t count,
         memcpy(corners + i, moved, sizeof moved);
     }
     source->indices.count += count;
-    for (gltf_semantic semantic = GLTF_NORMAL; semantic <= GLTF_UV; semantic++) {
+    for (gltf_semantic semantic = GLTF_NORMAL; semantic <= GLTF_LIGHTMAP_UV; semantic++) {
         array *indices = &attribute_of(source, semantic)->indices;
         for (size_t i = 0; indices->capacity && i < count; i++) {
             ((uint32_t *)indices->items)[indices->count++] =

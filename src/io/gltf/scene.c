@@ -231,7 +231,7 @@ static void note_extras(const gltf_contents *contents) {
             const json_t *attributes = json_object_get(block->primitives->json, "attributes");
             size_t taken = 0;
             for (gltf_semantic semantic = 0; semantic < GLTF_SEMANTICS; semantic++) {
-                taken += block->attributes[semantic].json != NULL;
+                taken += block->attributes[semantic].json && semantic != GLTF_LIGHTMAP_UV;
             }
             if (json_object_size(attributes) > taken) {
                 nrm_list_phrase(extras, "further vertex attributes");

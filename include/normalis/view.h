@@ -6,6 +6,7 @@
 #ifndef NORMALIS_VIEW_H
 #define NORMALIS_VIEW_H
 
+#include <normalis/level.h>
 #include <normalis/normal_map.h>
 
 #ifdef __cplusplus
@@ -13,8 +14,10 @@ extern "C" {
 #endif
 
 typedef enum nrm_view_mode {
-    /* NRM_VIEW_VERTEX_LINES for a file of lines. Otherwise NRM_VIEW_NORMAL_MAP if the options give
-     * a map, and NRM_VIEW_LIT if not. */
+    /* The first that applies: NRM_VIEW_LEAK if there is a leak. For a file of lines,
+     * NRM_VIEW_PORTALS of a level and NRM_VIEW_VERTEX_LINES of anything else. NRM_VIEW_NORMAL_MAP
+     * if the options give a map. NRM_VIEW_COLORS for a level, or a material that is unlit or has a
+     * lightmap. NRM_VIEW_LIT. */
     NRM_VIEW_AUTO = 0,
     NRM_VIEW_LIT,          /* ambient, diffuse and specular light, on the vertex normals */
     NRM_VIEW_FLAT,         /* the same, on each triangle's own normal */
@@ -24,7 +27,11 @@ typedef enum nrm_view_mode {
     NRM_VIEW_FACE_LINES,   /* from each face's centroid along its cross product */
     NRM_VIEW_TANGENTS,     /* tangents red, bitangents green and normals blue; needs UVs */
     NRM_VIEW_FAULTS,       /* back faces magenta, bad normals yellow */
-    NRM_VIEW_NORMAL_MAP    /* lit through a normal map; needs UVs */
+    NRM_VIEW_NORMAL_MAP,   /* lit through a normal map; needs UVs */
+    NRM_VIEW_COLORS,       /* materials, with their textures and lightmaps, and vertex colours */
+    NRM_VIEW_LEAVES,       /* the edges of each of a level's leaves, in a colour of its own */
+    NRM_VIEW_PORTALS,      /* the outline of each of a level's portals */
+    NRM_VIEW_LEAK /* the colours, and over them a level's leak: green indoors, red outside */
 } nrm_view_mode;
 
 typedef enum nrm_up_axis {
@@ -35,10 +42,11 @@ typedef enum nrm_up_axis {
 } nrm_up_axis;
 
 typedef enum nrm_placement {
-    NRM_PLACE_AUTO = 0, /* an orbit at an azimuth of 30 and an elevation of 20 */
+    NRM_PLACE_AUTO = 0, /* an orbit at an azimuth of 30 and an elevation of 20; 50 for a level */
     NRM_PLACE_ORBIT,    /* at the angles, and as near as shows everything */
     NRM_PLACE_EYE,      /* at `eye`, towards the centre of the model's box */
-    NRM_PLACE_EYE_AND_TARGET
+    NRM_PLACE_EYE_AND_TARGET,
+    NRM_PLACE_INSIDE /* an eye in a level's largest leaf, or else in the middle of the model */
 } nrm_placement;
 
 /* Angles are in degrees, and points in the model's coordinates. */
@@ -68,6 +76,11 @@ typedef struct nrm_view_options {
     nrm_map_encoding map_encoding;
     bool object_space; /* of `normal_map`; otherwise it is in tangent space */
 
+    /* What nrm_level_load found in the file that the model was read from, or NULL. From a leaf,
+     * only the groups that it may see are drawn; from outside, only the fronts of faces. */
+    const nrm_level *level;
+    bool unculled; /* draw every group from a leaf too */
+
     /* For corners that have no stored normal. While `values` is NULL, nrm_normals gives them; but
      * if there is a normal map, they are those that nrm_bake takes for such a model. */
     nrm_attribute computed_normals;
@@ -79,7 +92,9 @@ typedef struct nrm_view_report {
     nrm_view_mode mode; /* never NRM_VIEW_AUTO */
     size_t triangles;
     size_t lines, unthinned_lines; /* of that mode */
-    double line_length;
+    double line_length;            /* 0 for a level's lines, which have their own */
+    uint32_t leaf;                 /* that holds a picture's eye, or NRM_LEVEL_OUTSIDE */
+    size_t culled_triangles;       /* which that leaf cannot see */
 } nrm_view_report;
 
 /* ---- Calls. `view`, `options`, `report` and `error` may be NULL. ---- */

@@ -1,7 +1,10 @@
 /* `normalis view`: a mesh's normals as a picture, a web page or lines. */
+#include "maps.h"
 #include "saving.h"
 #include "settings.h"
 #include "shading.h"
+#include "src/io/source.h"
+#include "src/level/format.h"
 
 #include <normalis/view.h>
 
@@ -9,27 +12,34 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static const option_row options[] = {
     {"output", 'o', "OUT",
      "OUT.png is a picture, OUT.html an interactive page with every mode,\nand OUT.obj the lines "
      "alone. '-' is standard output."},
     {"format", 0, "FORMAT", "png, html or obj. Default: by OUT's extension."},
-    {"mode", 'm', "lit|flat|normals|vertex-lines|mean-lines|face-lines|tangents|faults|normal-map",
+    {"mode", 'm',
+     "lit|flat|normals|vertex-lines|mean-lines|face-lines|tangents|faults|normal-map|colors|leaves|"
+     "portals|leak",
      "Light on the vertex normals, or on each triangle's; normals as colour; lines\n"
      "along vertex normals, along their mean on each face, or along its cross\n"
-     "product; tangent frames; back faces and bad normals; light through a map.\n"
-     "Default: lit, or normal-map with --normal-map, or vertex-lines for OBJ."},
+     "product; tangent frames; back faces and bad normals; light through a map;\n"
+     "materials and lightmaps; a level's leaves, portals or leak.\n"
+     "Default: lit; normal-map with --normal-map; colors for a level or unlit glTF;\n"
+     "leak if there is one. For OBJ: vertex-lines, or a level's leak or portals."},
     {"size", 's', "WIDTH[xHEIGHT]", "In pixels. Default: 1024."},
     {"line-length", 0, "LENGTH", "In the mesh's units. Default: about the distance between lines."},
     {"lines", 0, "N", "Thin the lines evenly to at most N, or keep 'all'. Default: 4000."},
+    {"no-cull", 0, NULL, "Draw all of a level, even what the eye's leaf cannot see."},
     {0},
 };
 
 static const option_row camera_options[] = {
     {"orbit", 0, "AZIMUTH,ELEVATION",
-     "Frame the mesh from these angles, in degrees. Default: 30,20."},
+     "Frame the mesh from these angles, in degrees. Default: 30,20; 30,50 for a level."},
     {"eye", 0, "X,Y,Z", "Stand here instead, which may be inside the mesh."},
+    {"inside", 0, NULL, "Stand in a level's largest leaf, or else in the middle of the mesh."},
     {"target", 0, "X,Y,Z", "With --eye, look at this point. Default: the mesh's centre."},
     {"up", 0, "x|y|z", "The axis that points up. Default: y, or z for CAD formats such as STL."},
     {"fov", 0, "DEGREES", "The field of view from top to bottom. Default: 30, or 60 with --eye."},
@@ -63,9 +73,11 @@ static bool parse_camera(const arguments *given, nrm_camera *camera) {
     const bool orbit = text_of(given, "orbit");
     const bool eye = text_of(given, "eye");
     const bool target = text_of(given, "target");
-    if ((orbit && eye) || (target && !eye)) {
-        complain(EXIT_USAGE,
-                 eye ? "only one of --orbit and --eye can be given" : "--target needs --eye");
+    const bool inside = text_of(given, "inside");
+    if (orbit + eye + inside > 1 || (target && !eye)) {
+        complain(EXIT_USAGE, target && !eye
+                                 ? "--target needs --eye"
+                                 : "only one of --orbit, --eye and --inside can be given");
         return false;
     }
     const number_list point = {3, 3, -DBL_MAX, DBL_MAX, "three numbers, such as 1,2.5,-3"};
@@ -78,10 +90,11 @@ static bool parse_camera(const arguments *given, nrm_camera *camera) {
                         parse_choice(given, "up", &up) &&
                         parse_number(given, "fov", 1, 170, "an angle from 1 to 170 degrees",
                                      &camera->field_of_view);
-    camera->placement = target  ? NRM_PLACE_EYE_AND_TARGET
-                        : eye   ? NRM_PLACE_EYE
-                        : orbit ? NRM_PLACE_ORBIT
-                                : NRM_PLACE_AUTO;
+    camera->placement = target   ? NRM_PLACE_EYE_AND_TARGET
+                        : eye    ? NRM_PLACE_EYE
+                        : inside ? NRM_PLACE_INSIDE
+                        : orbit  ? NRM_PLACE_ORBIT
+                                 : NRM_PLACE_AUTO;
     camera->azimuth = angles[0];
     camera->elevation = angles[1];
     camera->up = (nrm_up_axis)(NRM_UP_X + up);
@@ -122,6 +135,7 @@ static bool parse_view(const arguments *given, nrm_view_options *view) {
     view->most_lines = all ? NRM_VIEW_ALL_LINES : (size_t)lines;
     view->map_encoding = (nrm_map_encoding){.green_down = green, .two_channels = channels == 0};
     view->object_space = space;
+    view->unculled = text_of(given, "no-cull");
     if (parsed && space && (channels == 0 || !text_of(given, "normal-map"))) {
         complain(EXIT_USAGE, "--space object needs a --normal-map of three channels");
         return false;
@@ -141,21 +155,37 @@ static bool lacks_normals(const nrm_model *model) {
 static void describe(FILE *summary, const nrm_view_report *report, const char *normals,
                      double seconds) {
     (void)fprintf(summary, "%zu triangles, %s normals, ", report->triangles, normals);
+    if (report->leaf != NRM_LEVEL_OUTSIDE) {
+        (void)fprintf(summary, "%zu drawn from leaf %u, ",
+                      report->triangles - report->culled_triangles, report->leaf);
+    }
     if (report->lines < report->unthinned_lines) {
         (void)fprintf(summary, "%zu of %zu lines (--lines all keeps all), ", report->lines,
                       report->unthinned_lines);
-    } else if (report->line_length > 0) {
+    } else if (report->lines || report->line_length > 0) {
         (void)fprintf(summary, "%zu lines, ", report->lines);
     }
-    if (report->lines) {
+    if (report->lines && report->line_length > 0) {
         (void)fprintf(summary, "line length %.3g, ", report->line_length);
     }
     (void)fprintf(summary, "%.1f ms\n", 1e3 * seconds);
 }
 
+/* A file whose level is unusable is still a mesh. */
+static bool find_level(const char *path, const nrm_model *model, nrm_level *level) {
+    const nrm_source *file = model->source;
+    const char *fault = nrm_level_load(file->bytes, file->size, level);
+    if (fault && memmem(file->bytes, file->size, LEVEL_SIGNATURE, strlen(LEVEL_SIGNATURE))) {
+        warn("%s: it is shown as a plain mesh: %s", path, fault);
+    }
+    return !fault;
+}
+
 static int show(const settings *chosen, const nrm_model *model) {
     const request *asked = chosen->context;
     nrm_view_options view = asked->view;
+    nrm_level level;
+    view.level = model->seamed && find_level(chosen->input, model, &level) ? &level : NULL;
     nrm_model shown = *model;
     if (asked->recompute) {
         shown.normals = shown.tangents = (nrm_attribute){0};
@@ -189,6 +219,14 @@ static int show(const settings *chosen, const nrm_model *model) {
     return status;
 }
 
+/* Only glTF has unlit materials and lightmaps. Reading others' could warn of files that a plain
+ * picture does not need. */
+static bool may_have_own_light(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return !dot || !strcasecmp(dot, ".glb") || !strcasecmp(dot, ".gltf") ||
+           !strcasecmp(dot, ".vrm");
+}
+
 static int run_view(const arguments *given) {
     settings own;
     request asked = {0};
@@ -214,7 +252,10 @@ static int run_view(const arguments *given) {
         return complain(EXIT_FAILURE, "%s", error.message);
     }
     view->normal_map = map_path ? &map : NULL;
-    own.with_materials &= !map_path;
+    const char *format = format_asked(&own);
+    if (view->mode == NRM_VIEW_AUTO && format && !strcasecmp(format, "png")) {
+        own.with_materials &= may_have_own_light(own.input);
+    }
     own.context = &asked;
     const int status = with_surface(&own, own.sharing.weld, show);
     nrm_image_release(&map);
@@ -224,7 +265,7 @@ static int run_view(const arguments *given) {
 const command view_command = {
     .name = "view",
     .synopsis = "IN -o OUT",
-    .help = "Show a mesh's normals: as a picture, an interactive page, or lines.",
+    .help = "Show a mesh's normals, or a level: as a picture, an interactive page, or lines.",
     .least_operands = 1,
     .most_operands = 1,
     .tables = {options, camera_options, map_options, normal_options, weight_options, weld_options,

@@ -3,7 +3,7 @@
 #ifndef NORMALIS_LEVEL_FORMAT_H
 #define NORMALIS_LEVEL_FORMAT_H
 
-#include <normalis/level.h>
+#include "src/support/visibility.h"
 
 #define LEVEL_SIGNATURE "NRMLEVEL"
 
@@ -31,14 +31,6 @@ typedef struct level_header {
 
 static inline size_t padded_to_8(size_t size) {
     return (size + 7) / 8 * 8;
-}
-
-static inline size_t row_words(size_t cluster_count) {
-    return (cluster_count + 63) / 64;
-}
-
-static inline bool has_bit(const uint64_t *row, size_t bit) {
-    return row[bit / 64] >> bit % 64 & 1;
 }
 
 static inline void set_bit(uint64_t *row, size_t bit) {

@@ -124,7 +124,7 @@ void nrm_cover(const band *rows, screen_point a, screen_point b, screen_point c,
     const int64_t top = greatest(least(a.y, least(b.y, c.y)) >> SUBPIXEL_BITS, rows->top);
     const int64_t bottom =
         least(greatest(a.y, greatest(b.y, c.y)) >> SUBPIXEL_BITS, rows->bottom - 1);
-    const int64_t area = (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
+    const int64_t area = doubled_area(a, b, c);
     if (area == 0 || left > right || top > bottom) {
         return;
     }

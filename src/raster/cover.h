@@ -17,6 +17,10 @@ typedef struct screen_point {
     float nearness; /* positive, greater when nearer, and linear across the screen */
 } screen_point;
 
+static inline int64_t doubled_area(screen_point a, screen_point b, screen_point c) {
+    return (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
+}
+
 typedef struct pixel_samples {
     _Alignas(16) float nearness[SAMPLE_COUNT];
     uint32_t owners[SAMPLE_COUNT]; /* 0 where nothing is drawn */

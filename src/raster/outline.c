@@ -8,6 +8,8 @@ enum { PLANE_COUNT = 5 };
 /* Pixels beyond the picture's edges, within which nothing needs to be cut. */
 static const double guard = 64;
 
+static const float nearest_of_all = 1e30F;
+
 /* Its pixel is (x / w, y / w). All four vary linearly along a line in space. */
 typedef struct clip_point {
     double x, y, w;
@@ -35,6 +37,11 @@ projection nrm_projection(const drawing *shown, const camera *view) {
                        .focal_length = (double)view->height / (2 * view->slope)};
     for (unsigned samples = 1; samples < 1 << SAMPLE_COUNT; samples++) {
         seen.subsets[samples] = subset_of(samples);
+    }
+    for (size_t i = 0; i <= TRANSFER_STEPS + 1; i++) {
+        const double step = (double)i / TRANSFER_STEPS;
+        seen.to_linear[i] = (float)nrm_srgb_to_linear(step);
+        seen.root_to_srgb[i] = (float)nrm_linear_to_srgb(step * step);
     }
     return seen;
 }
@@ -179,6 +186,9 @@ size_t nrm_clipped_outline(const projection *seen, size_t primitive,
     }
     for (size_t i = 0; i < count; i++) {
         corners[i] = screen_point_of(seen, polygon[i]);
+        if (primitive >= world->triangle_count && seen->shown.lines.on_top) {
+            corners[i].nearness = nearest_of_all;
+        }
     }
     return count;
 }

@@ -11,6 +11,8 @@
 /* Each of five planes adds at most one corner to a quad; rounding may add as many again. */
 enum { MOST_CORNERS = 16 };
 
+enum { TRANSFER_STEPS = 255 };
+
 typedef struct projected_vertex {
     screen_point point; /* if `outside` is 0 */
     uint32_t outside;   /* a bit for each plane that it lies beyond */
@@ -30,6 +32,8 @@ typedef struct projection {
     double focal_length; /* in pixels */
     projected_vertex *vertices;
     sample_subset subsets[1 << SAMPLE_COUNT]; /* by a bit for each sample */
+    /* To be interpolated, since a power for each sample would take longer than all else. */
+    float to_linear[TRANSFER_STEPS + 2], root_to_srgb[TRANSFER_STEPS + 2];
 } projection;
 
 /* Leaves the vertices to be allocated, and then projected. */

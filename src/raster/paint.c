@@ -32,7 +32,8 @@ static inline double encoded(double linear) {
     return linear < 1 ? sqrt(linear) : 1;
 }
 
-static inline nrm_vector lit(const camera_axes *axes, nrm_vector normal, nrm_vector material) {
+static inline nrm_vector reflected(const camera_axes *axes, nrm_vector normal,
+                                   nrm_vector material) {
     const palette *colors = &nrm_palette;
     const nrm_vector seen = along_axes(axes, normal);
     nrm_vector light = nrm_add_scaled(nrm_scale(colors->ground, 0.5 - 0.5 * seen.y), colors->sky,
@@ -45,7 +46,11 @@ static inline nrm_vector lit(const camera_axes *axes, nrm_vector normal, nrm_vec
     for (int squaring = 0; squaring < 6; squaring++) {
         highlight *= highlight;
     }
-    const nrm_vector sum = nrm_add_scaled(tinted(light, material), colors->gloss, highlight);
+    return nrm_add_scaled(tinted(light, material), colors->gloss, highlight);
+}
+
+static inline nrm_vector lit(const camera_axes *axes, nrm_vector normal, nrm_vector material) {
+    const nrm_vector sum = reflected(axes, normal, material);
     return (nrm_vector){encoded(sum.x), encoded(sum.y), encoded(sum.z)};
 }
 
@@ -88,19 +93,37 @@ static inline hit hit_at(const projection *seen, size_t triangle, double x, doub
     return found;
 }
 
+static inline nrm_vector vector_at(const float *xyz, const hit *at) {
+    nrm_vector sum = {0, 0, 0};
+    for (size_t i = 0; i < 3; i++) {
+        sum = nrm_add_scaled(sum, get_floats(xyz + 3 * (size_t)at->vertices[i]), at->weights[i]);
+    }
+    return sum;
+}
+
+static inline double coordinate_at(const float *uvs, size_t axis, const hit *at) {
+    double sum = 0;
+    for (size_t i = 0; i < 3; i++) {
+        sum += at->weights[i] * uvs[2 * (size_t)at->vertices[i] + axis];
+    }
+    return sum;
+}
+
+static inline const scene_material *material_at(const scene *world, size_t triangle) {
+    return world->ranges[range_at(world, triangle)].material;
+}
+
 static nrm_vector mapped_normal(const scene *world, const scene_texture *map, const hit *at) {
     nrm_frame_corner corners[3];
-    double uv[2] = {0, 0};
     for (size_t i = 0; i < 3; i++) {
         const size_t vertex = at->vertices[i];
         nrm_set_xyz(corners[i].normal, 0, get_floats(world->normals + 3 * vertex));
         nrm_set_xyz(corners[i].tangent, 0, get_floats(world->tangents + 4 * vertex));
         corners[i].sign = world->tangents[4 * vertex + 3];
-        uv[0] += at->weights[i] * world->uvs[2 * vertex];
-        uv[1] += at->weights[i] * world->uvs[2 * vertex + 1];
     }
     double normal[3];
-    nrm_normal_map_sample(&map->image, map->encoding, uv[0], uv[1], map->wrap, normal);
+    nrm_normal_map_sample(&map->image, map->encoding, coordinate_at(world->uvs, 0, at),
+                          coordinate_at(world->uvs, 1, at), map->wrap, normal);
     if (!map->object_space) {
         const nrm_tangent_frame frame =
             nrm_tangent_frame_at(corners, at->weights, NRM_FRAME_MIKKTSPACE);
@@ -115,16 +138,50 @@ static inline nrm_vector normal_at(const drawing *shown, size_t triangle, const 
         return unit(at->area);
     }
     const scene_texture *map =
-        shown->look == LOOK_MAPPED ? world->ranges[range_at(world, triangle)].texture : NULL;
-    if (map) {
-        return mapped_normal(world, map, at);
+        shown->look == LOOK_MAPPED ? material_at(world, triangle)->textures[USE_NORMALS] : NULL;
+    return map ? mapped_normal(world, map, at) : unit(vector_at(world->normals, at));
+}
+
+/* For a value from 0 to 1. */
+static inline double looked_up(const float *table, double value) {
+    const double place = value * TRANSFER_STEPS;
+    const int step = (int)place;
+    return table[step] + (place - step) * (table[step + 1] - table[step]);
+}
+
+static inline nrm_vector textured(const projection *seen, nrm_vector color,
+                                  const scene_texture *texture, const float *uvs, const hit *at) {
+    if (!texture) {
+        return color;
     }
-    nrm_vector sum = {0, 0, 0};
-    for (size_t i = 0; i < 3; i++) {
-        sum = nrm_add_scaled(sum, get_floats(world->normals + 3 * (size_t)at->vertices[i]),
-                             at->weights[i]);
+    double values[4];
+    nrm_texture_sample(&texture->image, coordinate_at(uvs, 0, at), coordinate_at(uvs, 1, at),
+                       texture->wrap, values);
+    const size_t step = texture->image.channels >= 3; /* grey has one value for all three */
+    return tinted(color, (nrm_vector){looked_up(seen->to_linear, values[0]),
+                                      looked_up(seen->to_linear, values[step]),
+                                      looked_up(seen->to_linear, values[2 * step])});
+}
+
+static nrm_vector material_color(const projection *seen, size_t triangle, const hit *at) {
+    const scene *world = seen->shown.scene;
+    const scene_material *material = material_at(world, triangle);
+    const scene_texture *const *textures = material->textures;
+    nrm_vector color = textured(seen, material->color, textures[USE_COLOR], world->uvs, at);
+    if (world->colors) {
+        color = tinted(color, vector_at(world->colors, at));
     }
-    return unit(sum);
+    color =
+        material->takes_light
+            ? reflected(&seen->axes,
+                        nrm_scale(unit(vector_at(world->normals, at)), at->back ? -1 : 1), color)
+            : textured(seen, nrm_scale(color, material->brightness), textures[USE_LIGHTMAP],
+                       world->lightmap_uvs, at);
+    color =
+        nrm_add(color, textured(seen, material->emission, textures[USE_EMISSION], world->uvs, at));
+    return (nrm_vector){looked_up(seen->root_to_srgb, encoded(color.x)),
+                        looked_up(seen->root_to_srgb, encoded(color.y)),
+                        looked_up(seen->root_to_srgb, encoded(color.z))};
 }
 
 static inline nrm_vector surface_color(const projection *seen, size_t triangle, double x,
@@ -132,6 +189,9 @@ static inline nrm_vector surface_color(const projection *seen, size_t triangle, 
     const palette *colors = &nrm_palette;
     const scene_look look = seen->shown.look;
     const hit at = hit_at(seen, triangle, x, y);
+    if (look == LOOK_COLORS) {
+        return material_color(seen, triangle, &at);
+    }
     nrm_vector normal = normal_at(&seen->shown, triangle, &at);
     if (look == LOOK_NORMALS) {
         return nrm_add_scaled((nrm_vector){0.5, 0.5, 0.5}, normal, 0.5);
@@ -197,7 +257,7 @@ static inline nrm_vector samples_color(const projection *seen, const uint32_t *o
                                        unsigned samples, double x, double y) {
     const scene *world = seen->shown.scene;
     const scene_look look = seen->shown.look;
-    const bool smooth = look == LOOK_SMOOTH || look == LOOK_NORMALS || look == LOOK_MUTED;
+    const bool smooth = look != LOOK_FLAT && look != LOOK_FAULTS;
     nrm_vector sum = {0, 0, 0};
     while (samples) {
         const uint32_t owner = owners[__builtin_ctz(samples)];
@@ -215,8 +275,9 @@ static inline nrm_vector samples_color(const projection *seen, const uint32_t *o
 /* A texture has detail within a triangle, so a pixel that one fills is coloured in quarters. */
 static inline nrm_vector pixel_color(const projection *seen, const uint32_t *owners, double x,
                                      double y) {
-    const bool quartered =
-        seen->shown.look == LOOK_MAPPED && samples_of(owners, owners[0]) == (1 << SAMPLE_COUNT) - 1;
+    const scene_look look = seen->shown.look;
+    const bool quartered = (look == LOOK_MAPPED || look == LOOK_COLORS) &&
+                           samples_of(owners, owners[0]) == (1 << SAMPLE_COUNT) - 1;
     const unsigned together = quartered ? SAMPLE_COUNT / 4 : SAMPLE_COUNT;
     nrm_vector sum = {0, 0, 0};
     for (unsigned first = 0; first < SAMPLE_COUNT; first += together) {

@@ -56,8 +56,18 @@ static uint32_t *starts_of(const job *work, size_t chunk) {
     return work->starts + chunk * (work->tall_bin + 3);
 }
 
+/* Since y runs down, a front has a negative area. */
+static inline bool is_back(const screen_point *corners, size_t count) {
+    int64_t area = 0;
+    for (size_t i = 2; i < count; i++) {
+        area += doubled_area(corners[0], corners[i - 1], corners[i]);
+    }
+    return area > 0;
+}
+
 /* Lists those of the primitives that reach a row of the picture, and returns the list's end. */
-static bin_entry *list_visible(const job *work, size_t begin, size_t end, bin_entry *list) {
+static bin_entry *list_visible(const job *work, size_t begin, size_t end, bool fronts_only,
+                               bin_entry *list) {
     const int32_t last_row = (int32_t)work->seen.view.height - 1;
     for (size_t primitive = begin; primitive < end; primitive++) {
         screen_point corners[MOST_CORNERS];
@@ -69,7 +79,7 @@ static bin_entry *list_visible(const job *work, size_t begin, size_t end, bin_en
             top = row < top ? row : top;
             bottom = row > bottom ? row : bottom;
         }
-        if (top <= last_row && bottom >= 0) {
+        if (top <= last_row && bottom >= 0 && !(fronts_only && is_back(corners, count))) {
             *list++ = (bin_entry){(uint16_t)(primitive % CHUNK),
                                   (uint16_t)((top > 0 ? top : 0) / BAND_ROWS),
                                   (uint16_t)((bottom < last_row ? bottom : last_row) / BAND_ROWS)};
@@ -80,7 +90,8 @@ static bin_entry *list_visible(const job *work, size_t begin, size_t end, bin_en
 
 static void bin_chunk(void *context, size_t chunk, size_t worker) {
     const job *work = context;
-    const scene *world = work->seen.shown.scene;
+    const drawing *shown = &work->seen.shown;
+    const scene *world = shown->scene;
     const size_t begin = chunk * CHUNK;
     const size_t end = smaller(begin + CHUNK, work->primitive_count);
     bin_entry *const list = (bin_entry *)(work->scratch + worker * work->scratch_size);
@@ -88,11 +99,16 @@ static void bin_chunk(void *context, size_t chunk, size_t worker) {
     for (size_t i = range_at(world, begin); i < world->range_count && world->ranges[i].first < end;
          i++) {
         const scene_range *range = &world->ranges[i];
-        list_end = list_visible(work, range->first > begin ? range->first : begin,
-                                smaller(range->first + range->count, end), list_end);
+        const bool fronts_only = shown->backs == BACKS_CULLED ||
+                                 (shown->backs == BACKS_BY_MATERIAL && range->material->one_sided);
+        if (!shown->culled || !shown->culled[i]) {
+            list_end =
+                list_visible(work, range->first > begin ? range->first : begin,
+                             smaller(range->first + range->count, end), fronts_only, list_end);
+        }
     }
     list_end = list_visible(work, world->triangle_count > begin ? world->triangle_count : begin,
-                            end, list_end);
+                            end, false, list_end);
 
     uint32_t *starts = starts_of(work, chunk);
     for (const bin_entry *entry = list; entry < list_end; entry++) {

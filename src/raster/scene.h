@@ -11,19 +11,41 @@ typedef struct scene_color {
 } scene_color;
 
 typedef struct scene_texture {
-    nrm_image image;  /* without samples if its file could not be used; no range then has it */
+    nrm_image image;  /* without samples if its file could not be used; no material then has it */
     const void *file; /* that it was decoded from; NULL if the image is borrowed */
+    size_t file_size;
+    bool is_color; /* in sRGB; otherwise it holds normals */
+    bool is_atlas; /* smaller copies of it would mix its charts */
     nrm_wrap wrap[2];
     nrm_map_encoding encoding;
     bool object_space;
 } scene_texture;
 
+/* The page's shaders bind the textures in this order. */
+typedef enum texture_use {
+    USE_NORMALS,
+    USE_COLOR,
+    USE_EMISSION,
+    USE_LIGHTMAP,
+    USE_COUNT
+} texture_use;
+
+/* Colours are linear, and multiply their textures. */
+typedef struct scene_material {
+    nrm_vector color, emission;
+    double brightness; /* of the light that it has of its own, unless it `takes_light` */
+    bool takes_light;  /* from the viewer's lights */
+    bool one_sided;
+    const scene_texture *textures[USE_COUNT]; /* the scene's, or NULL */
+} scene_material;
+
 /* Triangles that are shown or hidden together. */
 typedef struct scene_range {
     size_t first, count;
-    size_t first_corner;          /* of the model */
-    const char *name;             /* or NULL */
-    const scene_texture *texture; /* one of the scene's, or NULL */
+    size_t first_corner;            /* of the model */
+    const char *name;               /* or NULL */
+    const scene_material *material; /* one of the scene's */
+    size_t group;                   /* of a level */
 } scene_range;
 
 /* Positions are moved and scaled into the cube from -1 to 1, where floats are precise enough
@@ -34,7 +56,8 @@ typedef struct scene {
 
     size_t vertex_count;
     float *positions, *normals; /* xyz; a normal has unit length, or is zero */
-    float *tangents, *uvs;      /* xyzw and uv; both or neither are NULL */
+    float *tangents, *colors;   /* xyzw and linear RGB, or NULL. With tangents there are UVs. */
+    float *uvs, *lightmap_uvs;  /* uv, or NULL */
 
     size_t triangle_count;
     uint32_t *indices;
@@ -42,6 +65,8 @@ typedef struct scene {
     /* In rising order. A triangle that is in none of them is not drawn. */
     scene_range *ranges;
     size_t range_count;
+    scene_material *materials;
+    size_t material_count;
     scene_texture *textures;
     size_t texture_count;
 } scene;
@@ -60,6 +85,8 @@ typedef struct line_set {
     scene_line *lines;
     size_t count, unthinned_count;
     double width; /* in pixels */
+    bool fixed;   /* they join given points, so their length is not to be chosen */
+    bool on_top;  /* nothing hides them */
 } line_set;
 
 /* How triangles are coloured. The page's shaders get these numbers. */
@@ -69,8 +96,12 @@ typedef enum scene_look {
     LOOK_NORMALS,
     LOOK_MUTED, /* darker, as a ground for lines */
     LOOK_FAULTS,
-    LOOK_MAPPED /* lit through the range's texture */
+    LOOK_MAPPED, /* lit through the material's normal map */
+    LOOK_COLORS
 } scene_look;
+
+/* Which faces are left out when they are seen from behind. The page gets these numbers too. */
+typedef enum back_rule { BACKS_DRAWN, BACKS_BY_MATERIAL, BACKS_CULLED } back_rule;
 
 /* One way to show a scene. */
 typedef struct drawing {
@@ -78,6 +109,8 @@ typedef struct drawing {
     scene_look look;
     line_set lines;
     double line_length; /* in the model's units */
+    back_rule backs;
+    const bool *culled; /* for each range, or NULL */
 } drawing;
 
 static inline nrm_vector scene_position(const scene *world, size_t vertex) {

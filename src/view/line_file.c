@@ -18,7 +18,7 @@ static void put_end(writer *out, nrm_vector point, scene_color color) {
 
 static void put_lines(writer *out, const void *argument) {
     const drawing *shown = argument;
-    put_text(out, "o normals\n");
+    put_text(out, shown->lines.fixed ? "o level\n" : "o normals\n");
     for (size_t i = 0; i < shown->lines.count && writing(out); i++) {
         const scene_line *line = &shown->lines.lines[i];
         put_end(out, line->root, line->root_color);

@@ -5,6 +5,8 @@
 #include "io/output.h"
 #include "raster/camera.h"
 
+#include <normalis/level.h>
+
 /* A drawing as the page lists it. Its words are written as they are. */
 typedef struct page_mode {
     const char *name, *label, *legend;
@@ -17,6 +19,11 @@ typedef struct page {
     size_t mode_count;
     const char *opening_mode; /* its name */
     camera view;
+    bool flying; /* at first, a drag turns the camera about its eye */
+
+    const nrm_level *level; /* or NULL */
+    camera inside;
+    bool unculled;
 } page;
 
 void nrm_save_page(io_call *call, const page *contents);

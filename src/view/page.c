@@ -2,6 +2,7 @@
  * base64, so no name can close a string or an element, whatever its bytes. */
 #include "outputs.h"
 #include "raster/paint.h"
+#include "support/visibility.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -31,6 +32,10 @@ PRINTF_LIKE(2) static void put_format(writer *out, const char *format, ...) {
 
 static void put_vector(writer *out, const char *before, nrm_vector a, const char *after) {
     put_format(out, "%s%.17g,%.17g,%.17g%s", before, a.x, a.y, a.z, after);
+}
+
+static void put_flag(writer *out, const char *key, bool value) {
+    put_format(out, "\"%s\":%s,", key, value ? "true" : "false");
 }
 
 static void put_data(writer *out, const char *key, const void *bytes, size_t size) {
@@ -65,11 +70,14 @@ static void put_constants(writer *out) {
     put_format(out,
                "const int LOOK_FLAT = %d, LOOK_NORMALS = %d, LOOK_MUTED = %d, LOOK_FAULTS = %d;",
                LOOK_FLAT, LOOK_NORMALS, LOOK_MUTED, LOOK_FAULTS);
+    put_format(out, "const int LOOK_COLORS = %d;", LOOK_COLORS);
     put_format(out, "const float LINE_LIFT = %f;\",\n", LINE_LIFT);
 }
 
-static void put_camera(writer *out, const camera *view) {
-    put_vector(out, "\"camera\":{\"level\":[[", view->level.right, "],");
+static void put_camera(writer *out, const char *key, const camera *view, bool flying) {
+    put_format(out, "\"%s\":{", key);
+    put_flag(out, "flying", flying);
+    put_vector(out, "\"level\":[[", view->level.right, "],");
     put_vector(out, "[", view->level.up, "],");
     put_vector(out, "[", view->level.back, "]],");
     put_vector(out, "\"target\":[", view->target, "],");
@@ -101,26 +109,74 @@ static bool encode_map(const scene_texture *map, void **png, size_t *size) {
     return status == NRM_IO_OK;
 }
 
+/* A browser reads PNG and JPEG itself, but not PGM. Returns the size of the file. */
+static size_t put_image(writer *out, const scene_texture *texture) {
+    const bool usable = texture->image.samples;
+    if (!usable || (texture->is_color && *(const char *)texture->file != 'P')) {
+        put_data(out, "file", usable ? texture->file : NULL, texture->file_size);
+        return usable ? texture->file_size : 0;
+    }
+    void *png = NULL;
+    size_t size = 0;
+    if (texture->is_color ? nrm_image_encode(&texture->image, NULL, &png, &size, NULL) != NRM_IO_OK
+                          : !encode_map(texture, &png, &size)) {
+        nrm_fail_memory(out->call);
+    }
+    put_data(out, "file", png, size);
+    free(png);
+    return size;
+}
+
 /* Returns the size of their files. */
 static size_t put_textures(writer *out, const scene *world) {
     size_t total = 0;
     put_text(out, "\"textures\":[");
     for (size_t i = 0; i < world->texture_count && writing(out); i++) {
-        const scene_texture *map = &world->textures[i];
-        void *png = NULL;
-        size_t size = 0;
-        if (map->image.samples && !encode_map(map, &png, &size)) {
-            nrm_fail_memory(out->call);
-        }
+        const scene_texture *texture = &world->textures[i];
         put_text(out, i ? ",{" : "{");
-        put_data(out, "png", png, size);
-        put_format(out, "\"wrap\":[%d,%d],\"objectSpace\":%s}", map->wrap[0], map->wrap[1],
-                   map->object_space ? "true" : "false");
-        free(png);
-        total += size;
+        total += put_image(out, texture);
+        put_flag(out, "objectSpace", texture->object_space);
+        put_flag(out, "isAtlas", texture->is_atlas);
+        put_format(out, "\"wrap\":[%d,%d]}", texture->wrap[0], texture->wrap[1]);
     }
     put_text(out, "],\n");
     return total;
+}
+
+static void put_materials(writer *out, const scene *world) {
+    put_text(out, "\"materials\":[");
+    for (size_t i = 0; i < world->material_count; i++) {
+        const scene_material *material = &world->materials[i];
+        put_text(out, i ? ",{" : "{");
+        put_vector(out, "\"color\":[", material->color, "],");
+        put_vector(out, "\"emission\":[", material->emission, "],");
+        put_flag(out, "takesLight", material->takes_light);
+        put_flag(out, "oneSided", material->one_sided);
+        put_format(out, "\"brightness\":%.9g,\"textures\":", material->brightness);
+        for (size_t use = 0; use < USE_COUNT; use++) {
+            const scene_texture *texture = material->textures[use];
+            put_format(out, "%c%td", use ? ',' : '[', texture ? texture - world->textures : -1);
+        }
+        put_text(out, "]}");
+    }
+    put_text(out, "],\n");
+}
+
+/* The arrays are as <normalis/level.h> lays them out. */
+static void put_level(writer *out, const page *contents) {
+    const nrm_level *level = contents->level;
+    put_text(out, "\"level\":{");
+    put_camera(out, "inside", &contents->inside, true);
+    put_flag(out, "culls", !contents->unculled);
+    put_data(out, "low", level->low, sizeof level->low);
+    put_data(out, "high", level->high, sizeof level->high);
+    put_data(out, "nodes", level->nodes, level->node_count * sizeof *level->nodes);
+    put_data(out, "leaves", level->leaves, level->leaf_count * sizeof *level->leaves);
+    put_data(out, "groups", level->groups, level->group_count * sizeof *level->groups);
+    put_data(out, "touched", level->touched, level->touched_count * sizeof *level->touched);
+    const size_t row_size = row_words(level->cluster_count) * sizeof *level->rows;
+    put_data(out, "rows", level->rows, level->cluster_count * row_size);
+    put_format(out, "\"rowSize\":%zu},\n", row_size);
 }
 
 static void put_surface(writer *out, const scene *world) {
@@ -129,6 +185,9 @@ static void put_surface(writer *out, const scene *world) {
     put_data(out, "normals", world->normals, 3 * column);
     put_data(out, "tangents", world->tangents, 4 * column);
     put_data(out, "uvs", world->uvs, 2 * column);
+    put_data(out, "lightmapUvs", world->lightmap_uvs, 2 * column);
+    put_data(out, "colors", world->colors, 3 * column);
+    put_vector(out, "\"origin\":[", world->origin, "],");
     put_data(out, "indices", world->indices, 3 * world->triangle_count * sizeof(uint32_t));
     put_format(out, "\"triangleCount\":%zu,\"scale\":%.17g,\"ranges\":[", world->triangle_count,
                world->scale);
@@ -136,8 +195,8 @@ static void put_surface(writer *out, const scene *world) {
         const scene_range *range = &world->ranges[i];
         put_text(out, i ? ",{" : "{");
         put_data(out, "name", range->name, range->name ? strlen(range->name) : 0);
-        put_format(out, "\"first\":%zu,\"count\":%zu,\"texture\":%td}", range->first, range->count,
-                   range->texture ? range->texture - world->textures : -1);
+        put_format(out, "\"first\":%zu,\"count\":%zu,\"material\":%td,\"group\":%zu}", range->first,
+                   range->count, range->material - world->materials, range->group);
     }
     put_text(out, "],\n");
 }
@@ -166,6 +225,8 @@ static void put_lines(writer *out, const drawing *shown) {
         memcpy(packed[i].colors[0], &line->root_color, sizeof line->root_color);
         memcpy(packed[i].colors[1], &line->tip_color, sizeof line->tip_color);
     }
+    put_flag(out, "linesFixed", set->fixed);
+    put_flag(out, "linesOnTop", set->on_top);
     put_data(out, "lines", packed, set->count * sizeof *packed);
     put_format(
         out, "\"lineCount\":%zu,\"unthinnedCount\":%zu,\"lineWidth\":%g,\"lineLength\":%.17g",
@@ -178,10 +239,11 @@ static void put_modes(writer *out, const page *contents) {
     for (size_t i = 0; i < contents->mode_count; i++) {
         const page_mode *mode = &contents->modes[i];
         put_format(
-            out,
-            "%s{\"name\":\"%s\",\"label\":\"%s\",\"legend\":\"%s\",\"look\":%d,\"textured\":%s,",
+            out, "%s{\"name\":\"%s\",\"label\":\"%s\",\"legend\":\"%s\",\"look\":%d,\"backs\":%d,",
             i ? "," : "", mode->name, mode->label, mode->legend, mode->shown.look,
-            mode->shown.look == LOOK_MAPPED ? "true" : "false");
+            mode->shown.backs);
+        put_flag(out, "mapped", mode->shown.look == LOOK_MAPPED);
+        put_flag(out, "needsBacks", mode->shown.look == LOOK_FAULTS);
         put_lines(out, &mode->shown);
         put_text(out, "}");
     }
@@ -190,12 +252,17 @@ static void put_modes(writer *out, const page *contents) {
 
 static size_t size_of_arrays(const page *contents) {
     const scene *world = contents->modes[0].shown.scene;
-    size_t size = world->vertex_count * (world->tangents ? 12 : 6) * sizeof(float) +
-                  3 * world->triangle_count * sizeof(uint32_t);
+    const size_t floats = 6 + (world->tangents ? 4 : 0) + (world->colors ? 3 : 0) +
+                          (world->uvs ? 2 : 0) + (world->lightmap_uvs ? 2 : 0);
+    size_t size =
+        world->vertex_count * floats * sizeof(float) + 3 * world->triangle_count * sizeof(uint32_t);
     for (size_t i = 0; i < contents->mode_count; i++) {
         size += contents->modes[i].shown.lines.count * sizeof(page_line);
     }
-    return size;
+    const nrm_level *level = contents->level;
+    return size + (level ? level->cluster_count * level->cluster_count / 8 +
+                               level->touched_count * sizeof *level->touched
+                         : 0);
 }
 
 static void put_page(writer *out, const void *argument) {
@@ -212,7 +279,11 @@ static void put_page(writer *out, const void *argument) {
     }
     put_data(out, "title", contents->title, strlen(contents->title));
     put_constants(out);
-    put_camera(out, &contents->view);
+    put_camera(out, "camera", &contents->view, contents->flying);
+    if (contents->level) {
+        put_level(out, contents);
+    }
+    put_materials(out, world);
     put_surface(out, world);
     put_modes(out, contents);
     put_text(out, "}");

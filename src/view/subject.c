@@ -11,6 +11,7 @@ typedef struct builder {
     const nrm_model *model;
     nrm_triangulation triangles;
     uint32_t *newest, *older;
+    bool with_uvs, with_lightmap_uvs;
     bool per_vertex; /* no attribute differs between the corners of a vertex */
 } builder;
 
@@ -33,7 +34,8 @@ static inline bool same_corner(const builder *work, size_t a, size_t b) {
     const float *tangents = work->result->complete.tangents;
     return (!tangents || memcmp(tangents + 4 * a, tangents + 4 * b, 4 * sizeof *tangents) == 0) &&
            same_values(model, &model->normals, 3, a, b) &&
-           (!tangents || same_values(model, &model->uvs, 2, a, b));
+           (!work->with_uvs || same_values(model, &model->uvs, 2, a, b)) &&
+           (!work->with_lightmap_uvs || same_values(model, &model->lightmap_uvs, 2, a, b));
 }
 
 static inline uint32_t vertex_for(const builder *work, uint32_t original, size_t corner) {
@@ -71,24 +73,47 @@ static size_t add_triangles(const builder *work, size_t triangle, size_t end_fac
     return triangle;
 }
 
-static void add_ranges(io_call *call, const builder *work, bool with_maps) {
-    const nrm_model *model = work->model;
+/* A run becomes a range for each of a level's groups that it reaches into. A level's nodes are its
+ * groups, so its parts are its materials. */
+static size_t add_run(const builder *work, size_t triangle, const nrm_run *run, size_t end_face,
+                      size_t *group) {
+    const nrm_level *level = work->result->view->level;
     scene *world = &work->result->scene;
-    size_t triangle = 0;
-    for (size_t i = 0; i <= model->run_count; i++) {
-        const nrm_run *run = i ? &model->runs[i - 1] : &(const nrm_run){0};
-        const size_t first = world->triangle_count;
-        triangle = add_triangles(work, triangle,
-                                 i < model->run_count ? model->runs[i].first_face : SIZE_MAX);
-        if (world->triangle_count > first) {
-            world->ranges[world->range_count++] =
-                (scene_range){first, world->triangle_count - first,
-                              nrm_first_corner(&model->mesh, run->first_face),
-                              run->object  ? run->object
-                              : run->group ? run->group
-                                           : run->material,
-                              with_maps ? nrm_map_of_run(call, work->result, run) : NULL};
+    const char *part = run->object ? run->object : run->group;
+    for (size_t face = run->first_face; face < end_face;) {
+        size_t end = end_face;
+        if (level) {
+            while (face >= (end = (size_t)level->groups[*group].faces.first +
+                                  level->groups[*group].faces.count)) {
+                ++*group;
+            }
+            end = end < end_face ? end : end_face;
         }
+        const size_t first = world->triangle_count;
+        triangle = add_triangles(work, triangle, end);
+        if (world->triangle_count > first) {
+            world->ranges[world->range_count++] = (scene_range){
+                first,
+                world->triangle_count - first,
+                nrm_first_corner(&work->model->mesh, face),
+                part && !level ? part : run->material,
+                world->materials + (nrm_material_of(work->model, run) ? run->material_number : 0),
+                *group};
+        }
+        face = end;
+    }
+    return triangle;
+}
+
+static void add_ranges(io_call *call, const builder *work) {
+    const nrm_model *model = work->model;
+    const scene *world = &work->result->scene;
+    size_t triangle = 0;
+    size_t group = 0;
+    for (size_t i = 0; i <= model->run_count; i++) {
+        triangle = add_run(
+            work, triangle, i ? &model->runs[i - 1] : &(const nrm_run){0},
+            i < model->run_count ? model->runs[i].first_face : model->mesh.face_count, &group);
     }
     if (world->triangle_count < triangle) {
         nrm_warn(call, "%zu triangles are not drawn, since a position of each is not finite",
@@ -96,11 +121,20 @@ static void add_ranges(io_call *call, const builder *work, bool with_maps) {
     }
 }
 
-static bool build_triangles(io_call *call, subject *result, bool with_maps) {
+static bool uses_uvs(const nrm_model *model, needs wanted) {
+    return model->uvs.values && (wanted.tangents || wanted.colors);
+}
+
+static bool build_triangles(io_call *call, subject *result, needs wanted) {
     const nrm_model *model = &result->complete.model;
+    const nrm_level *level = result->view->level;
     builder work = {.result = result,
                     .model = model,
-                    .per_vertex = !model->normals.indices && !result->complete.tangents};
+                    .with_uvs = uses_uvs(model, wanted),
+                    .with_lightmap_uvs = wanted.colors};
+    work.per_vertex = !model->normals.indices && !result->complete.tangents &&
+                      !(work.with_uvs && model->uvs.indices) &&
+                      !(work.with_lightmap_uvs && model->lightmap_uvs.indices);
     if (!nrm_triangulate(call, model, &work.triangles)) {
         return false;
     }
@@ -114,16 +148,15 @@ static bool build_triangles(io_call *call, subject *result, bool with_maps) {
         result->corners = nrm_new_array(call, most_vertices, sizeof *result->corners);
         result->scene.indices =
             nrm_new_array(call, work.triangles.mesh.face_count, 3 * sizeof(uint32_t));
-        result->scene.ranges = nrm_new_array(call, model->run_count + 1, sizeof(scene_range));
-        result->scene.textures =
-            nrm_new_array(call, model->material_count + 1, sizeof(scene_texture));
+        result->scene.ranges = nrm_new_array(
+            call, model->run_count + 1 + (level ? level->group_count : 0), sizeof(scene_range));
     }
     if (call->status == NRM_IO_OK) {
         for (size_t vertex = 0; vertex < model->mesh.vertex_count; vertex++) {
             work.newest[vertex] =
                 nrm_is_finite(nrm_get_xyz(model->positions, vertex)) ? 0 : not_finite;
         }
-        add_ranges(call, &work, with_maps);
+        add_ranges(call, &work);
     }
     free(work.newest);
     free(work.older);
@@ -146,22 +179,39 @@ static void fit_cube(subject *result) {
     world->scale = world->scale > 0 ? world->scale : 1;
 }
 
-static void store_uv(const nrm_model *model, size_t corner, float uv[2]) {
-    for (size_t i = 0; i < 2; i++) {
-        const double coordinate = values_at(model, &model->uvs, 2, corner)[i];
-        uv[i] = fabs(coordinate) < 1e30 ? (float)coordinate : 0;
+/* For each of the scene's vertices. */
+static float *uvs_of(io_call *call, const subject *shown, const nrm_attribute *attribute) {
+    float *uvs = nrm_new_array(call, shown->scene.vertex_count, 2 * sizeof *uvs);
+    for (size_t i = 0; uvs && i < 2 * shown->scene.vertex_count; i++) {
+        const double coordinate =
+            values_at(&shown->complete.model, attribute, 2, shown->corners[i / 2])[i % 2];
+        uvs[i] = fabs(coordinate) < 1e30 ? (float)coordinate : 0;
     }
+    return uvs;
 }
 
-static bool build_vertices(io_call *call, subject *result) {
+static float *colors_of(io_call *call, const subject *shown) {
+    const nrm_model *model = &shown->complete.model;
+    float *colors = nrm_new_array(call, shown->scene.vertex_count, 3 * sizeof *colors);
+    for (size_t i = 0; colors && i < 3 * shown->scene.vertex_count; i++) {
+        const size_t original = vertex_at(&model->mesh, shown->corners[i / 3]);
+        colors[i] = (float)bounded(model->colors[4 * original + i % 3], 1);
+    }
+    return colors;
+}
+
+static bool build_vertices(io_call *call, subject *result, needs wanted) {
     const nrm_model *model = &result->complete.model;
+    const float *tangents = result->complete.tangents;
     scene *world = &result->scene;
     world->positions = nrm_new_array(call, world->vertex_count, 3 * sizeof(float));
     world->normals = nrm_new_array(call, world->vertex_count, 3 * sizeof(float));
-    if (result->complete.tangents) {
-        world->tangents = nrm_new_array(call, world->vertex_count, 4 * sizeof(float));
-        world->uvs = nrm_new_array(call, world->vertex_count, 2 * sizeof(float));
-    }
+    world->tangents = tangents ? nrm_new_array(call, world->vertex_count, 4 * sizeof(float)) : NULL;
+    world->uvs = uses_uvs(model, wanted) ? uvs_of(call, result, &model->uvs) : NULL;
+    world->lightmap_uvs = wanted.colors && model->lightmap_uvs.values
+                              ? uvs_of(call, result, &model->lightmap_uvs)
+                              : NULL;
+    world->colors = wanted.colors && model->colors ? colors_of(call, result) : NULL;
     if (call->status != NRM_IO_OK) {
         return false;
     }
@@ -171,9 +221,7 @@ static bool build_vertices(io_call *call, subject *result) {
         set_floats(world->positions + 3 * vertex, scene_point(world, position_at(model, corner)));
         set_floats(world->normals + 3 * vertex, unit_normal_at(model, corner));
         if (world->tangents) {
-            memcpy(world->tangents + 4 * vertex, result->complete.tangents + 4 * corner,
-                   4 * sizeof(float));
-            store_uv(model, corner, world->uvs + 2 * vertex);
+            memcpy(world->tangents + 4 * vertex, tangents + 4 * corner, 4 * sizeof *tangents);
         }
     }
     return true;
@@ -183,20 +231,21 @@ bool nrm_prepare_subject(io_call *call, const nrm_model *model, const nrm_view_o
                          needs wanted, subject *result) {
     *result = (subject){.view = view};
     return nrm_complete_model(call, model, view, wanted.tangents, &result->complete) &&
-           build_triangles(call, result, wanted.maps && model->uvs.values) &&
-           build_vertices(call, result);
+           nrm_prepare_materials(call, result, wanted) && build_triangles(call, result, wanted) &&
+           build_vertices(call, result, wanted);
 }
 
 void nrm_release_subject(subject *shown) {
     scene *world = &shown->scene;
-    nrm_release_maps(shown);
+    nrm_release_materials(shown);
     free(world->positions);
     free(world->normals);
     free(world->tangents);
+    free(world->colors);
     free(world->uvs);
+    free(world->lightmap_uvs);
     free(world->indices);
     free(world->ranges);
-    free(world->textures);
     free(shown->corners);
     free(shown->borne_out);
     nrm_release_complete_model(&shown->complete);

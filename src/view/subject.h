@@ -18,7 +18,7 @@ typedef struct subject {
 
 /* What only some modes use. */
 typedef struct needs {
-    bool tangents, maps;
+    bool tangents, maps, colors, level;
 } needs;
 
 /* Leaves out triangles with a position that is not finite. The subject borrows the model and the
@@ -27,9 +27,13 @@ bool nrm_prepare_subject(io_call *call, const nrm_model *model, const nrm_view_o
                          needs wanted, subject *result);
 void nrm_release_subject(subject *shown);
 
-/* Where a run's normal map is kept in the scene, or NULL if it has none. The first run to need one
- * of the model's images decodes it. */
-const scene_texture *nrm_map_of_run(io_call *call, subject *shown, const nrm_run *run);
-void nrm_release_maps(subject *shown);
+/* The scene's materials are numbered as the model's runs number them, so the first is plain. */
+bool nrm_prepare_materials(io_call *call, subject *shown, needs wanted);
+void nrm_release_materials(subject *shown);
+
+/* From 0 to `most`. NaN gives `most`, so a vertex without a colour is white. */
+static inline double bounded(double value, double most) {
+    return value < most ? nrm_larger(value, 0) : most;
+}
 
 #endif

@@ -2,6 +2,7 @@
 #include "aim.h"
 #include "image/codecs.h"
 #include "io/model.h"
+#include "level.h"
 #include "modes.h"
 #include "outputs.h"
 #include "raster/raster.h"
@@ -44,9 +45,9 @@ static void fill_defaults(request *asked) {
     view->height = view->height ? view->height : DEFAULT_SIDE;
     view->most_lines = view->most_lines ? view->most_lines : DEFAULT_MOST_LINES;
     if (view->mode == NRM_VIEW_AUTO) {
-        view->mode = asked->kind == OUTPUT_OBJ ? NRM_VIEW_VERTEX_LINES
-                     : view->normal_map        ? NRM_VIEW_NORMAL_MAP
-                                               : NRM_VIEW_LIT;
+        const bool readable = asked->model && !nrm_model_fault(asked->model);
+        view->mode =
+            nrm_default_mode(readable ? asked->model : NULL, view, asked->kind == OUTPUT_OBJ);
     }
     /* What is shown is directions, for a model's own winding and UVs, and nothing where none is. */
     nrm_options *core = &view->normals;
@@ -61,7 +62,7 @@ static const char *options_fault(const request *asked) {
     }
     if (asked->kind == OUTPUT_OBJ && !nrm_view_modes[view->mode].make_lines) {
         return "OBJ holds only lines, so the mode must be vertex-lines, mean-lines, face-lines, "
-               "tangents or faults";
+               "tangents, faults, leaves, portals or leak";
     }
     if (!isfinite(view->line_length) || view->line_length < 0) {
         return "the line length must be finite, and not negative";
@@ -86,6 +87,12 @@ static bool check_model(io_call *call, const request *asked) {
     if (!nrm_check_model(call, asked->model)) {
         return false;
     }
+    const nrm_level *level = asked->view.level;
+    if (level && level->face_count != asked->model->mesh.face_count) {
+        return nrm_fail(call, NRM_IO_ERROR_CONTENT,
+                        "the level was compiled for %zu faces, but the model has %zu",
+                        level->face_count, asked->model->mesh.face_count);
+    }
     nrm_model computed = *asked->model;
     computed.normals = asked->view.computed_normals;
     return (!computed.normals.values || nrm_check_model(call, &computed)) &&
@@ -94,12 +101,11 @@ static bool check_model(io_call *call, const request *asked) {
 }
 
 static needs needs_of(const request *asked) {
-    return asked->kind == OUTPUT_HTML ? (needs){true, true}
+    return asked->kind == OUTPUT_HTML ? (needs){.tangents = true, .maps = true, .colors = true}
                                       : nrm_view_modes[asked->view.mode].needs;
 }
 
-static bool draw_picture(io_call *call, const request *asked, const drawing *shown,
-                         nrm_image *picture) {
+static bool draw_picture(io_call *call, request *asked, const drawing *shown, nrm_image *picture) {
     camera view;
     if (!nrm_aim(call, &asked->view, shown, &view)) {
         return false;
@@ -110,16 +116,32 @@ static bool draw_picture(io_call *call, const request *asked, const drawing *sho
     /* A larger picture is the same picture in more detail. */
     drawing scaled = *shown;
     scaled.lines.width *= fmax(1, fmin((double)view.width, (double)view.height) / DEFAULT_SIDE);
-    return nrm_rasterize(call, &scaled, &view, &asked->view.normals, picture->samples);
+    bool *culled =
+        asked->view.level ? nrm_new_array(call, shown->scene->range_count, sizeof *culled) : NULL;
+    if (culled) {
+        nrm_cull(&asked->view, &view, culled, &scaled, &asked->report);
+    }
+    const bool drawn = call->status == NRM_IO_OK &&
+                       nrm_rasterize(call, &scaled, &view, &asked->view.normals, picture->samples);
+    free(culled);
+    return drawn;
 }
 
 static void write_page(io_call *call, const char *path, const request *asked, subject *whole,
                        const drawing *opening) {
     page_mode modes[MODE_END];
-    page contents = {
-        .title = call->path, .modes = modes, .opening_mode = nrm_view_modes[asked->view.mode].name};
-    bool made = nrm_aim(call, &asked->view, opening, &contents.view);
-    for (nrm_view_mode mode = NRM_VIEW_LIT; made && mode <= NRM_VIEW_NORMAL_MAP; mode++) {
+    page contents = {.title = call->path,
+                     .modes = modes,
+                     .level = asked->view.level,
+                     .unculled = asked->view.unculled,
+                     .flying = asked->view.camera.placement == NRM_PLACE_INSIDE ||
+                               (asked->view.level && asked->view.camera.placement >= NRM_PLACE_EYE),
+                     .opening_mode = nrm_view_modes[asked->view.mode].name};
+    nrm_view_options indoors = asked->view;
+    indoors.camera = (nrm_camera){.placement = NRM_PLACE_INSIDE, .up = asked->view.camera.up};
+    bool made = nrm_aim(call, &asked->view, opening, &contents.view) &&
+                nrm_aim(call, &indoors, opening, &contents.inside);
+    for (nrm_view_mode mode = NRM_VIEW_LIT; made && (size_t)mode < MODE_END; mode++) {
         if (!nrm_mode_obstacle(whole, mode)) {
             const view_mode *row = &nrm_view_modes[mode];
             page_mode *added = &modes[contents.mode_count++];
@@ -138,7 +160,7 @@ static void write_page(io_call *call, const char *path, const request *asked, su
     }
 }
 
-static void deliver(io_call *call, const char *path, const request *asked, subject *whole,
+static void deliver(io_call *call, const char *path, request *asked, subject *whole,
                     const drawing *shown) {
     nrm_image picture = {0};
     if (asked->picture) {
@@ -177,10 +199,14 @@ static void show(io_call *call, void *argument) {
     drawing shown = {0};
     if (nrm_prepare_subject(call, asked->model, &asked->view, needs_of(asked), &whole) &&
         nrm_make_drawing(call, &whole, asked->view.mode, &shown)) {
+        asked->report = (nrm_view_report){asked->view.mode,
+                                          whole.scene.triangle_count,
+                                          shown.lines.count,
+                                          shown.lines.unthinned_count,
+                                          shown.lines.fixed ? 0 : shown.line_length,
+                                          NRM_LEVEL_OUTSIDE,
+                                          0};
         deliver(call, path, asked, &whole, &shown);
-        asked->report =
-            (nrm_view_report){asked->view.mode, whole.scene.triangle_count, shown.lines.count,
-                              shown.lines.unthinned_count, shown.line_length};
     }
     free(shown.lines.lines);
     nrm_release_subject(&whole);
@@ -230,7 +256,8 @@ nrm_io_status nrm_view_check(const char *path, const nrm_view_options *view,
     request asked = request_for(NULL, view);
     const nrm_io_status status = nrm_run_call(check_request, &asked, path, options, error);
     if (wants_materials) {
-        *wants_materials = status == NRM_IO_OK && needs_of(&asked).maps && !asked.view.normal_map;
+        const needs wanted = status == NRM_IO_OK ? needs_of(&asked) : (needs){0};
+        *wants_materials = wanted.colors || (wanted.maps && !asked.view.normal_map);
     }
     return status;
 }

@@ -10,8 +10,8 @@ export class Camera {
     this.reset();
   }
 
-  reset() {
-    Object.assign(this, this.start);
+  reset(place = this.start) {
+    Object.assign(this, place);
   }
 
   // Right, up and back.
@@ -48,6 +48,20 @@ export class Camera {
     this.elevation = clamp(this.elevation + up, -Math.PI / 2, Math.PI / 2);
   }
 
+  // Turns about the eye.
+  look(right, up) {
+    const eye = this.eye();
+    this.orbit(right, up);
+    this.target = addScaled(eye, this.axes()[2], -this.distance);
+  }
+
+  // In the scene's units. Up is the scene's, so that rising does not depend on where one looks.
+  fly(right, up, forward) {
+    const axes = this.axes();
+    const moved = addScaled(addScaled(this.target, axes[0], right), this.level[1], up);
+    this.target = addScaled(moved, axes[2], -forward);
+  }
+
   // By parts of the distance to the target.
   pan(right, up) {
     const axes = this.axes();
@@ -56,6 +70,10 @@ export class Camera {
   }
 
   zoom(factor) {
-    this.distance = clamp(this.distance / factor, this.start.distance / 1e4, this.start.distance * 1e3);
+    if (this.flying) {
+      this.fly(0, 0, Math.log(factor) / 4);
+    } else {
+      this.distance = clamp(this.distance / factor, this.start.distance / 1e4, this.start.distance * 1e3);
+    }
   }
 }

@@ -19,7 +19,7 @@ export function textOf(base64) {
 }
 
 export function imageOf(base64) {
-  return createImageBitmap(new Blob([bytesOf(base64)], { type: "image/png" }), {
+  return createImageBitmap(new Blob([bytesOf(base64)]), {
     colorSpaceConversion: "none",
     premultiplyAlpha: "none",
   });

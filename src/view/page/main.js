@@ -1,7 +1,8 @@
 // Joins the panel's controls to the picture.
 import { Camera } from "./camera.js";
 import { embedded, textOf } from "./data.js";
-import { followKey, followPointers } from "./gestures.js";
+import { followFlight, followKey, followPointers } from "./gestures.js";
+import { BACKS_DRAWN, Level } from "./level.js";
 import { Renderer } from "./renderer.js";
 
 const element = (id) => document.getElementById(id);
@@ -34,11 +35,11 @@ function listParts(scene) {
 }
 
 // Neighbours that look alike are drawn at once, since a model can have very many parts.
-function visibleRanges(scene, parts) {
+function joinedRanges(ranges) {
   const joined = [];
-  for (const range of scene.ranges.filter(({ name }) => !parts.hidden.has(name))) {
+  for (const range of ranges) {
     const last = joined.at(-1);
-    if (last?.texture === range.texture && last.first + last.count === range.first) {
+    if (last?.material === range.material && last.first + last.count === range.first) {
       last.count += range.count;
     } else {
       joined.push({ ...range });
@@ -47,25 +48,41 @@ function visibleRanges(scene, parts) {
   return joined;
 }
 
+// The ranges to draw and the rule for backs. It says in the panel how much that is.
+function cull(scene, level, camera, { mode, hiddenParts }) {
+  const { leaf, backs } = level?.locate(camera) ?? { leaf: null, backs: mode.backs };
+  const culls = leaf !== null && element("culls").checked;
+  const ranges = scene.ranges.filter(({ name, group }) => !hiddenParts.has(name) && (!culls || level.sees(leaf, group)));
+  if (level) {
+    const drawn = ranges.reduce((sum, range) => sum + range.count, 0);
+    const place = leaf === null ? "Outside" : `Leaf ${leaf} of ${counted(level.leafCount)}`;
+    const share = Math.round((100 * drawn) / Math.max(scene.triangleCount, 1));
+    element("counts").textContent = `${place}: drawing ${counted(drawn)} of ${counted(scene.triangleCount)} triangles (${share}%)`;
+  }
+  return { ranges: joinedRanges(ranges), backs: mode.needsBacks ? BACKS_DRAWN : backs };
+}
+
 function fillPanel(scene) {
   document.title = element("title").textContent = textOf(scene.title);
   element("counts").textContent = `${counted(scene.triangleCount)} triangles`;
   element("mode").append(...scene.modes.map(({ label, name }) => new Option(label, name)));
   element("mode").value = scene.mode;
+  element("level").hidden = !scene.level;
+  element("culls").checked = scene.level?.culls;
   element("panel").open = innerWidth >= 700;
 }
 
 // Reads the controls, and brings the panel's words up to date with them.
 function readPanel(scene, parts) {
   const mode = scene.modes[element("mode").selectedIndex];
-  const lineLength = mode.lineLength * 2 ** element("length").valueAsNumber;
+  const lineLength = mode.lineLength * 2 ** (mode.linesFixed ? 0 : element("length").valueAsNumber);
   const thinned = ` ${counted(mode.lineCount)} of ${counted(mode.unthinnedCount)} lines are shown.`;
   const legend = mode.legend + (mode.lineCount < mode.unthinnedCount ? thinned : "");
   if (element("legend").textContent !== legend) {
     element("legend").textContent = legend;
   }
-  element("length-value").value = mode.lineCount ? (lineLength * scene.scale).toPrecision(3) : "";
-  return { mode, lineLength, hiddenParts: parts.hidden, ranges: visibleRanges(scene, parts) };
+  element("length-value").value = mode.lineCount && !mode.linesFixed ? (lineLength * scene.scale).toPrecision(3) : "";
+  return { mode, lineLength, hiddenParts: parts.hidden };
 }
 
 // Returns whether the key works a control.
@@ -80,7 +97,8 @@ function followPanelKey(key) {
   return true;
 }
 
-function listen(canvas, camera, redraw) {
+function listen(canvas, scene, camera, redraw) {
+  followFlight(camera, redraw);
   followPointers(canvas, camera, redraw);
   addEventListener("keydown", (event) => {
     const shortcut = event.metaKey || (event.ctrlKey && !event.altKey); // AltGr types brackets
@@ -89,9 +107,14 @@ function listen(canvas, camera, redraw) {
       redraw();
     }
   });
-  element("reset").addEventListener("click", () => {
-    camera.reset();
-    redraw();
+  for (const [id, place] of [["reset", scene.camera], ["inside", scene.level?.inside]]) {
+    element(id).addEventListener("click", () => {
+      camera.reset(place);
+      redraw();
+    });
+  }
+  element("flying").addEventListener("input", () => {
+    camera.flying = element("flying").checked;
   });
   element("panel").addEventListener("input", redraw);
   element("panel").addEventListener("change", redraw);
@@ -102,6 +125,7 @@ async function start() {
   const scene = JSON.parse(embedded("scene"));
   const canvas = element("picture");
   const camera = new Camera(scene.camera);
+  const level = scene.level && new Level(scene);
   const parts = listParts(scene);
   fillPanel(scene);
   const gl = canvas.getContext("webgl2", { alpha: false, preserveDrawingBuffer: true });
@@ -114,7 +138,9 @@ async function start() {
     if (canvas.width !== width || canvas.height !== height) {
       Object.assign(canvas, { width, height });
     }
-    renderer.draw({ camera, pixelRatio: devicePixelRatio, ...readPanel(scene, parts) });
+    const chosen = readPanel(scene, parts);
+    element("flying").checked = camera.flying;
+    renderer.draw({ camera, pixelRatio: devicePixelRatio, ...chosen, ...cull(scene, level, camera, chosen) });
     canvas.ariaBusy = "false";
   };
   const redraw = () => {
@@ -128,7 +154,7 @@ async function start() {
     renderer = await Renderer.create(gl, scene);
     redraw();
   });
-  listen(canvas, camera, redraw);
+  listen(canvas, scene, camera, redraw);
   draw();
 }
 

@@ -1,12 +1,16 @@
 // Draws the scene with WebGL2.
 import { bytesOf, embedded, imageOf } from "./data.js";
+import { BACKS_BY_MATERIAL, BACKS_CULLED } from "./level.js";
 
 // Root, direction and side as floats, two colours of four bytes, and the number of a range.
 const LINE_SIZE = 48;
 
+// In the order of a material's textures.
+const SAMPLERS = ["normalMap", "colorMap", "emissionMap", "lightmap"];
+
 export class Renderer {
   static async create(gl, scene) {
-    return new Renderer(gl, scene, await Promise.all(scene.textures.map(({ png }) => png && imageOf(png))));
+    return new Renderer(gl, scene, await Promise.all(scene.textures.map(({ file }) => file && imageOf(file))));
   }
 
   constructor(gl, scene, images) {
@@ -16,7 +20,8 @@ export class Renderer {
     this.lineProgram = this.link("line");
     this.surface = this.loadSurface();
     this.lines = this.prepareLines();
-    this.textures = images.map((image, i) => image && this.loadTexture(image, scene.textures[i].wrap));
+    this.textures = images.map((image, i) => image && this.loadTexture(image, scene.textures[i]));
+    this.white = this.loadTexture(new ImageData(new Uint8ClampedArray(4).fill(255), 1), { wrap: [0, 0] });
   }
 
   link(name) {
@@ -51,12 +56,14 @@ export class Renderer {
     const { gl, scene } = this;
     const array = gl.createVertexArray();
     gl.bindVertexArray(array);
-    const attributes = [[scene.positions, 3], [scene.normals, 3], [scene.tangents, 4], [scene.uvs, 2]];
+    const attributes = [[scene.positions, 3], [scene.normals, 3], [scene.tangents, 4], [scene.uvs, 2], [scene.lightmapUvs, 2], [scene.colors, 3]];
     attributes.forEach(([values, size], location) => {
       if (values) {
         this.upload(gl.ARRAY_BUFFER, values);
         gl.enableVertexAttribArray(location);
         gl.vertexAttribPointer(location, size, gl.FLOAT, false, 0, 0);
+      } else {
+        gl.vertexAttrib3f(location, 1, 1, 1); // white, where there are no colours
       }
     });
     this.upload(gl.ELEMENT_ARRAY_BUFFER, scene.indices);
@@ -97,17 +104,17 @@ export class Renderer {
     Object.assign(lines, { mode, hiddenParts, count });
   }
 
-  loadTexture(image, wrap) {
+  loadTexture(image, { wrap, isAtlas }) {
     const { gl } = this;
     const most = gl.getParameter(gl.MAX_TEXTURE_SIZE);
     if (Math.max(image.width, image.height) > most) {
-      throw new Error(`The normal map is larger than the ${most} pixels that this browser can draw.`);
+      throw new Error(`A texture is larger than the ${most} pixels that this browser can draw.`);
     }
     const texture = gl.createTexture();
     gl.bindTexture(gl.TEXTURE_2D, texture);
     gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image);
     gl.generateMipmap(gl.TEXTURE_2D);
-    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, isAtlas ? gl.LINEAR : gl.LINEAR_MIPMAP_LINEAR);
     [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T].forEach((axis, i) => {
       gl.texParameteri(gl.TEXTURE_2D, axis, [gl.REPEAT, gl.CLAMP_TO_EDGE, gl.MIRRORED_REPEAT][wrap[i]]);
     });
@@ -118,7 +125,8 @@ export class Renderer {
   use(program, { camera, lineLength }) {
     const { gl } = this;
     const [width, height] = [gl.drawingBufferWidth, gl.drawingBufferHeight];
-    const uniform = (name) => gl.getUniformLocation(program, name);
+    const found = {};
+    const uniform = (name) => (found[name] ??= gl.getUniformLocation(program, name));
     const focalLength = camera.focalLength(width, height);
     gl.useProgram(program);
     gl.uniformMatrix3fv(uniform("axes"), false, camera.axes().flat());
@@ -129,6 +137,22 @@ export class Renderer {
     return uniform;
   }
 
+  useMaterial(uniform, mode, material) {
+    const { gl } = this;
+    material.textures.forEach((number, unit) => {
+      gl.activeTexture(gl.TEXTURE0 + unit);
+      gl.bindTexture(gl.TEXTURE_2D, this.textures[number] ?? this.white);
+      gl.uniform1i(uniform(SAMPLERS[unit]), unit);
+    });
+    const map = mode.mapped && this.scene.textures[material.textures[0]];
+    gl.uniform1i(uniform("hasMap"), Boolean(map));
+    gl.uniform1i(uniform("objectSpace"), Boolean(map?.objectSpace));
+    gl.uniform3fv(uniform("baseColor"), material.color);
+    gl.uniform3fv(uniform("emission"), material.emission);
+    gl.uniform1f(uniform("brightness"), material.brightness);
+    gl.uniform1i(uniform("takesLight"), material.takesLight);
+  }
+
   // Backs are drawn apart and a little deeper, so that a front at the same place hides them.
   drawSurface(state) {
     const { gl } = this;
@@ -136,16 +160,16 @@ export class Renderer {
     gl.uniform1i(uniform("look"), state.mode.look);
     gl.bindVertexArray(this.surface);
     gl.enable(gl.CULL_FACE);
-    for (const back of [false, true]) {
+    for (const back of state.backs === BACKS_CULLED ? [false] : [false, true]) {
       gl.cullFace(back ? gl.FRONT : gl.BACK);
       gl.polygonOffset(back ? 0.1 : 0, back ? 8 : 0);
       gl.uniform1i(uniform("back"), back);
       for (const range of state.ranges) {
-        const hasMap = state.mode.textured && range.texture >= 0;
-        gl.bindTexture(gl.TEXTURE_2D, hasMap ? this.textures[range.texture] : null);
-        gl.uniform1i(uniform("hasMap"), hasMap);
-        gl.uniform1i(uniform("objectSpace"), hasMap && this.scene.textures[range.texture].objectSpace);
-        gl.drawElements(gl.TRIANGLES, 3 * range.count, gl.UNSIGNED_INT, 12 * range.first);
+        const material = this.scene.materials[range.material];
+        if (!(back && state.backs === BACKS_BY_MATERIAL && material.oneSided)) {
+          this.useMaterial(uniform, state.mode, material);
+          gl.drawElements(gl.TRIANGLES, 3 * range.count, gl.UNSIGNED_INT, 12 * range.first);
+        }
       }
     }
     gl.polygonOffset(0, 0);
@@ -159,12 +183,15 @@ export class Renderer {
     gl.uniform1f(uniform("lineWidth"), state.mode.lineWidth * state.pixelRatio);
     gl.uniform2f(uniform("halfPicture"), gl.drawingBufferWidth / 2, gl.drawingBufferHeight / 2);
     this.loadLines(state);
+    if (state.mode.linesOnTop) {
+      gl.disable(gl.DEPTH_TEST);
+    }
     gl.bindVertexArray(this.lines.array);
     gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, this.lines.count);
   }
 
-  // The state has a camera, a mode, the ranges to draw, the names of hidden parts, a line length
-  // and a pixel ratio.
+  // The state has a camera, a mode, the ranges to draw, a rule for backs, the names of hidden
+  // parts, a line length and a pixel ratio.
   draw(state) {
     const { gl } = this;
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);

@@ -2,31 +2,47 @@
 // the numbers of the looks.
 uniform mat3 axes;
 uniform int look;
-uniform bool back, hasMap, objectSpace;
-uniform sampler2D normalMap;
+uniform bool back, hasMap, objectSpace, takesLight;
+uniform sampler2D normalMap, colorMap, emissionMap, lightmap;
+uniform vec3 baseColor, emission;
+uniform float brightness;
 
 in vec3 pixelPosition;
 centroid in vec3 pixelNormal;
 centroid in vec4 pixelTangent;
 in vec2 pixelUv;
+centroid in vec4 pixelUvs;
+centroid in vec3 pixelColor;
 out vec4 color;
 
 vec3 unit(vec3 a) {
     return a * inversesqrt(dot(a, a) + 1e-36);
 }
 
-vec3 lit(vec3 normal, vec3 material) {
+vec3 reflected(vec3 normal, vec3 material) {
     vec3 seen = normal * axes;
     vec3 light = mix(GROUND, SKY, 0.5 + 0.5 * seen.y);
     for (int i = 0; i < LIGHT_COLORS.length(); i++) {
         light += LIGHT_COLORS[i] * max(dot(seen, LIGHT_DIRECTIONS[i]), 0.0);
     }
     float highlight = pow(max(dot(seen, HALFWAY), 0.01), 64.0);
-    return sqrt(min(light * material + GLOSS * highlight, 1.0));
+    return light * material + GLOSS * highlight;
+}
+
+vec3 linearTexel(sampler2D image, vec2 uv) {
+    vec3 stored = textureGrad(image, uv, dFdx(pixelUv), dFdy(pixelUv)).rgb;
+    return mix(pow((stored + 0.055) / 1.055, vec3(2.4)), stored / 12.92, lessThanEqual(stored, vec3(0.04045)));
+}
+
+vec3 materialColor(vec3 normal) {
+    vec3 albedo = baseColor * linearTexel(colorMap, pixelUvs.xy) * pixelColor;
+    vec3 sum = takesLight ? reflected(normal, albedo) : albedo * brightness * linearTexel(lightmap, pixelUvs.zw);
+    sum = clamp(sum + emission * linearTexel(emissionMap, pixelUvs.xy), 0.0, 1.0);
+    return mix(1.055 * pow(sum, vec3(1.0 / 2.4)) - 0.055, 12.92 * sum, lessThanEqual(sum, vec3(0.0031308)));
 }
 
 vec3 mappedNormal() {
-    vec3 stored = texture(normalMap, vec2(pixelUv.x, 1.0 - pixelUv.y)).xyz * 2.0 - 1.0;
+    vec3 stored = texture(normalMap, pixelUv).xyz * 2.0 - 1.0;
     vec3 bitangent = (pixelTangent.w < 0.0 ? -1.0 : 1.0) * cross(pixelNormal, pixelTangent.xyz);
     return objectSpace ? stored : mat3(pixelTangent.xyz, bitangent, pixelNormal) * stored;
 }
@@ -35,8 +51,8 @@ void main() {
     float side = back ? -1.0 : 1.0;
     vec3 facet = side * unit(cross(unit(dFdx(pixelPosition)), unit(dFdy(pixelPosition))));
     vec3 normal = look == LOOK_FLAT ? facet : unit(hasMap ? mappedNormal() : pixelNormal);
-    if (look == LOOK_NORMALS) {
-        color = vec4(0.5 * normal + 0.5, 1.0);
+    if (look == LOOK_NORMALS || look == LOOK_COLORS) {
+        color = vec4(look == LOOK_COLORS ? materialColor(side * normal) : 0.5 * normal + 0.5, 1.0);
         return;
     }
     vec3 material = look == LOOK_MUTED || look == LOOK_FAULTS ? MUTED : CLAY;
@@ -46,5 +62,5 @@ void main() {
     } else if (back) {
         material *= BACK_SHADE;
     }
-    color = vec4(lit(side * normal, material), 1.0);
+    color = vec4(sqrt(min(reflected(side * normal, material), 1.0)), 1.0);
 }

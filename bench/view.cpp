@@ -9,7 +9,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
+#include <memory>
 #include <stdexcept>
 
 namespace bench {
@@ -54,15 +56,28 @@ double covered(const Pixels &pixels) {
     return 3 * static_cast<double>(count) / static_cast<double>(pixels.size());
 }
 
-// A mesh with all that any mode needs: UVs by projection, a map, and a few reversed normals.
+// A mesh with all that any mode needs: UVs by projection, a map, a texture and a few reversed
+// normals.
 struct Subject {
     static constexpr size_t map_side = 2048;
     nrm_mesh faces;
     std::vector<double> positions, uvs, faulty_normals;
     Pixels texels = Pixels(3 * map_side * map_side, 160);
     nrm_image map{map_side, map_side, 3, 8, texels.data(), 0};
+    std::unique_ptr<void, void (*)(void *)> png{nullptr, std::free};
+    nrm_material unlit = nrm_plain_material();
+    nrm_run run{};
 
     Subject(const Mesh &mesh, const std::vector<Point> &normals) : faces(mesh.view()) {
+        void *bytes;
+        if (nrm_image_encode(&map, nullptr, &bytes, &unlit.base_color_texture.size, nullptr) !=
+            NRM_IO_OK) {
+            throw std::bad_alloc();
+        }
+        png.reset(bytes);
+        unlit.base_color_texture.bytes = bytes;
+        unlit.unlit = unlit.double_sided = true;
+        run.material_number = 1;
         const auto [low, high] = std::ranges::minmax(mesh.positions);
         for (size_t vertex = 0; vertex < normals.size(); vertex++) {
             const Point &point = mesh.positions[vertex];
@@ -82,6 +97,11 @@ struct Subject {
         if (mode == NRM_VIEW_FAULTS) {
             made.normals = {faulty_normals.data(), faces.vertex_count, nullptr};
         }
+        if (mode == NRM_VIEW_COLORS) {
+            made.materials = &unlit;
+            made.runs = &run;
+            made.material_count = made.run_count = 1;
+        }
         return made;
     }
 };
@@ -99,10 +119,11 @@ bool time_modes(const char *name, const Mesh &mesh, const std::string &only) {
                                                             {"normals", NRM_VIEW_NORMALS},
                                                             {"vertex-lines", NRM_VIEW_VERTEX_LINES},
                                                             {"mean-lines", NRM_VIEW_MEAN_LINES},
-{"face-lines", NRM_VIEW_FACE_LINES},
+                                                            {"face-lines", NRM_VIEW_FACE_LINES},
                                                             {"tangents", NRM_VIEW_TANGENTS},
                                                             {"faults", NRM_VIEW_FAULTS},
-                                                            {"normal-map", NRM_VIEW_NORMAL_MAP}};
+                                                            {"normal-map", NRM_VIEW_NORMAL_MAP},
+                                                            {"colors", NRM_VIEW_COLORS}};
     bool met = true;
     for (const auto &[mode_name, mode] : modes) {
         if (!only.empty() && only != mode_name) {

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { ALL_SAMPLES = (1 << SAMPLE_COUNT) - 1 };
+
 const palette nrm_palette = {
     .background = {28 / 255.0, 31 / 255.0, 38 / 255.0},
     .clay = {0.72, 0.69, 0.64},
@@ -250,6 +252,22 @@ static inline unsigned samples_near(const scene *world, const uint32_t *owners, 
     return samples;
 }
 
+static inline bool is_textured(scene_look look) {
+    return look == LOOK_MAPPED || look == LOOK_COLORS;
+}
+
+/* Whether triangles have all of the samples, at depths that are no more than a few pixels apart. */
+static inline bool is_one_sheet(const projection *seen, const pixel_samples *pixel) {
+    const double pixel_size = seen->view.orthographic ? seen->view.distance : pixel->nearness[0];
+    const float reach = (float)(4 * pixel_size / seen->focal_length); /* as a change in nearness */
+    bool joined = true;
+    for (size_t i = 0; i < SAMPLE_COUNT; i++) {
+        joined &= (pixel->owners[i] - 1 < seen->shown.scene->triangle_count) &
+                  (fabsf(pixel->nearness[i] - pixel->nearness[0]) < reach);
+    }
+    return joined;
+}
+
 /* Sums the colours of the given samples. Each owner is coloured once, at the centre of its own. In
  * a smooth look it stands in for its neighbours too, which on a dense mesh saves most of the work.
  */
@@ -272,14 +290,30 @@ static inline nrm_vector samples_color(const projection *seen, const uint32_t *o
     return sum;
 }
 
-/* A texture has detail within a triangle, so a pixel that one fills is coloured in quarters. */
-static inline nrm_vector pixel_color(const projection *seen, const uint32_t *owners, double x,
+static inline unsigned owner_count(const uint32_t *owners) {
+    unsigned count = 0;
+    for (unsigned left = ALL_SAMPLES; left; count++) {
+        left &= ~samples_of(owners, owners[__builtin_ctz(left)]);
+    }
+    return count;
+}
+
+/* A texture has detail within a triangle, so a pixel that one fills is coloured in quarters. It is
+ * also slow to look up, so a pixel in which many make one sheet is coloured in halves, each by one.
+ */
+static inline nrm_vector pixel_color(const projection *seen, const pixel_samples *pixel, double x,
                                      double y) {
-    const scene_look look = seen->shown.look;
-    const bool quartered = (look == LOOK_MAPPED || look == LOOK_COLORS) &&
-                           samples_of(owners, owners[0]) == (1 << SAMPLE_COUNT) - 1;
-    const unsigned together = quartered ? SAMPLE_COUNT / 4 : SAMPLE_COUNT;
+    const uint32_t *owners = pixel->owners;
+    const unsigned count = is_textured(seen->shown.look) ? owner_count(owners) : 0;
     nrm_vector sum = {0, 0, 0};
+    if (count > 2 && is_one_sheet(seen, pixel)) {
+        for (unsigned i = SAMPLE_COUNT / 4; i < SAMPLE_COUNT; i += SAMPLE_COUNT / 2) {
+            const sample_subset *place = &seen->subsets[1U << i];
+            sum = nrm_add(sum, color_at(seen, owners[i], x + place->x, y + place->y));
+        }
+        return nrm_scale(sum, 0.5);
+    }
+    const unsigned together = count == 1 ? SAMPLE_COUNT / 4 : SAMPLE_COUNT;
     for (unsigned first = 0; first < SAMPLE_COUNT; first += together) {
         sum = nrm_add(sum, samples_color(seen, owners, ((1U << together) - 1) << first, x, y));
     }
@@ -293,7 +327,7 @@ void nrm_paint(const projection *seen, const band *rows, uint8_t *rgb) {
         for (int32_t x = 0; x < rows->width; x++, pixel++) {
             const nrm_vector color = memcmp(pixel->owners, empty, sizeof empty) == 0
                                          ? nrm_palette.background
-                                         : pixel_color(seen, pixel->owners, x, y);
+                                         : pixel_color(seen, pixel, x, y);
             *rgb++ = (uint8_t)(255 * color.x + 0.5);
             *rgb++ = (uint8_t)(255 * color.y + 0.5);
             *rgb++ = (uint8_t)(255 * color.z + 0.5);

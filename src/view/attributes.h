@@ -49,6 +49,10 @@ static inline size_t corner_count(const nrm_model *model) {
     return nrm_first_corner(&model->mesh, model->mesh.face_count);
 }
 
+static inline bool same_tangent(const float a[4], const float b[4]) {
+    return (a[0] == b[0]) & (a[1] == b[1]) & (a[2] == b[2]) & (a[3] == b[3]);
+}
+
 /* Zero if it has no direction. */
 static inline nrm_vector unit_normal_at(const nrm_model *model, size_t corner) {
     return nrm_direction(nrm_get_xyz(values_at(model, &model->normals, 3, corner), 0));

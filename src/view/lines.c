@@ -1,6 +1,7 @@
 /* Each kind of line lists its sites, which are thinned, and then describes those that stay. */
 #include "lines.h"
 #include "faults.h"
+#include "frames.h"
 #include "io/copies.h"
 #include "thinning.h"
 
@@ -25,16 +26,19 @@ static void add_site(const subject *shown, site_list *list, nrm_vector root, siz
     }
 }
 
-/* Thins the list, and makes room for the lines of what is left, which is nothing after a failure.
- */
+static void thin_sites(io_call *call, const subject *shown, site_list *list, size_t lines_each) {
+    const size_t most = shown->view->most_lines / lines_each;
+    list->count =
+        list->sites ? nrm_thin(call, list->sites, list->count, most ? most : 1, shown->area) : 0;
+}
+
+/* Thins the list, and makes room for the lines of what is left: nothing, after a failure. */
 static void thin(io_call *call, const subject *shown, site_list *list, size_t lines_each,
                  line_set *set) {
-    const size_t most = shown->view->most_lines / lines_each;
     set->unthinned_count = lines_each * list->count;
-    const size_t kept =
-        list->sites ? nrm_thin(call, list->sites, list->count, most ? most : 1, shown->area) : 0;
-    set->lines = nrm_new_array(call, kept, lines_each * sizeof *set->lines);
-    list->count = set->lines ? kept : 0;
+    thin_sites(call, shown, list, lines_each);
+    set->lines = nrm_new_array(call, list->count, lines_each * sizeof *set->lines);
+    list->count = set->lines ? list->count : 0;
 }
 
 static void add_normal(line_set *set, nrm_vector root, nrm_vector normal, size_t corner) {
@@ -43,30 +47,40 @@ static void add_normal(line_set *set, nrm_vector root, nrm_vector normal, size_t
         (scene_line){root, direction, direction, green, red, (uint32_t)corner};
 }
 
-/* The scene's vertices would not do: they are also split by UVs, but only for some outputs. */
+/* Each normal of each vertex, numbered by one of its corners that `having` gives a vector. The
+ * scene's vertices would not do: they are also split by UVs, but only for some outputs. */
+static site_list vertex_sites(io_call *call, const subject *shown, const vertex_copies *copies,
+                              const nrm_attribute *having) {
+    const nrm_model *model = &shown->complete.model;
+    site_list list = {nrm_new_array(call, copies->count, sizeof(site)), 0};
+    uint32_t *used = nrm_new_array(call, copies->count, sizeof *used); /* a corner, from 1 */
+    if (call->status == NRM_IO_OK && list.sites && used) {
+        for (size_t corner = 0; corner < corner_count(model); corner++) {
+            if (nrm_vector_at(&model->mesh, having, corner) != NRM_NO_INDEX) {
+                used[copies->indices[corner]] = (uint32_t)corner + 1;
+            }
+        }
+        for (size_t vertex = 0; vertex < copies->count; vertex++) {
+            if (used[vertex]) {
+                add_site(shown, &list, nrm_get_xyz(model->positions, original_of(copies, vertex)),
+                         used[vertex] - 1);
+            }
+        }
+    }
+    free(used);
+    return list;
+}
+
 void nrm_vertex_lines(io_call *call, const subject *shown, line_set *set) {
     const nrm_model *model = &shown->complete.model;
     vertex_copies copies = nrm_copy_vertices(call, model);
-    site_list list = {nrm_new_array(call, copies.count, sizeof(site)), 0};
-    uint32_t *used = nrm_new_array(call, copies.count, sizeof *used); /* a corner, from 1 */
-    if (call->status == NRM_IO_OK && list.sites && used) {
-        for (size_t corner = 0; corner < corner_count(model); corner++) {
-            used[copies.indices[corner]] = (uint32_t)corner + 1;
-        }
-        for (size_t vertex = 0; vertex < copies.count; vertex++) {
-            if (used[vertex]) {
-                add_site(shown, &list, nrm_get_xyz(model->positions, original_of(&copies, vertex)),
-                         vertex);
-            }
-        }
-        thin(call, shown, &list, 1, set);
-    }
+    site_list list = vertex_sites(call, shown, &copies, &model->normals);
+    thin(call, shown, &list, 1, set);
     for (size_t i = 0; i < list.count; i++) {
-        const size_t vertex = list.sites[i].number;
-        add_normal(set, nrm_get_xyz(model->positions, original_of(&copies, vertex)),
-                   nrm_get_xyz(nrm_vector_of(&copies, vertex), 0), used[vertex] - 1);
+        const size_t corner = list.sites[i].number;
+        add_normal(set, position_at(model, corner),
+                   nrm_get_xyz(values_at(model, &model->normals, 3, corner), 0), corner);
     }
-    free(used);
     free(list.sites);
     nrm_free_copies(&copies);
 }
@@ -129,19 +143,42 @@ void nrm_face_lines(io_call *call, const subject *shown, line_set *set) {
     centroid_lines(call, shown, set, face_normal);
 }
 
+/* The frames of the vertices that thinning leaves, and how many others there are. */
+static corner_frame *thinned_frames(io_call *call, const subject *shown, size_t *count,
+                                    size_t *others) {
+    const nrm_model *model = &shown->complete.model;
+    vertex_copies copies = nrm_copy_vertices(call, model);
+    site_list list = vertex_sites(call, shown, &copies, &model->uvs);
+    const size_t all = list.count;
+    thin_sites(call, shown, &list, 3);
+    *others = all - list.count;
+    uint32_t *corners = nrm_new_array(call, list.count, sizeof *corners);
+    for (*count = 0; corners && *count < list.count; ++*count) {
+        corners[*count] = list.sites[*count].number;
+    }
+    corner_frame *frames =
+        nrm_find_frames(call, shown, copies.indices, copies.count, corners, count);
+    free(corners);
+    free(list.sites);
+    nrm_free_copies(&copies);
+    return frames;
+}
+
+/* A vertex on a seam has several frames, so they may need thinning again. */
 void nrm_tangent_lines(io_call *call, const subject *shown, line_set *set) {
     const nrm_model *model = &shown->complete.model;
-    site_list list = {nrm_new_array(call, shown->scene.vertex_count, sizeof(site)), 0};
-    for (size_t vertex = 0; list.sites && vertex < shown->scene.vertex_count; vertex++) {
-        const size_t corner = shown->corners[vertex];
-        if (nrm_vector_at(&model->mesh, &model->uvs, corner) != NRM_NO_INDEX) {
-            add_site(shown, &list, position_at(model, corner), corner);
-        }
+    size_t count;
+    size_t others;
+    corner_frame *frames = thinned_frames(call, shown, &count, &others);
+    site_list list = {nrm_new_array(call, count, sizeof(site)), 0};
+    for (size_t i = 0; list.sites && i < count; i++) {
+        add_site(shown, &list, position_at(model, frames[i].corner), i);
     }
     thin(call, shown, &list, 3, set);
+    set->unthinned_count += 3 * others;
     for (size_t i = 0; i < list.count; i++) {
-        const uint32_t corner = list.sites[i].number;
-        const float *stored = shown->complete.tangents + 4 * corner;
+        const uint32_t corner = frames[list.sites[i].number].corner;
+        const float *stored = frames[list.sites[i].number].tangent;
         const nrm_vector root = position_at(model, corner);
         const nrm_vector normal = unit_normal_at(model, corner);
         const nrm_vector tangent = get_floats(stored);
@@ -150,6 +187,7 @@ void nrm_tangent_lines(io_call *call, const subject *shown, line_set *set) {
         set->lines[set->count++] = (scene_line){root, bitangent, normal, green, green, corner};
         set->lines[set->count++] = (scene_line){root, normal, normal, blue, blue, corner};
     }
+    free(frames);
     free(list.sites);
 }
 

@@ -39,7 +39,7 @@ const view_mode nrm_view_modes[MODE_END] = {
                            .look = LOOK_MUTED,
                            .make_lines = nrm_tangent_lines,
                            .line_width = 1.5,
-                           .needs = {.tangents = true}},
+                           .needs = {.uvs = true}},
     [NRM_VIEW_FAULTS] =
         {.name = "faults",
          .label = "Faults",
@@ -51,7 +51,7 @@ const view_mode nrm_view_modes[MODE_END] = {
                              .label = "Normal map",
                              .legend = "Light through the normal map.",
                              .look = LOOK_MAPPED,
-                             .needs = {.tangents = true, .maps = true}},
+                             .needs = {.uvs = true, .maps = true}},
     [NRM_VIEW_COLORS] = {.name = "colors",
                          .label = "Colours",
                          .legend = "Materials, with their textures and lightmaps.",
@@ -113,7 +113,7 @@ const char *nrm_mode_obstacle(const subject *shown, nrm_view_mode mode) {
     if (wanted.colors && !level && !model->material_count && !model->colors) {
         return "materials or vertex colours, and the mesh has none";
     }
-    if (wanted.tangents && !shown->scene.tangents) {
+    if (wanted.uvs && !model->uvs.values) {
         return "texture coordinates (UVs), and the mesh has none";
     }
     return wanted.maps && !has_map ? "a normal map; none was given, and no material has one" : NULL;

@@ -32,7 +32,7 @@ static inline bool same_values(const nrm_model *model, const nrm_attribute *attr
 static inline bool same_corner(const builder *work, size_t a, size_t b) {
     const nrm_model *model = work->model;
     const float *tangents = work->result->complete.tangents;
-    return (!tangents || memcmp(tangents + 4 * a, tangents + 4 * b, 4 * sizeof *tangents) == 0) &&
+    return (!tangents || same_tangent(tangents + 4 * a, tangents + 4 * b)) &&
            same_values(model, &model->normals, 3, a, b) &&
            (!work->with_uvs || same_values(model, &model->uvs, 2, a, b)) &&
            (!work->with_lightmap_uvs || same_values(model, &model->lightmap_uvs, 2, a, b));
@@ -122,7 +122,7 @@ static void add_ranges(io_call *call, const builder *work) {
 }
 
 static bool uses_uvs(const nrm_model *model, needs wanted) {
-    return model->uvs.values && (wanted.tangents || wanted.colors);
+    return model->uvs.values && (wanted.maps || wanted.colors);
 }
 
 static bool build_triangles(io_call *call, subject *result, needs wanted) {
@@ -230,7 +230,8 @@ static bool build_vertices(io_call *call, subject *result, needs wanted) {
 bool nrm_prepare_subject(io_call *call, const nrm_model *model, const nrm_view_options *view,
                          needs wanted, subject *result) {
     *result = (subject){.view = view};
-    return nrm_complete_model(call, model, view, wanted.tangents, &result->complete) &&
+    const bool with_tangents = wanted.maps && nrm_view_has_normal_map(model, view);
+    return nrm_complete_model(call, model, view, with_tangents, &result->complete) &&
            nrm_prepare_materials(call, result, wanted) && build_triangles(call, result, wanted) &&
            build_vertices(call, result, wanted);
 }

@@ -18,7 +18,7 @@ typedef struct subject {
 
 /* What only some modes use. */
 typedef struct needs {
-    bool tangents, maps, colors, level;
+    bool uvs, maps, colors, level;
 } needs;
 
 /* Leaves out triangles with a position that is not finite. The subject borrows the model and the

@@ -101,7 +101,7 @@ static bool check_model(io_call *call, const request *asked) {
 }
 
 static needs needs_of(const request *asked) {
-    return asked->kind == OUTPUT_HTML ? (needs){.tangents = true, .maps = true, .colors = true}
+    return asked->kind == OUTPUT_HTML ? (needs){.maps = true, .colors = true}
                                       : nrm_view_modes[asked->view.mode].needs;
 }
 

@@ -1,6 +1,8 @@
 /* `normalis view`: its options, and what it adds to the library. */
 #include "shell.h"
 
+#include <normalis/image.h>
+
 #include <stdlib.h>
 
 SCRATCH_SUITE(view);
@@ -85,6 +87,31 @@ Test(view, each_option_changes_the_picture) {
     cr_expect(memcmp(contents_of("view0.png").bytes + 12, "IHDR\0\0\0\x30\0\0\0\x20", 12) == 0);
 }
 
+Test(view, a_compiled_level_is_found_and_both_forms_look_alike) {
+    write_text("room.obj", CUBE_VERTICES CUBE_FACES);
+    expect_success(
+        shell(
+            "normalis normals room.obj -o room.obj --flip --flat && for form in unlit lightmap; do "
+            "normalis level room.obj -o $form.glb --form $form --samples 8 --density 6 && "
+            "normalis view $form.glb -o $form.png -s 32 --inside --fov 120 || exit; done"),
+        "drawn from leaf");
+    nrm_image pictures[2];
+    cr_assert(nrm_image_read("unlit.png", NULL, &pictures[0], NULL) == NRM_IO_OK &&
+              nrm_image_read("lightmap.png", NULL, &pictures[1], NULL) == NRM_IO_OK);
+    for (size_t i = 0; i < (size_t)3 * 32 * 32; i++) {
+        const int sample = ((uint8_t *)pictures[0].samples)[i];
+        cr_assert(sample > 60 && abs(sample - ((uint8_t *)pictures[1].samples)[i]) <= 3);
+    }
+    nrm_image_release(&pictures[0]);
+    nrm_image_release(&pictures[1]);
+    expect_success(shell("normalis view - -o - --format obj -m leaves < unlit.glb"), "o level\n");
+    expect_complaint(shell("normalis view unlit.glb -o a.png -m leak"), 1, "the level has none");
+    const outcome later = shell("sed 's/NRMLEVEL./NRMLEVEL9/' unlit.glb > later.glb && normalis "
+                                "view later.glb -o a.png -s 8");
+    expect_success(later, "triangles");
+    expect_part(later.err, "shown as a plain mesh: the level's format version");
+}
+
 Test(view, mistakes_get_one_line) {
     static const struct {
         const char *options;
@@ -102,6 +129,9 @@ Test(view, mistakes_get_one_line) {
         {"-o a.png --space object", 2, "needs a --normal-map"},
         {"-o a.png --normal-map in.obj", 1, "in.obj: this is not a PNG"},
         {"-o a.png -m normal-map", 1, "in.obj: the mode 'normal-map' needs texture coordinates"},
+        {"-o a.png -m portals", 1, "the mode 'portals' needs a level"},
+        {"-o a.png -m colors", 1, "needs materials or vertex colours"},
+        {"-o a.png --inside --eye 1,1,1", 2, "only one of"},
         {"-o missing/a.html", 1, "missing/a.html"},
     };
     write_text("in.obj", TRIANGLE);

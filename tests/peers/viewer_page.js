@@ -40,15 +40,45 @@ function torus() {
   return lines.join("\n");
 }
 
+// Rooms along a corridor that winds, so that each sees little of the others. `open` leaves a hole.
+function maze(open) {
+  const plan = ["..#...#..", "..#...#..", ".##.#.##.", ".##.#.##.", "....#...."];
+  const isAir = ([x, y, z]) => y === 0 && plan[z]?.[x] === ".";
+  const lines = ["mtllib maze.mtl", "vt 0 0", "vt 2 0", "vt 2 2", "vt 0 2"];
+  for (const cell of plan.flatMap((row, z) => [...row].map((_, x) => [x, 0, z])).filter(isAir)) {
+    for (let side = 0; side < 6; side++) {
+      const [axis, end] = [side >> 1, side & 1];
+      if (!isAir(cell.map((at, i) => (i === axis ? at + 2 * end - 1 : at))) && !(open && `${cell},${side}` === "8,0,4,1")) {
+        for (const [u, v] of [[0, 0], [1, 0], [1, 1], [0, 1]]) {
+          lines.push(`v ${cell.map((at, i) => at + [end, end ? v : u, end ? u : v][(i + 3 - axis) % 3]).join(" ")}`);
+        }
+        lines.push(`usemtl ${axis === 1 ? "plain" : "papered"}`, "f -4/1 -3/2 -2/3 -1/4");
+      }
+    }
+  }
+  return lines.join("\n");
+}
+
+function compileLevels() {
+  fs.writeFileSync(path.join(folder, "maze.mtl"), "newmtl plain\nKd 0.7 0.6 0.4\nnewmtl papered\nKd 1 1 1\nmap_Kd map.png\n");
+  const forms = { unlit: ["--samples", "8"], lightmap: ["--samples", "8", "--form", "lightmap"], leaking: ["--no-light"] };
+  for (const [name, options] of Object.entries(forms)) {
+    fs.writeFileSync(path.join(folder, "maze.obj"), maze(name === "leaking"));
+    execFileSync(normalis, ["level", "maze.obj", "-o", `${name}.glb`, ...options], { cwd: folder, stdio: "pipe" });
+  }
+}
+
+// The input is the torus, unless the options start with another.
 function view(output, options) {
+  const input = options[0]?.endsWith(".glb") ? [] : [TITLE];
   const size = `${viewport.width}x${viewport.height}`;
-  execFileSync(normalis, ["view", TITLE, "-o", output, "--size", size, ...options], { cwd: folder });
-  return path.join(folder, output);
+  const summary = execFileSync(normalis, ["view", ...input, ...options, "-o", output, "--size", size], { cwd: folder, encoding: "utf8" });
+  return { file: path.join(folder, output), summary };
 }
 
 // Runs `work` on a new page, which must ask for nothing but itself and report no error.
 async function withPage(options, work) {
-  const url = pathToFileURL(view("page.html", options)).href;
+  const url = pathToFileURL(view("page.html", options).file).href;
   const context = await browser.newContext({ viewport, offline: true, hasTouch: true });
   const page = await context.newPage();
   const noted = [];
@@ -88,6 +118,7 @@ function difference(page, files) {
 before(async () => {
   fs.writeFileSync(path.join(folder, TITLE), torus());
   view("map.png", ["--mode", "normals", "--size", "64"]);
+  compileLevels();
   browser = await launchChromium();
 });
 
@@ -103,15 +134,21 @@ const CASES = [
   ["--mode", "vertex-lines", "--orthographic", "--up", "z", "--orbit", "-70,35", "--lines", "200"],
   ["--mode", "face-lines", "--eye", "500000,0,0.1", "--target", "500001,0.3,0", "--fov", "100"],
   ["--mode", "lit", "--eye", "500001,0,0", "--target", "500000.6,1,0"],
+  ["unlit.glb"],
+  ["unlit.glb", "--inside"],
+  ["unlit.glb", "--mode", "leaves"],
+  ["unlit.glb", "--mode", "portals", "--eye", "0.4,0.6,4.5", "--target", "4,0.4,4.4"],
+  ["lightmap.glb", "--eye", "0.5,0.5,0.5", "--target", "0.6,0.5,4"],
+  ["leaking.glb"],
 ];
 for (const options of CASES) {
   test(`the page agrees with the PNG: ${options.join(" ")}`, (context) =>
     withPage(options, async (page) => {
-      const drawn = fs.readFileSync(view("picture.png", options), "base64");
+      const drawn = fs.readFileSync(view("picture.png", options).file, "base64");
       const { mean, far } = await difference(page, [await picture(page), drawn]);
       context.diagnostic(`mean ${mean.toFixed(3)}, far ${far.toFixed(5)}`);
       // Thin lines are all edge, so they differ by more.
-      assert.ok(mean < (/lines|tangents/.test(options.join()) ? 1 : 0.3) && far < 0.0001);
+      assert.ok(mean < (/lines|tangents|leaves|portals/.test(options.join()) ? 1 : 0.3) && far < 0.0001);
     }));
 }
 
@@ -195,4 +232,44 @@ test("names stay text, and only the modes that apply are offered", () =>
     assert.deepEqual([await page.title(), await page.textContent("#title")], [TITLE, TITLE]);
     assert.equal(await page.locator("img, b").count(), 0);
     assert.deepEqual(await page.$$eval("option", (all) => all.map(({ value }) => value)), MODES.slice(0, -1));
+  }));
+
+const counts = async (page) => {
+  await picture(page);
+  return (await page.textContent("#counts")).replaceAll(",", "");
+};
+
+test("a level's page culls as the PNG does, says so, and loses no pixel by it", async () => {
+  for (const eye of ["0.4,0.5,0.6", "3.5,0.3,3.3", "7.6,0.7,4.5"]) {
+    const options = ["unlit.glb", "--eye", eye, "--fov", "110"];
+    const [, all, drawn, leaf] = view("picture.png", options).summary.match(/(\d+) triangles.* (\d+) drawn from leaf (\d+)/);
+    assert.ok(Number(drawn) < Number(all));
+    await withPage(options, async (page) => {
+      assert.match(await counts(page), new RegExp(`^Leaf ${leaf} of \\d+: drawing ${drawn} of ${all} triangles`));
+      const culled = await picture(page);
+      await page.uncheck("#culls");
+      assert.match(await counts(page), /100%/);
+      assert.ok((await picture(page)) === culled);
+    });
+  }
+});
+
+test("one can go inside a level, look round, and fly out", () =>
+  withPage(["unlit.glb"], async (page) => {
+    assert.match(await counts(page), /^Outside.*100%/);
+    await page.click("#inside");
+    const [place, start] = [await counts(page), await picture(page)];
+    assert.match(place, /^Leaf/);
+    await drag(page, "left");
+    assert.ok((await picture(page)) !== start && (await counts(page)) === place);
+    for (const key of "wasdqe") {
+      await page.click("#inside");
+      await page.keyboard.press(key);
+      assert.ok((await picture(page)) !== start, key);
+    }
+    await page.keyboard.down("e");
+    await page.getByText(/^Outside/).waitFor();
+    await page.keyboard.up("e");
+    await picture(page);
+    assert.ok((await picture(page)) === (await picture(page)), "it flies on");
   }));

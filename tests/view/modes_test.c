@@ -146,6 +146,31 @@ Test(modes, a_normal_map_lights_as_its_normals_would) {
     expect_mapped(square, view, TILTED_SQUARE("-0.48 -0.6 0.64"));
 }
 
+static nrm_model tangent_lines(nrm_model model, size_t most) {
+    const nrm_view_options view = {.mode = NRM_VIEW_TANGENTS, .most_lines = most, .line_length = 1};
+    cr_assert(nrm_view_write("lines.obj", &model, &view, NULL, NULL, NULL) == NRM_IO_OK);
+    return load("lines.obj");
+}
+
+/* Thinned lines get their tangents from the few faces round them. */
+Test(modes, thinning_changes_no_tangent) {
+    const nrm_model all = tangent_lines(torus(30, 1, 0), NRM_VIEW_ALL_LINES);
+    const nrm_model few = tangent_lines(torus(30, 1, 0), 150);
+    cr_assert(all.mesh.vertex_count > (size_t)6 * 900 && few.mesh.vertex_count > 120 &&
+              few.mesh.vertex_count <= 300);
+    for (size_t i = 0; i < few.mesh.vertex_count; i += 6) {
+        bool found = false;
+        for (size_t j = 0; j < all.mesh.vertex_count; j += 6) {
+            double gap = 0;
+            for (size_t k = 0; k < 18; k++) {
+                gap += fabs(few.positions[3 * i + k] - all.positions[3 * j + k]);
+            }
+            found |= gap == 0;
+        }
+        cr_assert(found, "frame %zu", i / 6);
+    }
+}
+
 Test(modes, each_material_has_its_own_map_and_a_bad_one_is_left_out) {
     nrm_material materials[2] = {nrm_plain_material(), nrm_plain_material()};
     void *png;

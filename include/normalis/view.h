@@ -46,7 +46,7 @@ typedef enum nrm_placement {
     NRM_PLACE_ORBIT,    /* at the angles, and as near as shows everything */
     NRM_PLACE_EYE,      /* at `eye`, towards the centre of the model's box */
     NRM_PLACE_EYE_AND_TARGET,
-    NRM_PLACE_INSIDE /* an eye in a level's largest leaf, or else in the middle of the model */
+    NRM_PLACE_INSIDE /* where a level's view is wide, or else in the middle of the model */
 } nrm_placement;
 
 /* Angles are in degrees, and points in the model's coordinates. */

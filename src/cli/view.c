@@ -39,7 +39,7 @@ static const option_row camera_options[] = {
     {"orbit", 0, "AZIMUTH,ELEVATION",
      "Frame the mesh from these angles, in degrees. Default: 30,20; 30,50 for a level."},
     {"eye", 0, "X,Y,Z", "Stand here instead, which may be inside the mesh."},
-    {"inside", 0, NULL, "Stand in a level's largest leaf, or else in the middle of the mesh."},
+    {"inside", 0, NULL, "Stand where a level's view is wide, or else in the middle of the mesh."},
     {"target", 0, "X,Y,Z", "With --eye, look at this point. Default: the mesh's centre."},
     {"up", 0, "x|y|z", "The axis that points up. Default: y, or z for CAD formats such as STL."},
     {"fov", 0, "DEGREES", "The field of view from top to bottom. Default: 30, or 60 with --eye."},
@@ -209,6 +209,11 @@ static int show(const settings *chosen, const nrm_model *model) {
             &error);
     }
     if (status == EXIT_SUCCESS) {
+        if (report.mode == NRM_VIEW_LEAK && view.mode == NRM_VIEW_AUTO) {
+            warn("%s: the level leaks, so the way out is drawn, from green to red; another --mode "
+                 "leaves it out",
+                 chosen->input);
+        }
         describe(summary, &report,
                  !lacks                 ? "stored"
                  : shown.normals.values ? "stored and computed"

@@ -1,6 +1,6 @@
 /* The camera's defaults, and its checks. */
 #include "aim.h"
-#include "level.h"
+#include "indoors.h"
 
 static const camera_axes level_axes[] = {
     [NRM_UP_X] = {{0, 1, 0}, {1, 0, 0}, {0, 0, -1}},
@@ -51,15 +51,6 @@ static bool place_eye(io_call *call, const nrm_camera *asked, const scene *world
     return true;
 }
 
-/* It looks level, and across the middle of the scene, where most is likely to be. */
-static void place_inside(const nrm_level *level, const scene *world, camera *result) {
-    const nrm_vector found = scene_point(world, nrm_point_indoors(level, world->origin));
-    const nrm_vector eye = nrm_length(found) < furthest ? found : (nrm_vector){0, 0, 0};
-    const nrm_vector out = nrm_add_scaled(eye, result->level.up, -nrm_dot(eye, result->level.up));
-    const nrm_vector back = nrm_length(out) > 1e-3 ? nrm_direction(out) : result->level.back;
-    nrm_camera_place(result, eye, nrm_add_scaled(eye, back, -0.25));
-}
-
 bool nrm_aim(io_call *call, const nrm_view_options *view, const drawing *shown, camera *result) {
     const nrm_camera *asked = &view->camera;
     const bool has_eye = asked->placement >= NRM_PLACE_EYE;
@@ -76,7 +67,7 @@ bool nrm_aim(io_call *call, const nrm_view_options *view, const drawing *shown, 
                        .slope = tan(field / 2 * degree),
                        .orthographic = asked->orthographic};
     if (asked->placement == NRM_PLACE_INSIDE) {
-        place_inside(view->level, shown->scene, result);
+        nrm_place_indoors(view->level, shown->scene, result);
         return true;
     }
     if (has_eye) {

@@ -15,7 +15,7 @@ static nrm_vector corner_of(const nrm_level *level, const nrm_level_polygon *pol
     return nrm_get_xyz(level->points, polygon->points.first + i % polygon->points.count);
 }
 
-static nrm_vector centre_of(const nrm_level *level, const nrm_level_leaf *leaf) {
+nrm_vector nrm_leaf_centre(const nrm_level *level, const nrm_level_leaf *leaf) {
     nrm_vector sum = {0, 0, 0};
     size_t count = 0;
     for (size_t i = 0; i < leaf->sides.count; i++) {
@@ -55,7 +55,7 @@ static void trace_leaves(const subject *shown, line_set *set) {
     const nrm_level *level = shown->view->level;
     for (size_t number = 0; number < level->leaf_count; number++) {
         const nrm_level_leaf *leaf = &level->leaves[number];
-        const nrm_vector pull = nrm_scale(centre_of(level, leaf), leaf_inset);
+        const nrm_vector pull = nrm_scale(nrm_leaf_centre(level, leaf), leaf_inset);
         const scene_color color = color_of_leaf(number);
         for (size_t i = 0; i < leaf->sides.count; i++) {
             const nrm_level_polygon *side = &level->sides[leaf->sides.first + i];
@@ -118,18 +118,6 @@ void nrm_portal_lines(io_call *call, const subject *shown, line_set *set) {
 
 void nrm_leak_lines(io_call *call, const subject *shown, line_set *set) {
     count_and_trace(call, shown, set, trace_leak);
-}
-
-/* With a leak, the largest leaf may well be outdoors. */
-nrm_vector nrm_point_indoors(const nrm_level *level, nrm_vector otherwise) {
-    if (!level || !level->leaf_count) {
-        return otherwise;
-    }
-    const nrm_level_leaf *largest = level->leaves;
-    for (size_t i = 1; i < level->leaf_count; i++) {
-        largest = level->leaves[i].volume > largest->volume ? &level->leaves[i] : largest;
-    }
-    return level->leak_count ? nrm_get_xyz(level->leak, 0) : centre_of(level, largest);
 }
 
 /* A wall blocks sight from both sides, so from a leaf its back must hide what was culled behind it.

@@ -140,7 +140,7 @@ static void write_page(io_call *call, const char *path, const request *asked, su
     nrm_view_options indoors = asked->view;
     indoors.camera = (nrm_camera){.placement = NRM_PLACE_INSIDE, .up = asked->view.camera.up};
     bool made = nrm_aim(call, &asked->view, opening, &contents.view) &&
-                nrm_aim(call, &indoors, opening, &contents.inside);
+                (!contents.level || nrm_aim(call, &indoors, opening, &contents.inside));
     for (nrm_view_mode mode = NRM_VIEW_LIT; made && (size_t)mode < MODE_END; mode++) {
         if (!nrm_mode_obstacle(whole, mode)) {
             const view_mode *row = &nrm_view_modes[mode];

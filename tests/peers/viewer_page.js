@@ -60,7 +60,8 @@ function maze(open) {
 }
 
 function compileLevels() {
-  fs.writeFileSync(path.join(folder, "maze.mtl"), "newmtl plain\nKd 0.7 0.6 0.4\nnewmtl papered\nKd 1 1 1\nmap_Kd map.png\n");
+  view("paper.png", ["--mode", "normals", "--size", "6"]); // so coarse that the page takes no mipmap
+  fs.writeFileSync(path.join(folder, "maze.mtl"), "newmtl plain\nKd 0.7 0.6 0.4\nnewmtl papered\nKd 1 1 1\nmap_Kd paper.png\n");
   const forms = { unlit: ["--samples", "8"], lightmap: ["--samples", "8", "--form", "lightmap"], leaking: ["--no-light"] };
   for (const [name, options] of Object.entries(forms)) {
     fs.writeFileSync(path.join(folder, "maze.obj"), maze(name === "leaking"));
@@ -72,7 +73,7 @@ function compileLevels() {
 function view(output, options) {
   const input = options[0]?.endsWith(".glb") ? [] : [TITLE];
   const size = `${viewport.width}x${viewport.height}`;
-  const summary = execFileSync(normalis, ["view", ...input, ...options, "-o", output, "--size", size], { cwd: folder, encoding: "utf8" });
+  const summary = execFileSync(normalis, ["view", "-o", output, "--size", size, ...input, ...options], { cwd: folder, encoding: "utf8" });
   return { file: path.join(folder, output), summary };
 }
 

@@ -126,6 +126,19 @@ Test(levels, from_outside_only_fronts_are_drawn) {
     expect_part(error.message, "compiled for 12 faces, but the model has 11");
 }
 
+Test(levels, the_eye_inside_looks_down_a_corridor_and_not_at_its_wall) {
+    for (size_t along_x = 0; along_x < 2; along_x++) {
+        scene built = {0};
+        add_box(&built, (nrm_box){{0, 0, 0}, {along_x ? 9 : 1, 1, along_x ? 1 : 9}}, true);
+        compile(built);
+        const picture drawn =
+            draw(made.model, (nrm_view_options){NRM_VIEW_NORMALS, .level = made.level,
+                                                .camera.placement = NRM_PLACE_INSIDE});
+        const rgb end = color_at(&drawn, 0, 0);
+        cr_expect(abs((along_x ? end.red : end.blue) - 128) > 120);
+    }
+}
+
 /* The ends of the lines, in pairs. */
 static nrm_model lines_of(nrm_view_mode mode) {
     nrm_io_error error;

@@ -8,7 +8,7 @@
 #include <normalis/level.h>
 
 enum {
-    MOST_DIVIDING_TRIANGLES = 60000, /* beyond which the smallest count as detail */
+    MOST_DIVIDING_TRIANGLES = 400000, /* beyond which the smallest count as detail */
     MOST_CLUSTERS = 16384,
 };
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { ALL_SAMPLES = (1 << SAMPLE_COUNT) - 1 };
+enum { ALL_SAMPLES = (1 << SAMPLE_COUNT) - 1, PIXELS_AHEAD = 3 };
 
 const palette nrm_palette = {
     .background = {28 / 255.0, 31 / 255.0, 38 / 255.0},
@@ -320,11 +320,34 @@ static inline nrm_vector pixel_color(const projection *seen, const pixel_samples
     return nrm_scale(sum, 1.0 / SAMPLE_COUNT);
 }
 
+/* In a mesh that is in no order, neighbouring pixels have their vertices far apart. Unless this is
+ * inlined, gcc takes it to do nothing. */
+__attribute__((always_inline)) static inline void prefetch(const scene *world,
+                                                           const pixel_samples *pixel) {
+    for (unsigned i = SAMPLE_COUNT / 4; i < SAMPLE_COUNT; i += SAMPLE_COUNT / 2) {
+        const size_t sooner = pixel[PIXELS_AHEAD].owners[i] - 1;
+        const size_t later = pixel[PIXELS_AHEAD + PIXELS_AHEAD].owners[i] - 1;
+        if (sooner < world->triangle_count && later < world->triangle_count) {
+            __builtin_prefetch(world->indices + 3 * later);
+            for (size_t corner = 0; corner < 3; corner++) {
+                const size_t vertex = world->indices[3 * sooner + corner];
+                __builtin_prefetch(world->positions + 3 * vertex);
+                __builtin_prefetch(world->normals + 3 * vertex);
+                __builtin_prefetch(world->tangents + 4 * vertex);
+                __builtin_prefetch(world->uvs + 2 * vertex);
+            }
+        }
+    }
+}
+
 void nrm_paint(const projection *seen, const band *rows, uint8_t *rgb) {
     static const uint32_t empty[SAMPLE_COUNT];
     const pixel_samples *pixel = rows->pixels;
     for (int32_t y = rows->top; y < rows->bottom; y++) {
         for (int32_t x = 0; x < rows->width; x++, pixel++) {
+            if (seen->shown.look == LOOK_MAPPED && x + 2 * PIXELS_AHEAD < rows->width) {
+                prefetch(seen->shown.scene, pixel);
+            }
             const nrm_vector color = memcmp(pixel->owners, empty, sizeof empty) == 0
                                          ? nrm_palette.background
                                          : pixel_color(seen, pixel, x, y);

@@ -1,5 +1,6 @@
 /* Sorts primitives into bands of rows, each of which one thread covers and paints in its cache. */
 #include "raster.h"
+#include "io/model.h"
 #include "paint.h"
 
 #include <normalis/parallel.h>
@@ -205,8 +206,8 @@ bool nrm_rasterize(io_call *call, const drawing *shown, const camera *view,
         work.scratch_size = CHUNK * sizeof(bin_entry);
     }
     const size_t workers = nrm_worker_count(threads, work.band_count + work.chunk_count);
-    work.seen.vertices = calloc(shown->scene->vertex_count + 1, sizeof *work.seen.vertices);
-    work.entries = calloc(work.primitive_count + 1, sizeof *work.entries);
+    work.seen.vertices = nrm_large_array(shown->scene->vertex_count, sizeof *work.seen.vertices);
+    work.entries = nrm_large_array(work.primitive_count, sizeof *work.entries);
     work.starts = calloc(work.chunk_count + 1, (work.tall_bin + 3) * sizeof *work.starts);
     work.scratch = aligned_alloc(sizeof(pixel_samples), workers * work.scratch_size);
     const bool allocated = work.seen.vertices && work.entries && work.starts && work.scratch;

@@ -15,42 +15,61 @@ typedef struct builder {
     bool per_vertex; /* no attribute differs between the corners of a vertex */
 } builder;
 
+static const size_t triangles_ahead = 8;
+
 /* In `newest`, for a vertex that cannot be drawn. */
 static const uint32_t not_finite = UINT32_MAX;
 
-/* For two corners of one vertex. */
+/* For two corners of one vertex. The first is far away in memory, so it is read only if need be. */
 static inline bool same_values(const nrm_model *model, const nrm_attribute *attribute, size_t width,
-                               size_t a, size_t b) {
+                               const uint32_t *a, size_t b) {
     if (!attribute->indices) {
         return true;
     }
-    const double *first = values_at(model, attribute, width, a);
+    const double *first = values_at(model, attribute, width, *a);
     const double *second = values_at(model, attribute, width, b);
     return first == second || memcmp(first, second, width * sizeof *first) == 0;
 }
 
-static inline bool same_corner(const builder *work, size_t a, size_t b) {
+static inline bool suits(const builder *work, size_t vertex, size_t corner) {
     const nrm_model *model = work->model;
-    const float *tangents = work->result->complete.tangents;
-    return (!tangents || same_tangent(tangents + 4 * a, tangents + 4 * b)) &&
-           same_values(model, &model->normals, 3, a, b) &&
-           (!work->with_uvs || same_values(model, &model->uvs, 2, a, b)) &&
-           (!work->with_lightmap_uvs || same_values(model, &model->lightmap_uvs, 2, a, b));
+    const subject *result = work->result;
+    const uint32_t *first = &result->corners[vertex];
+    return (!result->scene.tangents || same_tangent(result->scene.tangents + 4 * vertex,
+                                                    result->complete.tangents + 4 * corner)) &&
+           same_values(model, &model->normals, 3, first, corner) &&
+           (!work->with_uvs || same_values(model, &model->uvs, 2, first, corner)) &&
+           (!work->with_lightmap_uvs || same_values(model, &model->lightmap_uvs, 2, first, corner));
 }
 
 static inline uint32_t vertex_for(const builder *work, uint32_t original, size_t corner) {
     subject *result = work->result;
     uint32_t link = work->newest[original];
     for (size_t tried = 0; link && tried < MOST_COMPARED; tried++, link = work->older[link - 1]) {
-        if (work->per_vertex || same_corner(work, corner, result->corners[link - 1])) {
+        if (work->per_vertex || suits(work, link - 1, corner)) {
             return link - 1;
         }
     }
     const uint32_t vertex = (uint32_t)result->scene.vertex_count++;
     result->corners[vertex] = (uint32_t)corner;
+    if (result->scene.tangents) {
+        memcpy(result->scene.tangents + 4 * (size_t)vertex, result->complete.tangents + 4 * corner,
+               4 * sizeof(float));
+    }
     work->older[vertex] = work->newest[original];
     work->newest[original] = vertex + 1;
     return vertex;
+}
+
+/* Unless this is inlined, gcc takes it to do nothing. */
+__attribute__((always_inline)) static inline void prefetch(const builder *work,
+                                                           const uint32_t *originals) {
+    for (size_t i = 0; i < 3; i++) {
+        const size_t link = work->newest[originals[3 * triangles_ahead + i]];
+        __builtin_prefetch(&work->newest[originals[6 * triangles_ahead + i]]);
+        __builtin_prefetch(work->result->scene.tangents +
+                           4 * (link && link != not_finite ? link - 1 : 0));
+    }
 }
 
 /* Adds the triangles from `triangle` on that belong to faces before `end_face`, and returns the
@@ -61,6 +80,9 @@ static size_t add_triangles(const builder *work, size_t triangle, size_t end_fac
     for (; triangle < all->mesh.face_count && nrm_triangle_face(all, triangle) < end_face;
          triangle++) {
         const uint32_t *originals = (const uint32_t *)all->mesh.indices + 3 * triangle;
+        if (work->result->scene.tangents && triangle + 2 * triangles_ahead < all->mesh.face_count) {
+            prefetch(work, originals);
+        }
         if (work->newest[originals[0]] == not_finite || work->newest[originals[1]] == not_finite ||
             work->newest[originals[2]] == not_finite) {
             continue;
@@ -146,6 +168,9 @@ static bool build_triangles(io_call *call, subject *result, needs wanted) {
         work.newest = nrm_new_array(call, model->mesh.vertex_count, sizeof *work.newest);
         work.older = nrm_new_array(call, most_vertices, sizeof *work.older);
         result->corners = nrm_new_array(call, most_vertices, sizeof *result->corners);
+        result->scene.tangents = result->complete.tangents
+                                     ? nrm_new_array(call, most_vertices, 4 * sizeof(float))
+                                     : NULL;
         result->scene.indices =
             nrm_new_array(call, work.triangles.mesh.face_count, 3 * sizeof(uint32_t));
         result->scene.ranges = nrm_new_array(
@@ -161,6 +186,8 @@ static bool build_triangles(io_call *call, subject *result, needs wanted) {
     free(work.newest);
     free(work.older);
     nrm_triangulation_release(&work.triangles);
+    free(result->complete.tangents); /* the scene has them now */
+    result->complete.tangents = NULL;
     return call->status == NRM_IO_OK;
 }
 
@@ -202,11 +229,9 @@ static float *colors_of(io_call *call, const subject *shown) {
 
 static bool build_vertices(io_call *call, subject *result, needs wanted) {
     const nrm_model *model = &result->complete.model;
-    const float *tangents = result->complete.tangents;
     scene *world = &result->scene;
     world->positions = nrm_new_array(call, world->vertex_count, 3 * sizeof(float));
     world->normals = nrm_new_array(call, world->vertex_count, 3 * sizeof(float));
-    world->tangents = tangents ? nrm_new_array(call, world->vertex_count, 4 * sizeof(float)) : NULL;
     world->uvs = uses_uvs(model, wanted) ? uvs_of(call, result, &model->uvs) : NULL;
     world->lightmap_uvs = wanted.colors && model->lightmap_uvs.values
                               ? uvs_of(call, result, &model->lightmap_uvs)
@@ -220,9 +245,6 @@ static bool build_vertices(io_call *call, subject *result, needs wanted) {
         const size_t corner = result->corners[vertex];
         set_floats(world->positions + 3 * vertex, scene_point(world, position_at(model, corner)));
         set_floats(world->normals + 3 * vertex, unit_normal_at(model, corner));
-        if (world->tangents) {
-            memcpy(world->tangents + 4 * vertex, tangents + 4 * corner, 4 * sizeof *tangents);
-        }
     }
     return true;
 }

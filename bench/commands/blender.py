@@ -7,6 +7,14 @@ import numpy as np
 from osgeo import gdal
 
 
+def script_command(name: str, threads: int, words: list[Any]) -> list[str]:
+    """Runs a script of this folder. With no `threads`, Blender takes every processor."""
+    start = (
+        f"blender --background --factory-startup --threads {threads} --python-exit-code 1 --python"
+    )
+    return [*start.split(), str(Path(__file__).with_name(name)), "--", *map(str, words)]
+
+
 def bake_command(
     meshes: list[Path],
     output: Path,
@@ -17,13 +25,9 @@ def bake_command(
     bits: int,
     threads: int,
 ) -> list[str]:
-    """`rays` is how many samples a texel gets. With no `threads`, Blender takes every processor."""
-    script = Path(__file__).with_name("inside_blender.py")
-    start = (
-        f"blender --background --factory-startup --threads {threads} --python-exit-code 1 --python"
-    )
-    words = [script, "--", *meshes, output, size, rays, distance, padding, bits]
-    return [*start.split(), *map(str, words)]
+    """`rays` is how many samples a texel gets."""
+    words = [*meshes, output, size, rays, distance, padding, bits]
+    return script_command("inside_blender.py", threads, words)
 
 
 def normals_in(path: Path) -> Any:

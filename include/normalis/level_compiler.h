@@ -82,7 +82,7 @@ typedef struct nrm_level_files {
 
 typedef struct nrm_level_report {
     size_t structural_triangles, detail_triangles;
-    size_t empty_triangles; /* left out, as they have no area or are not finite */
+    size_t dropped_triangles; /* that have no area, are not finite, or repeat another */
     double air_volume;
     size_t charts;
     size_t texels; /* that were lit */

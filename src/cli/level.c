@@ -84,8 +84,9 @@ static void describe(FILE *summary, const request *asked, const nrm_compiled_lev
     print_line(summary, "%s: %zu faces, from %zu structural and %zu detail triangles",
                asked->files.level, level->face_count, report->structural_triangles,
                report->detail_triangles);
-    if (report->empty_triangles) {
-        print_line(summary, "%zu triangles without area are left out", report->empty_triangles);
+    if (report->dropped_triangles) {
+        print_line(summary, "%zu triangles are left out, as they have no area or repeat another",
+                   report->dropped_triangles);
     }
     print_line(summary, "%zu leaves, %zu portals, %zu clusters, air volume %.9g", level->leaf_count,
                level->portal_count / 2, level->cluster_count, report->air_volume);

@@ -22,13 +22,17 @@ bool nrm_check_density(const level_job *job) {
     return allows(job, nrm_total_area(job) * density * density, density);
 }
 
-/* Before any is cut, since there may be no end to that. */
+/* Once they have been cut to size, which is not tried first since there may be no end to it. */
 static double texels_needed(const level_job *job) {
     double texels = 0;
     for (size_t i = 0; i < job->charts.count; i++) {
         const chart *flat = chart_at(job, i);
-        texels +=
-            (texels_along(job, flat, 0) + 2 * GUTTER) * (texels_along(job, flat, 1) + 2 * GUTTER);
+        double area = 1;
+        for (size_t axis = 0; axis < 2; axis++) {
+            const double steps = texels_along(job, flat, axis) - 1;
+            area *= steps + (1 + 2 * GUTTER) * ceil(steps / (job->settings.greatest_chart - 1));
+        }
+        texels += area;
     }
     return texels;
 }

@@ -35,13 +35,9 @@ nrm_level_span nrm_ring_of(const level_job *job, const corner_rings *rings, size
     return (nrm_level_span){first, (ends[1] - own > NEAR ? own + NEAR : ends[1]) - first};
 }
 
-static nrm_vector normal_at_corner(const level_job *job, size_t corner) {
-    return nrm_normal_on(job, piece_at(job, corner / 3),
-                         (double[]){corner % 3 == 0, corner % 3 == 1, corner % 3 == 2});
-}
-
 bool nrm_shaded_alike(const level_job *job, size_t corner, size_t other) {
-    return nrm_dot(normal_at_corner(job, corner), normal_at_corner(job, other)) > 0.9998;
+    return nrm_dot(nrm_normal_at_corner(job, piece_at(job, corner / 3), corner % 3),
+                   nrm_normal_at_corner(job, piece_at(job, other / 3), other % 3)) > 0.9998;
 }
 
 /* A chart may bend by 15 degrees, but not so far from its plane that it could lie over itself. */

@@ -19,7 +19,8 @@ static void advise(const level_job *job) {
         const nrm_vector from = nrm_get_xyz(level->leak, 0);
         const nrm_vector to = nrm_get_xyz(level->leak, level->leak_count - 1);
         nrm_warn(job->call,
-                 "the level leaks from (%.6g, %.6g, %.6g) to the outside at (%.6g, %.6g, %.6g), so "
+                 "the level is open or leaks, from (%.6g, %.6g, %.6g) to the outside at (%.6g, "
+                 "%.6g, %.6g), so "
                  "it hides less than it could; 'normalis view' shows the path through the hole",
                  from.x, from.y, from.z, to.x, to.y, to.z);
     } else if (summary->inside_out) {

@@ -143,10 +143,8 @@ static void cut_at_walls(const knife *cut, uint32_t number, obstacle *obstacles,
     if (!depth || choose_plane(cut, obstacles, count, &plane) < FEWEST_VOTES) {
         return;
     }
-    /* The other face of a thin wall is within two texels, and needs no cut of its own. */
-    const double texel = 1 / cut->job->report.density;
     const size_t not_in_front = partition(obstacles, count, &plane, 10 * cut->tolerance);
-    const size_t behind = partition(obstacles, not_in_front, &plane, -2 * texel);
+    const size_t behind = partition(obstacles, not_in_front, &plane, -10 * cut->tolerance);
     const uint32_t front =
         cut_chart(cut, number, &plane) ? (uint32_t)cut->job->charts.count - 1 : number;
     cut_at_walls(cut, number, obstacles, behind, depth - 1);

@@ -28,6 +28,7 @@ typedef struct piece {
     uint32_t look, group;
     uint32_t chart, next; /* in its chart, or NRM_NO_INDEX */
     bool structural;
+    bool is_back; /* of a double-sided triangle */
 } piece;
 
 /* A material, with its images decoded. One that could not be has no samples. */
@@ -58,7 +59,9 @@ typedef struct nrm_level_storage {
     nrm_level_report report;
 
     mapped_model mapped;
-    look *looks; /* the first is for faces that have no material */
+    /* The first is for faces that have no material. The second half repeats the first half, but
+     * single-sided. */
+    look *looks;
     size_t look_count;
     array points, pieces, charts, pages;
     nrm_space *space;
@@ -162,6 +165,7 @@ void nrm_release_looks(level_job *job);
 
 /* What the model gives that point. The normal has unit length, and faces the piece's front. */
 nrm_vector nrm_normal_on(const level_job *job, const piece *part, const double weights[3]);
+nrm_vector nrm_normal_at_corner(const level_job *job, const piece *part, size_t corner);
 void nrm_uv_on(const level_job *job, const piece *part, const double weights[3], double uv[2]);
 void nrm_tint_on(const level_job *job, const piece *part, const double weights[3], double rgba[4]);
 

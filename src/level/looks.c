@@ -66,8 +66,13 @@ static double source_weight(const piece *part, const double weights[3], size_t c
 nrm_vector nrm_normal_on(const level_job *job, const piece *part, const double weights[3]) {
     const double own[3] = {source_weight(part, weights, 0), source_weight(part, weights, 1),
                            source_weight(part, weights, 2)};
-    const nrm_vector normal = nrm_direction(mapped_normal_at(&job->mapped, part->triangle, own));
+    const nrm_vector front = nrm_direction(mapped_normal_at(&job->mapped, part->triangle, own));
+    const nrm_vector normal = nrm_scale(front, part->is_back ? -1 : 1);
     return nrm_dot(normal, part->normal) > 0.1 ? normal : part->normal;
+}
+
+nrm_vector nrm_normal_at_corner(const level_job *job, const piece *part, size_t corner) {
+    return nrm_normal_on(job, part, (double[]){corner == 0, corner == 1, corner == 2});
 }
 
 void nrm_uv_on(const level_job *job, const piece *part, const double weights[3], double uv[2]) {

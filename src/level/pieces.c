@@ -46,19 +46,21 @@ bool nrm_check_pattern(io_call *call, const char *pattern) {
 }
 
 static bool list_looks(level_job *job, const nrm_model *model) {
-    job->looks = allocate(job, model->material_count + 1, sizeof *job->looks);
+    const size_t count = model->material_count + 1;
+    job->looks = allocate(job, 2 * count, sizeof *job->looks);
     if (!job->looks) {
         return false;
     }
-    job->look_count = model->material_count + 1;
+    job->look_count = 2 * count;
     /* White would keep light bouncing for ever. Vertex colours say for themselves. */
     nrm_material *plain = &job->looks[0].material;
     *plain = nrm_plain_material();
     for (size_t channel = 0; channel < 3 && !model->colors && !model->face_colors; channel++) {
         plain->base_color[channel] = 0.5;
     }
-    for (size_t i = 0; i < model->material_count; i++) {
-        job->looks[i + 1].material = model->materials[i];
+    for (size_t i = 1; i < count; i++) {
+        job->looks[i].material = job->looks[count + i].material = model->materials[i - 1];
+        job->looks[count + i].material.double_sided = false;
     }
     return true;
 }
@@ -89,7 +91,7 @@ static bool take_run(level_job *job, const intake *from, const nrm_run *run, siz
     part.structural = !is_detail(from, run, &job->looks[part.look]);
     for (size_t triangle = run->first_face; triangle < end; triangle++) {
         if (!(from->areas[triangle] > 0)) {
-            job->report.empty_triangles++;
+
             continue;
         }
         for (size_t i = 0; i < 3; i++) {
@@ -98,7 +100,7 @@ static bool take_run(level_job *job, const intake *from, const nrm_run *run, siz
         }
         part.triangle = (uint32_t)triangle;
         part.normal = nrm_get_xyz(from->normals, triangle);
-        *(part.structural ? &job->report.structural_triangles : &job->report.detail_triangles) += 1;
+
         if (!push(job, &job->pieces, &part, sizeof part)) {
             return false;
         }
@@ -146,6 +148,57 @@ static bool take_triangles(level_job *job, intake *from) {
     return taken;
 }
 
+/* Pieces of one look, with the same corners in the same order, get the same keys. Others rarely do.
+ */
+static ranked rank_by_corners(const piece *part, uint32_t number) {
+    const uint32_t *points = part->points;
+    const size_t lower = points[1] < points[0];
+    const size_t first = points[2] < points[lower] ? 2 : lower;
+    return (ranked){{points[first] * 0x1p32 + part->look,
+                     points[(first + 1) % 3] * 0x1p26 + points[(first + 2) % 3]},
+                    number};
+}
+
+static bool is_copy(const piece *part, const piece *of) {
+    size_t shared = 0;
+    for (size_t i = 0; i < 9; i++) {
+        shared += part->points[i / 3] == of->points[i % 3];
+    }
+    return shared == 3 && part->look == of->look;
+}
+
+/* A triangle that the file holds twice would flicker, and shine twice. */
+static bool drop_copies(level_job *job) {
+    const size_t count = job->pieces.count;
+    ranked *ranks = allocate(job, count, sizeof *ranks);
+    if (!ranks) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        ranks[i] = rank_by_corners(piece_at(job, i), i);
+    }
+    nrm_sort_ranked(ranks, count);
+    for (size_t i = count - 1; i > 0; i--) {
+        piece *part = piece_at(job, ranks[i].number);
+        piece *earlier = piece_at(job, ranks[i - 1].number);
+        if (same_rank(&ranks[i], &ranks[i - 1]) && is_copy(part, earlier)) {
+            earlier->structural |= part->structural;
+            part->triangle = NRM_NO_INDEX;
+        }
+    }
+    free(ranks);
+    job->pieces.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (piece_at(job, i)->triangle != NRM_NO_INDEX) {
+            job->report.structural_triangles += piece_at(job, i)->structural;
+            *piece_at(job, job->pieces.count++) = *piece_at(job, i);
+        }
+    }
+    job->report.detail_triangles = job->pieces.count - job->report.structural_triangles;
+    job->report.dropped_triangles = job->mapped.model.mesh.face_count - job->pieces.count;
+    return true;
+}
+
 /* Areas, and light that falls with the square of distance, must fit a float. */
 static bool has_usable_size(const level_job *job) {
     nrm_box box = nrm_empty_box();
@@ -187,5 +240,5 @@ bool nrm_take_model(level_job *job, const nrm_model *model) {
     if (taken && !job->pieces.count) {
         return nrm_fail(job->call, NRM_IO_ERROR_CONTENT, "no face has an area");
     }
-    return taken && has_usable_size(job);
+    return taken && drop_copies(job) && has_usable_size(job);
 }

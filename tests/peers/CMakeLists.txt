@@ -52,3 +52,16 @@ add_test(NAME peers_gltf_validator
           ${NORMALIS_SHARED_DIR}/data /usr/share/assimp/models/glTF2 /usr/share/assimp/models/OBJ)
 set_tests_properties(peers_gltf_validator PROPERTIES
   LABELS peers FIXTURES_REQUIRED npm_packages ENVIRONMENT ${node_path} TIMEOUT 1200)
+
+add_test(NAME peers_lit_in_three
+  COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/lit_in_three.js $<TARGET_FILE:normalis_cli>
+          ${NORMALIS_SHARED_DIR}/data)
+set_tests_properties(peers_lit_in_three PROPERTIES
+  LABELS peers FIXTURES_REQUIRED npm_packages ENVIRONMENT ${node_path} TIMEOUT 1200)
+
+add_test(NAME peers_blender_light
+  COMMAND ${NORMALIS_PEER_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/lit_as_in_blender.py
+          $<TARGET_FILE:normalis_cli> ${NORMALIS_SHARED_DIR}/data/levels/CornellBox-Original.obj)
+set_tests_properties(peers_blender_light PROPERTIES
+  LABELS peers ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench/commands SKIP_RETURN_CODE 77
+  TIMEOUT 600)

@@ -3,19 +3,16 @@
 const assert = require("node:assert/strict");
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
-const http = require("node:http");
 const os = require("node:os");
 const path = require("node:path");
 const { after, before, test } = require("node:test");
 const { validateBytes } = require("gltf-validator");
-const { launchChromium } = require("./chromium.js");
+const { openWithThree } = require("./chromium.js");
 
 const [normalis, kept] = process.argv.slice(2).map((word) => path.resolve(word));
 const folder = kept ?? fs.mkdtempSync(path.join(os.tmpdir(), "normalis-bake-"));
-const three = path.join(path.dirname(require.resolve("three")), "..");
 const SIDE = 400;
-const PAGE = `<script type="importmap">{"imports": {"three": "/three/build/three.module.js"}}</script>`;
-let browser, server, page, high;
+let page, close, high;
 
 // A ball whose halves mirror each other about x = 0, and lie on one disc in UV. The half at negative
 // x is moved by `tiles`. Its ripples cross the seam, and have no symmetry of their own.
@@ -110,28 +107,15 @@ function compare({ lit, normals }) {
   return { left: sums.left / count, right: sums.right / count, shade: sums.shade / count, seam };
 }
 
-function serve(request, response) {
-  const name = path.posix.normalize(request.url);
-  const file = name.startsWith("/three/") ? path.join(three, name.slice(6)) : path.join(folder, name);
-  const type = { ".js": "text/javascript", ".html": "text/html" }[path.extname(name)];
-  fs.readFile(file, (error, bytes) => response.writeHead(error ? 404 : 200, type && { "content-type": type }).end(bytes));
-}
-
 before(async () => {
-  fs.writeFileSync(path.join(folder, "page.html"), PAGE);
   fs.writeFileSync(path.join(folder, "high.obj"), ball(100, 0.005, 0));
   run("normals", "high.obj", "-o", "high.glb", "--weight", "angle");
-  server = http.createServer(serve);
-  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-  browser = await launchChromium();
-  page = await browser.newPage();
-  await page.goto(`http://127.0.0.1:${server.address().port}/page.html`);
+  ({ page, close } = await openWithThree(folder));
   high = await render("high.glb");
 });
 
 after(async () => {
-  await browser?.close();
-  server?.close();
+  await close?.();
   if (!kept) {
     fs.rmSync(folder, { recursive: true });
   }

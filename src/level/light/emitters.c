@@ -45,55 +45,24 @@ static void grow_branch(const level_job *job, ranked *items, size_t count, emitt
     }
 }
 
-/* Pieces with the same corners in the same order get the same keys. */
-static ranked rank_by_corners(const piece *part, uint32_t number) {
-    const uint32_t *points = part->points;
-    const size_t lower = points[1] < points[0];
-    const size_t first = points[2] < points[lower] ? 2 : lower;
-    return (ranked){{points[first] * 0x1p26 + points[(first + 1) % 3], points[(first + 2) % 3]},
-                    number};
-}
-
-/* A face that the file holds twice shines once. `all` has its copies together. */
-static void plant_tree(stage *set, const ranked *all, size_t count, ranked *distinct) {
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || !same_rank(&all[i], &all[i - 1])) {
-            distinct[set->emitter_count++] = all[i];
-        }
-    }
-    if (count) {
-        grow_branch(set->job, distinct, set->emitter_count, set->branches);
-    }
-    for (uint32_t i = 0; i < set->emitter_count; i++) {
-        set->emitters[i] = distinct[i].number;
-        set->landings[distinct[i].number].emitter = i;
-    }
-    for (size_t i = 1; i < count; i++) {
-        if (same_rank(&all[i], &all[i - 1])) {
-            set->landings[all[i].number].emitter = set->landings[all[i - 1].number].emitter;
-        }
-    }
-}
-
 bool nrm_find_emitters(stage *set) {
     const level_job *job = set->job;
-    ranked *all = allocate(job, job->pieces.count, sizeof *all);
-    size_t count = 0;
-    for (uint32_t i = 0; all && i < job->pieces.count; i++) {
-        if (nrm_emits(job, piece_at(job, i))) {
-            all[count++] = rank_by_corners(piece_at(job, i), i);
-        }
+    ranked *items = allocate(job, job->pieces.count, sizeof *items);
+    for (uint32_t i = 0; items && i < job->pieces.count; i++) {
+        items[set->emitter_count].number = i;
+        set->emitter_count += nrm_emits(job, piece_at(job, i));
     }
-    nrm_sort_ranked(all, count);
-    ranked *distinct = allocate(job, count, sizeof *distinct);
-    set->emitters = allocate(job, count, sizeof *set->emitters);
-    set->branches = allocate(job, 2 * count, sizeof *set->branches);
-    const bool allocated = all && distinct && set->emitters && set->branches;
-    if (allocated) {
-        plant_tree(set, all, count, distinct);
+    set->emitters = allocate(job, set->emitter_count, sizeof *set->emitters);
+    set->branches = allocate(job, 2 * set->emitter_count, sizeof *set->branches);
+    const bool allocated = items && set->emitters && set->branches;
+    if (allocated && set->emitter_count) {
+        grow_branch(job, items, set->emitter_count, set->branches);
     }
-    free(all);
-    free(distinct);
+    for (uint32_t i = 0; allocated && i < set->emitter_count; i++) {
+        set->emitters[i] = items[i].number;
+        set->landings[items[i].number].emitter = i;
+    }
+    free(items);
     return allocated;
 }
 

@@ -5,7 +5,7 @@
  * samples, and that averages away the noise of the others. */
 #include "stage.h"
 
-enum { KEPT_RAYS = PACKET, MOST_AUTOMATIC_BOUNCES = 64 };
+enum { KEPT_RAYS = PACKET, SMOOTHING_PASSES = 4, MOST_AUTOMATIC_BOUNCES = 64 };
 
 typedef struct gathering {
     size_t samples;
@@ -205,9 +205,11 @@ static void smooth_at(const stage *set, void *context, size_t number) {
 
 static bool smooth(const stage *set, color *values) {
     color *between = allocate(set->job, set->count, sizeof *between);
-    const bool done = between &&
-                      nrm_for_lumels(set, NULL, smooth_at, (color *[]){values, between}) &&
-                      nrm_for_lumels(set, NULL, smooth_at, (color *[]){between, values});
+    bool done = between;
+    for (size_t pass = 0; done && pass < SMOOTHING_PASSES; pass += 2) {
+        done = nrm_for_lumels(set, NULL, smooth_at, (color *[]){values, between}) &&
+               nrm_for_lumels(set, NULL, smooth_at, (color *[]){between, values});
+    }
     free(between);
     return done;
 }

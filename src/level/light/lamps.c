@@ -56,24 +56,27 @@ static double falloff(const stage *set, const lamp *source, nrm_vector point, nr
            nrm_larger(square, 0.1 * set->texel * set->texel);
 }
 
-/* Those that a face hides from the lumel fall back on it. */
-static void find_viewpoints(const stage *set, const lumel *own, nrm_vector points[VIEWPOINTS]) {
-    static const double offsets[VIEWPOINTS][2] = {
-        {0.125, 0.375}, {0.375, -0.125}, {-0.125, -0.375}, {-0.375, 0.125}};
+/* The last is above the lumel. It serves lamps that its normal faces and its piece does not, or the
+ * edge of the shade on a curved surface would show each facet. Any that a face hides from the lumel
+ * falls back on it. */
+static void find_viewpoints(const stage *set, const lumel *own, nrm_vector points[VIEWPOINTS + 1]) {
+    static const double offsets[VIEWPOINTS + 1][2] = {
+        {0.125, 0.375}, {0.375, -0.125}, {-0.125, -0.375}, {-0.375, 0.125}, {0, 0}};
     const piece *part = piece_at(set->job, own->piece);
     const nrm_vector along =
         nrm_direction(nrm_cross(chart_at(set->job, part->chart)->axes[1], part->normal));
     const nrm_vector across = nrm_cross(part->normal, along);
-    ray rays[VIEWPOINTS];
-    for (size_t i = 0; i < VIEWPOINTS; i++) {
-        points[i] = nrm_add_scaled(nrm_add_scaled(own->position, along, offsets[i][0] * set->texel),
-                                   across, offsets[i][1] * set->texel);
+    ray rays[VIEWPOINTS + 1];
+    for (size_t i = 0; i <= VIEWPOINTS; i++) {
+        points[i] = nrm_add_scaled(own->position, along, offsets[i][0] * set->texel);
+        points[i] = nrm_add_scaled(points[i], across, offsets[i][1] * set->texel);
+        points[i] = nrm_add_scaled(points[i], part->normal, i < VIEWPOINTS ? 0 : 2 * own->bulge);
         rays[i] = ray_between(own->position, points[i]);
         rays[i].end += set->margin;
     }
-    double shares[VIEWPOINTS];
-    nrm_find_shadows(set, rays, VIEWPOINTS, shares);
-    for (size_t i = 0; i < VIEWPOINTS; i++) {
+    double shares[VIEWPOINTS + 1];
+    nrm_find_shadows(set, rays, VIEWPOINTS + 1, shares);
+    for (size_t i = 0; i <= VIEWPOINTS; i++) {
         points[i] = shares[i] == 1 ? points[i] : own->position;
     }
 }
@@ -92,18 +95,22 @@ static void shine_on(const stage *set, void *context, size_t number) {
     const lumel *own = &set->lumels[number];
     const nrm_level *level = nrm_level_of(set->job->space);
     const uint32_t leaf = leaf_at(set, own->position);
-    const nrm_vector surface =
-        nrm_add_scaled(own->position, piece_at(set->job, own->piece)->normal, -set->margin);
-    nrm_vector viewpoints[VIEWPOINTS];
+    const nrm_vector front = piece_at(set->job, own->piece)->normal;
+    const nrm_vector surface = nrm_add_scaled(own->position, front, -set->margin);
+    nrm_vector viewpoints[VIEWPOINTS + 1];
     find_viewpoints(set, own, viewpoints);
     volley shots = {.count = 0};
-    for (const lamp *source = work->lamps; source < work->lamps + set->lighting->light_count;
-         source++) {
+    for (size_t lamp_number = 0; lamp_number < set->lighting->light_count; lamp_number++) {
+        const lamp *source = &work->lamps[lamp_number];
         const double share = nrm_level_sees(level, leaf, source->leaf)
                                  ? falloff(set, source, surface, own->normal)
                                  : 0;
         for (size_t i = 0; share > 0 && i < VIEWPOINTS; i++) {
-            load(set, &shots, ray_to_lamp(set, viewpoints[i], source),
+            const ray shot = ray_to_lamp(set, viewpoints[i], source);
+            load(set, &shots,
+                 nrm_dot(shot.direction, front) > 0
+                     ? shot
+                     : ray_to_lamp(set, viewpoints[VIEWPOINTS], source),
                  color_times(source->intensity, fmin(share, 1e15) / VIEWPOINTS));
         }
     }
@@ -113,8 +120,21 @@ static void shine_on(const stage *set, void *context, size_t number) {
 bool nrm_shine_lamps(const stage *set, color *illuminance) {
     const size_t count = set->lighting->light_count;
     lamp *lamps = allocate(set->job, count, sizeof *lamps);
+    size_t strays = 0;
+    size_t first_stray = 0;
     for (size_t i = 0; lamps && i < count; i++) {
         lamps[i] = lamp_of(set, &set->lighting->lights[i]);
+        if (!lamps[i].is_sun && lamps[i].leaf == NRM_LEVEL_OUTSIDE && !strays++) {
+            first_stray = i;
+        }
+    }
+    const nrm_level *level = nrm_level_of(set->job->space);
+    if (strays && level->leaf_count && !level->leak_count) {
+        const nrm_vector at = lamps[first_stray].position;
+        nrm_warn(set->job->call,
+                 "%zu of the lights are not in the level's air, and may light nothing; the first "
+                 "is at (%.6g, %.6g, %.6g)",
+                 strays, at.x, at.y, at.z);
     }
     const bool shone = lamps && (!count || nrm_for_lumels(set, "Direct light", shine_on,
                                                           &(lamp_job){lamps, illuminance}));

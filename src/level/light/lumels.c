@@ -106,6 +106,17 @@ nrm_vector nrm_standpoint(const stage *set, const piece *part, const double weig
     return nrm_add_scaled(point, part->normal, lift);
 }
 
+static float bulge_at(const level_job *job, const piece *part, const double weights[3]) {
+    const nrm_vector point = point_on(job, part, weights);
+    double height = 0;
+    for (size_t i = 0; i < 3; i++) {
+        const nrm_vector normal = nrm_normal_at_corner(job, part, i);
+        height +=
+            weights[i] * nrm_larger(nrm_dot(nrm_sub(corner_of(job, part, i), point), normal), 0);
+    }
+    return (float)height;
+}
+
 static void stand_lumel(const stage *set, void *claims, size_t number) {
     lumel *own = &set->lumels[number];
     const float *shares = ((const claim *)claims)[own->texel].weights;
@@ -113,6 +124,7 @@ static void stand_lumel(const stage *set, void *claims, size_t number) {
     const piece *part = piece_at(set->job, own->piece);
     own->position = nrm_standpoint(set, part, weights);
     own->normal = nrm_normal_on(set->job, part, weights);
+    own->bulge = bulge_at(set->job, part, weights);
     own->page_width = (uint16_t)page_at(set->job, chart_at(set->job, part->chart)->page)->width;
 }
 

@@ -103,13 +103,13 @@ static void tighten(const stitch *own, color *texels) {
     for (size_t i = 0; i < 8; i++) {
         const reading *side = &own->sides[i / 4];
         color *texel = &texels[side->texels[i % 4]];
-        const color moved = color_plus(*texel, excess, (i < 4 ? -0.5 : 0.5) * side->weights[i % 4]);
+        const color moved = color_plus(*texel, excess, (i < 4 ? -0.8 : 0.8) * side->weights[i % 4]);
         *texel = (color){fmaxf(moved.r, 0), fmaxf(moved.g, 0), fmaxf(moved.b, 0)};
     }
 }
 
 bool nrm_stitch_seams(const stage *set) {
-    enum { SWEEPS = 8 };
+    enum { SWEEPS = 32 };
     array stitches = {0};
     const bool listed = list_stitches(set, &stitches);
     for (size_t i = 0; listed && i < SWEEPS * stitches.count; i++) {

@@ -21,6 +21,7 @@ typedef struct lumel {
     nrm_vector normal;
     uint32_t piece, texel;
     color albedo, emission;
+    float bulge; /* how far its piece lies below the curved surface that its normals suggest */
     uint16_t page_width;
     uint8_t state;
     uint8_t barred; /* a bit for each neighbour that a face hides from it */
@@ -152,8 +153,15 @@ typedef struct spiral {
 spiral nrm_begin_spiral(nrm_vector origin, nrm_vector normal, size_t count, uint64_t seed);
 void nrm_next_rays(spiral *fan, ray *rays, size_t count);
 
+/* How many of its next rays, up to PACKET, meet the back of a piece. */
+size_t nrm_count_backs(const stage *set, spiral *fan, size_t count);
+
 /* From 0 to below 1. */
 double nrm_chance(uint64_t seed);
+
+/* ---- backs.c ---- */
+
+bool nrm_add_backs(stage *set);
 
 /* ---- lumels.c ---- */
 

@@ -8,15 +8,9 @@ static void find_if_buried(const stage *set, void *context, size_t number) {
     (void)context;
     lumel *own = &set->lumels[number];
     spiral fan = nrm_begin_spiral(own->position, piece_at(set->job, own->piece)->normal, PACKET, 0);
-    ray rays[PACKET];
-    ray_hit hits[PACKET];
-    size_t others = 0;
-    for (size_t first = 0, end = GLANCE; first < PACKET && others < 2; first = end, end = PACKET) {
-        nrm_next_rays(&fan, rays, end - first);
-        nrm_trace(set, rays, end - first, hits);
-        for (size_t i = 0; i < end - first; i++) {
-            others += hits[i].triangle == NRM_NO_INDEX || hits[i].front;
-        }
+    size_t others = GLANCE - nrm_count_backs(set, &fan, GLANCE);
+    if (others < 2) {
+        others += PACKET - GLANCE - nrm_count_backs(set, &fan, PACKET - GLANCE);
     }
     own->state = others < 2 ? BURIED : IN_AIR;
 }

@@ -298,6 +298,22 @@ Test(light, texels_under_a_solid_do_not_darken_the_floor_round_it) {
     cr_expect(light_at((nrm_vector){0, 0, 0}, UP, 0) == 0);
 }
 
+Test(light, a_double_sided_solid_without_a_bottom_gets_no_faces_inside) {
+    begin_part("all", 0.5)->double_sided = true;
+    add_floor(2.1);
+    for (int i = 0; i < 6; i++) {
+        if (i != 2) {
+            add_side(&shop.built, (nrm_box){{-0.6, 0, -0.6}, {0.6, 0.05, 0.6}}, i / 2, i % 2,
+                     false);
+        }
+    }
+    add_light(NRM_LIGHT_SUN, UP, 100);
+    light_directly(4);
+    cr_expect(shop.compiled.level.face_count == 2 * 2 + 10);
+    for_points(84, check_floor_round_pillar);
+    cr_expect(worst < 1e-3, "%g", worst);
+}
+
 /* ---- Smooth surfaces ---- */
 
 enum { RINGS = 10, SPOKES = 20 };

@@ -31,7 +31,7 @@ async function draw({ side, plugin }) {
   const THREE = await import("three");
   const { GLTFLoader } = await import("/three/examples/jsm/loaders/GLTFLoader.js");
   const { scene, parser } = await new GLTFLoader().loadAsync("level.glb");
-  for (const material of plugin ? await parser.getDependencies("material") : []) {
+  for (const { material } of plugin ? scene.getObjectsByProperty("isMesh", true) : []) {
     const use = material.userData.gltfExtensions.MOZ_lightmap;
     await parser.assignTexture(material, "lightMap", use, THREE.SRGBColorSpace);
     material.lightMapIntensity = Math.PI * use.intensity;

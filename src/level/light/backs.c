@@ -2,19 +2,43 @@
  * two single-sided ones, or its back would show the light of its front. */
 #include "stage.h"
 
+/* How many paths from a point meet the back of a piece in two steps. One step would take the inside
+ * of a solid that has no bottom for the open, as the floor shows there. */
+static size_t count_backs(const stage *set, nrm_vector point, nrm_vector normal, uint64_t seed) {
+    const double lift = 2 * nrm_ray_clearance(set->rays);
+    spiral fan = nrm_begin_spiral(nrm_add_scaled(point, normal, lift), normal, PACKET, seed);
+    ray rays[PACKET];
+    nrm_next_rays(&fan, rays, PACKET);
+    size_t backs = 0;
+    for (size_t step = 0, count = PACKET; step < 2; step++) {
+        ray_hit hits[PACKET];
+        nrm_trace(set, rays, count, hits);
+        const size_t cast = count;
+        count = 0;
+        for (size_t i = 0; i < cast; i++) {
+            if (hits[i].triangle != NRM_NO_INDEX && hits[i].front) {
+                const piece *met = piece_at(set->job, hits[i].triangle);
+                const nrm_vector on = point_on(set->job, met, hits[i].weights);
+                fan = nrm_begin_spiral(nrm_add_scaled(on, met->normal, lift), met->normal, 1,
+                                       seed + i);
+                nrm_next_rays(&fan, &rays[count++], 1);
+            }
+            backs += hits[i].triangle != NRM_NO_INDEX && !hits[i].front;
+        }
+    }
+    return backs;
+}
+
 static bool back_is_exposed(const stage *set, const piece *part) {
     enum { POINTS = 3 };
-    const nrm_vector normal = nrm_scale(part->normal, -1);
     size_t backs = 0;
     for (size_t i = 0; i < POINTS; i++) {
         double weights[3] = {0.2, 0.2, 0.2};
         weights[i] = 0.6;
-        const nrm_vector origin = nrm_add_scaled(point_on(set->job, part, weights), normal,
-                                                 2 * nrm_ray_clearance(set->rays));
-        spiral fan = nrm_begin_spiral(origin, normal, PACKET, i);
-        backs += nrm_count_backs(set, &fan, PACKET);
+        backs += count_backs(set, point_on(set->job, part, weights), nrm_scale(part->normal, -1),
+                             i * PACKET);
     }
-    return 5 * backs <= 2 * (size_t)POINTS * PACKET;
+    return (double)backs < 0.8 * POINTS * PACKET;
 }
 
 static piece turned_over(piece part) {

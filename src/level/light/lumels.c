@@ -91,7 +91,7 @@ static nrm_vector inset_point(const stage *set, const piece *part, const double 
     for (size_t i = 0; i < 3; i++) {
         inset[i] = fmax(weights[i], fmin(lengths[i] * per_length, most));
     }
-    /* Weights that do not sum to 1 would move a point that is far from the origin a long way. */
+
     const double sum = inset[0] + inset[1] + inset[2];
     return point_on(set->job, part, (double[]){inset[0] / sum, inset[1] / sum, inset[2] / sum});
 }

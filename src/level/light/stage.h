@@ -153,9 +153,6 @@ typedef struct spiral {
 spiral nrm_begin_spiral(nrm_vector origin, nrm_vector normal, size_t count, uint64_t seed);
 void nrm_next_rays(spiral *fan, ray *rays, size_t count);
 
-/* How many of its next rays, up to PACKET, meet the back of a piece. */
-size_t nrm_count_backs(const stage *set, spiral *fan, size_t count);
-
 /* From 0 to below 1. */
 double nrm_chance(uint64_t seed);
 

@@ -166,15 +166,3 @@ void nrm_next_rays(spiral *fan, ray *rays, size_t count) {
         fan->turn[1] = x * golden_turn[1] + y * golden_turn[0];
     }
 }
-
-size_t nrm_count_backs(const stage *set, spiral *fan, size_t count) {
-    ray rays[PACKET];
-    ray_hit hits[PACKET];
-    nrm_next_rays(fan, rays, count);
-    nrm_trace(set, rays, count, hits);
-    size_t backs = 0;
-    for (size_t i = 0; i < count; i++) {
-        backs += hits[i].triangle != NRM_NO_INDEX && !hits[i].front;
-    }
-    return backs;
-}

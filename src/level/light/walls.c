@@ -2,17 +2,31 @@
  * would carry darkness out of a solid, and light through a wall that is thinner than two texels. */
 #include "stage.h"
 
-/* Nearly all that it sees is the backs of faces. A few rays settle that for most. */
+/* How many of the next rays find open air: neither the back of a face, nor the side of a crack. */
+static size_t count_open(const stage *set, spiral *fan, size_t count) {
+    ray rays[PACKET];
+    ray_hit hits[PACKET];
+    nrm_next_rays(fan, rays, count);
+    nrm_trace(set, rays, count, hits);
+    size_t open = 0;
+    for (size_t i = 0; i < count; i++) {
+        open += hits[i].triangle == NRM_NO_INDEX ||
+                (hits[i].front && hits[i].distance > 0.25 * set->texel);
+    }
+    return open;
+}
+
+/* A few rays settle it for most. */
 static void find_if_buried(const stage *set, void *context, size_t number) {
-    enum { GLANCE = 4 };
+    enum { GLANCE = 4, ENOUGH = 2 };
     (void)context;
     lumel *own = &set->lumels[number];
     spiral fan = nrm_begin_spiral(own->position, piece_at(set->job, own->piece)->normal, PACKET, 0);
-    size_t others = GLANCE - nrm_count_backs(set, &fan, GLANCE);
-    if (others < 2) {
-        others += PACKET - GLANCE - nrm_count_backs(set, &fan, PACKET - GLANCE);
+    size_t open = count_open(set, &fan, GLANCE);
+    if (open < ENOUGH) {
+        open += count_open(set, &fan, PACKET - GLANCE);
     }
-    own->state = others < 2 ? BURIED : IN_AIR;
+    own->state = open < ENOUGH ? BURIED : IN_AIR;
 }
 
 /* It moves towards a neighbour in the air, until it is out of the solid. */
@@ -24,10 +38,9 @@ static void dig_out(const stage *set, lumel *own) {
             const ray back = ray_between(other->position, own->position);
             ray_hit hit;
             nrm_trace(set, &back, 1, &hit);
-            if (hit.triangle != NRM_NO_INDEX) {
-                own->position = nrm_add_scaled(back.origin, back.direction, 0.8 * hit.distance);
-                own->state = MOVED;
-            }
+            const double free_run = hit.triangle == NRM_NO_INDEX ? back.end : hit.distance;
+            own->position = nrm_add_scaled(back.origin, back.direction, 0.8 * free_run);
+            own->state = MOVED;
         }
     }
 }

@@ -26,7 +26,7 @@ typedef struct strip {
     size_t pitch, ring_rows; /* the second is a power of two */
     /* For each column: 2 where its difference spans one cell rather than two, else 1. */
     _Alignas(wide) real stretches[STRIP + LANES];
-    real ring[RING];
+    real ring[LANES + RING]; /* after each row: LANES to spare, and the sample before the next */
 } strip;
 
 INLINE real *row_of(strip *now, ptrdiff_t row) {
@@ -58,10 +58,10 @@ INLINE wide load_heights(const char *from, nrm_height_format format) {
     } else {
         memcpy(&halves, from, sizeof halves);
     }
-    LANES_OF(int32_t)
-    whole = format == NRM_HEIGHT_I16
-                ? __builtin_convertvector((LANES_OF(int16_t))halves, LANES_OF(int32_t))
-                : __builtin_convertvector(halves, LANES_OF(int32_t));
+    LANES_OF(int32_t) whole;
+    UNROLL for (size_t i = 0; i < LANES; i++) {
+        whole[i] = format == NRM_HEIGHT_I16 ? (int16_t)halves[i] : halves[i];
+    }
     return (wide) __builtin_convertvector(whole, LANES_OF(real));
 }
 

@@ -172,9 +172,110 @@ INLINE bool stream_gapless(strip *now, size_t row, form form) {
     return any | write_any(now, row, end, width);
 }
 
+/* ---- Narrow strips, where starting a row costs as much as going along it. These too write gapless
+ * rows and tell of doubtful lanes, but take no row that is one-sided. ---- */
+
+#define LEAST_NARROW_ROWS 16
+
+INLINE bool write_downward(strip *now, nrm_range rows, size_t column, form form) {
+    /* Copies, since any store might change the originals. */
+    size_t step = now->job->row_length * 3 * sizeof(real);
+    size_t pitch = now->pitch;
+    size_t mask = now->ring_rows - 1;
+    real stretches[LANES];
+    store(stretches, load(now->stretches + column));
+
+    line at = line_at(now, rows.begin, form);
+    at.before += column;
+    at.own += column;
+    at.after += column;
+    at.stretches = stretches;
+    at.stretch = 1;
+    const real *top = row_of(now, 0) + column;
+    uintptr_t target = address_of(now, rows.begin, column);
+    unsigned any;
+    wide3 pending = normals_at(&at, 0, &any);
+    for (size_t row = rows.begin + 1; row < rows.end; row++, target += step) {
+        at.before = at.own;
+        at.own = at.after;
+        at.after = top + ((row + 1) & mask) * pitch;
+        unsigned doubtful;
+        wide3 fresh = normals_at(&at, 0, &doubtful);
+        store_interleaved(target, pending, false);
+        any |= doubtful;
+        pending = fresh;
+    }
+    store_interleaved(target, pending, false);
+    return any;
+}
+
+/* Tiles are mostly a power of two wide, and one more, which would cost each row a whole vector. So
+ * up to LANES rows of the last column are turned on their side, to make a line. */
+INLINE bool write_last_column(strip *now, size_t row, size_t count, form form) {
+    size_t column = nrm_range_size(now->columns) - 1;
+    real heights[3][2 * LANES];
+    real stretches[LANES];
+    store(stretches, splat(1));
+    UNROLL for (size_t side = 0; side < 3; side++) {
+        store(heights[side], splat(0));
+        store(heights[side] + LANES, splat(0));
+    }
+    for (size_t i = 0; i < count + 2; i++) {
+        const real *from = row_of(now, (ptrdiff_t)(row + i) - 1) + column - 1;
+        UNROLL for (size_t side = 0; side < 3; side++) {
+            heights[side][i] = from[side];
+        }
+    }
+    line at = {.before = heights[0] + 1,
+               .own = heights[1] + 1,
+               .after = heights[2] + 1,
+               .stretches = stretches,
+               .x_factor = splat(now->job->factors[1]),
+               .y_factor = splat(now->job->factors[0] * now->stretches[column]),
+               .stretch = now->stretches[column],
+               .horn = form.horn};
+    unsigned doubtful;
+    wide3 turned = normals_at(&at, 0, &doubtful);
+    real xyz[3][LANES];
+    store(xyz[0], turned.y);
+    store(xyz[form.y_up ? 2 : 1], turned.x);
+    store(xyz[form.y_up ? 1 : 2], turned.z);
+    uintptr_t target = address_of(now, row, column);
+    size_t step = now->job->row_length * 3 * sizeof(real);
+    for (size_t i = 0; i < count; i++, target += step) {
+        UNROLL for (size_t axis = 0; axis < 3; axis++) {
+            memcpy((void *)(target + axis * sizeof(real)), &xyz[axis][i], sizeof(real));
+        }
+    }
+    return doubtful & first_lanes(count);
+}
+
+INLINE bool write_narrow(strip *now, nrm_range rows, form form) {
+    size_t width = nrm_range_size(now->columns);
+    bool any = false;
+    if (width % LANES == 1) {
+        for (size_t row = rows.begin; row < rows.end; row += LANES) {
+            size_t left = rows.end - row;
+            any |= write_last_column(now, row, left < LANES ? left : LANES, form);
+        }
+        width--;
+    }
+    for (size_t column = 0; column < width; column += LANES) {
+        any |= write_downward(now, rows, column + LANES < width ? column : width - LANES, form);
+    }
+    return any;
+}
+
+/* ---- Writing the rows that the ring holds ---- */
+
+/* Only a narrow strip has many. If none of its inner rows is doubtful, the first and last remain.
+ */
 INLINE size_t write_gapless_rows(strip *now, nrm_range rows, form form) {
+    bool inner_done = !form.large && nrm_range_size(rows) >= LEAST_NARROW_ROWS &&
+                      !write_narrow(now, (nrm_range){rows.begin + 1, rows.end - 1}, form);
+    size_t step = inner_done ? nrm_range_size(rows) - 1 : 1;
     size_t undefined = 0;
-    for (size_t row = rows.begin; row < rows.end; row++) {
+    for (size_t row = rows.begin; row < rows.end; row += step) {
         if (form.large ? stream_gapless(now, row, form) : write_gapless(now, row, form)) {
             undefined += redo_row(now, row);
         }
@@ -218,7 +319,7 @@ static void start_strip(strip *now, nrm_range columns) {
     now->gapless =
         layout_of(nrm_as_input(*view)) == LAYOUT_PACKED &&
         (now->form.large ? width >= RUN && (uintptr_t)view->x % sizeof(real) == 0 : width >= LANES);
-    now->pitch = (width + 3 * LANES - 1) / LANES * LANES;
+    now->pitch = (width + 2 * LANES) / LANES * LANES;
     for (now->ring_rows = 4; 2 * now->ring_rows * now->pitch <= RING;) {
         now->ring_rows *= 2;
     }

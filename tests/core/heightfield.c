@@ -155,7 +155,7 @@ Test(heightfield, every_size_format_method_and_edge_matches_the_oracle) {
     uint64_t seed = 1;
     for (size_t i = 0; i < COUNT_OF(widths) * 5; i++) {
         for (size_t turn = 0; turn < (widths[i / 5] < 100 ? 12 : 2); turn++) {
-            size_t rows = (size_t)random_between(&seed, 1, 8);
+            size_t rows = (size_t)random_between(&seed, 1, turn < 8 ? 8 : 70);
             unsigned choices = (unsigned)random_between(&seed, 0, 32);
             plot land =
                 plot_of((nrm_height_format)(i % 5), (nrm_rectangle){0, 0, widths[i / 5], rows});
@@ -236,20 +236,19 @@ Test(heightfield, steep_ground_far_from_the_origin_raises_no_exception) {
     }
 }
 
-static void expect_hole(nrm_height_format format, nrm_slope_method method, nrm_isa isa, long at,
-                        double height) {
-    enum { WIDTH = 19 };
-    plot land = plot_of(format, (nrm_rectangle){0, 0, WIDTH, 5});
+static void expect_hole(nrm_height_format format, nrm_slope_method method, nrm_isa isa, long width,
+                        size_t rows, long at, double height) {
+    plot land = plot_of(format, (nrm_rectangle){0, 0, (size_t)width, rows});
     land.field.method = method;
     array whole = normals_of(&land.field, isa);
     set_height(&land.field, (size_t)at, 2, height);
-    size_t columns = at == 0 || at == WIDTH - 1 ? 2 : 3;
+    size_t columns = at == 0 || at == width - 1 ? 2 : 3;
     array holed = normals_as(&land.field, NRM_FORMAT_F32, GAPLESS,
                              (nrm_options){.isa = isa, .fallback = {4, 5, 6}},
                              method == NRM_SLOPE_HORN ? 3 * columns : 2 + columns);
     for (size_t i = 0; i < whole.count; i++) {
-        long x = labs((long)(i % WIDTH) - at);
-        long y = labs((long)(i / WIDTH) - 2);
+        long x = labs((long)i % width - at);
+        long y = labs((long)i / width - 2);
         bool reads = method == NRM_SLOPE_HORN ? x <= 1 && y <= 1 : x + y <= 1;
         REQUIRE(points_equal(array_vector(&holed, i),
                              reads ? (point){{4, 5, 6}} : array_vector(&whole, i)),
@@ -265,7 +264,9 @@ Test(heightfield, a_height_that_is_not_finite_spoils_only_the_samples_that_read_
     EACH_ISA(isa) {
         EACH_METHOD(method) {
             for (long at = 0; at < 19; at++) {
-                expect_hole((nrm_height_format)(at % 2), method, isa, at, heights[at % 3]);
+                nrm_height_format format = (nrm_height_format)(at % 2);
+                expect_hole(format, method, isa, 19, 5, at, heights[at % 3]);
+                expect_hole(format, method, isa, 33, 20, 32 - at, heights[at % 3]);
             }
         }
     }

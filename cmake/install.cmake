@@ -60,7 +60,7 @@ endfunction()
 
 if(NOT NORMALIS_CORE_ONLY)
   normalis_install_library(io normalis "-ljansson -lpng -ldl -lm" io)
-  normalis_install_library(image normalis-io "-lpng -lz -ljpeg" image heightmap normal_map)
+  normalis_install_library(image normalis-io "-lpng -lz -lisal -ljpeg" image heightmap normal_map)
   normalis_install_library(view normalis-image "" view)
   normalis_install_library(bake normalis-image "" bake)
   normalis_install_library(level normalis-bake "" level level_compiler)

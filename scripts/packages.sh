@@ -3,7 +3,7 @@
 
 # What the library and the command need; and what a build of everything needs.
 command_packages=(gcc libc6-dev cmake ninja-build pkg-config libsimde-dev libjansson-dev
-    libpng-dev libjpeg-dev libembree-dev libassimp-dev)
+    libpng-dev libisal-dev libjpeg-dev libembree-dev libassimp-dev)
 # shellcheck disable=SC2034
 build_packages=("${command_packages[@]}" g++ gfortran git python3 locales
     libcriterion-dev libbenchmark-dev libcgal-demo libopenmpi-dev openmpi-bin)

@@ -1,11 +1,12 @@
-/* Writes PNG quickly. Each row is stored as its difference from the one above, and deflate looks
- * only for runs, so bands of rows are compressed apart, on any threads, at no cost in size. libpng
- * could do that only on one. */
+/* Writes PNG quickly. Each row is stored as its difference from the one above, and bands of rows
+ * are compressed apart, on any threads. libpng could do that only on one, and with zlib, which
+ * takes three times as long as ISA-L to make a larger file. */
 #include "codecs.h"
 
 #include <normalis/parallel.h>
 
 #include <endian.h>
+#include <isa-l.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <zlib.h>
@@ -17,6 +18,12 @@ typedef struct band {
     size_t raw_size;
     uLong checksum;
 } band;
+
+typedef struct workspace {
+    struct isal_zstream stream;
+    uint8_t tables[ISAL_DEF_LVL3_DEFAULT];
+    _Alignas(uint16_t) uint8_t rows[]; /* two of the image's, and then the band's, filtered */
+} workspace;
 
 typedef struct job {
     const io_call *call;
@@ -37,7 +44,7 @@ static uint8_t *put_number(uint8_t *at, size_t value) {
 static uint8_t *put_chunk(uint8_t *at, const char type[4], const void *data, size_t size) {
     memmove(at + CHUNK_HEAD, data, size);
     uint8_t *checked = memmove(put_number(at, size), type, 4);
-    return put_number(at + CHUNK_HEAD + size, crc32(0, checked, (uInt)size + 4));
+    return put_number(at + CHUNK_HEAD + size, crc32_gzip_refl(0, checked, size + 4));
 }
 
 /* A row as PNG has it: with white as the largest sample, and with high bytes first. */
@@ -79,17 +86,23 @@ static uint8_t *slot_of(const job *work, size_t number) {
     return work->file + ROOM_AT_ENDS + number * work->slot_size;
 }
 
-/* The flush ends the band on a whole byte, where the next can follow. */
-static size_t compress_into_chunk(const job *work, uint8_t *raw, size_t size, uint8_t *slot) {
-    z_stream stream = {.next_in = raw,
-                       .avail_in = (uInt)size,
-                       .next_out = slot + CHUNK_HEAD,
-                       .avail_out = (uInt)(work->slot_size - CHUNK_FRAME)};
-    const bool compressed = deflateInit2(&stream, 1, Z_DEFLATED, -MAX_WBITS, 8, Z_RLE) == Z_OK &&
-                            deflate(&stream, Z_SYNC_FLUSH) == Z_OK && stream.avail_out;
-    const size_t made = stream.total_out;
-    deflateEnd(&stream);
-    return compressed ? (size_t)(put_chunk(slot, "IDAT", slot + CHUNK_HEAD, made) - slot) : 0;
+/* The flush ends the band on a whole byte, where the next can follow. At levels 1 and 2, ISA-L 2.30
+ * hashes the stream's address along with the data, so the bytes would differ from run to run. */
+static size_t compress_into_chunk(const job *work, workspace *room, uint8_t *raw, size_t size,
+                                  uint8_t *slot) {
+    struct isal_zstream *stream = &room->stream;
+    isal_deflate_stateless_init(stream);
+    stream->level = 3;
+    stream->level_buf = room->tables;
+    stream->level_buf_size = sizeof room->tables;
+    stream->flush = FULL_FLUSH;
+    stream->next_in = raw;
+    stream->avail_in = (uint32_t)size;
+    stream->next_out = slot + CHUNK_HEAD;
+    stream->avail_out = (uint32_t)(work->slot_size - CHUNK_FRAME);
+    return isal_deflate_stateless(stream) == COMP_OK
+               ? (size_t)(put_chunk(slot, "IDAT", slot + CHUNK_HEAD, stream->total_out) - slot)
+               : 0;
 }
 
 static void make_band(void *context, size_t number, size_t worker) {
@@ -102,14 +115,15 @@ static void make_band(void *context, size_t number, size_t worker) {
     const size_t y = number * work->band_rows;
     const size_t end = number + 1 < work->band_count ? y + work->band_rows : image->height;
     const size_t size = (end - y) * (row_size(image) + 1);
-    uint8_t *rows = work->cancelled ? NULL : malloc(2 * row_size(image) + size);
-    if (rows) {
-        uint8_t *raw = rows + 2 * row_size(image);
-        filter_rows(image, y, end, rows, raw);
-        work->bands[number] = (band){compress_into_chunk(work, raw, size, slot_of(work, number)),
-                                     size, adler32(1, raw, (uInt)size)};
+    workspace *room = work->cancelled ? NULL : calloc(1, sizeof *room + 2 * row_size(image) + size);
+    if (room) {
+        uint8_t *raw = room->rows + 2 * row_size(image);
+        filter_rows(image, y, end, room->rows, raw);
+        work->bands[number] =
+            (band){compress_into_chunk(work, room, raw, size, slot_of(work, number)), size,
+                   isal_adler32(1, raw, size)};
     }
-    free(rows);
+    free(room);
 }
 
 /* Closes the gaps between the bands, and puts the other chunks round them. Returns the file's size,

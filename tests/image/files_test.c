@@ -210,6 +210,18 @@ Test(files, what_is_written_reads_back_and_is_the_same_on_any_threads) {
     }
 }
 
+Test(files, a_pattern_that_repeats_along_the_rows_is_written_small) {
+    enum { SIDE = 256, PERIOD = 16 };
+    static uint8_t samples[SIDE * SIDE];
+    for (size_t i = 0; i < sizeof samples; i++) {
+        const size_t place = i / SIDE * PERIOD + i % PERIOD;
+        samples[i] = (uint8_t)(place * place * 2654435761U >> 24);
+    }
+    const nrm_image image = {SIDE, SIDE, 1, 8, samples, 0};
+    cr_assert(nrm_image_write("a.png", &image, NULL, NULL) == NRM_IO_OK);
+    cr_expect(contents_of("a.png").size < sizeof samples / 4);
+}
+
 Test(files, a_lower_white_is_written_at_full_range) {
     nrm_image image = {3, 1, 1, 8, (uint8_t[]){0, 5, 15}, 15};
     cr_assert(nrm_image_write("a.png", &image, NULL, NULL) == NRM_IO_OK);

@@ -19,20 +19,29 @@ typedef struct corner_cache {
     nrm_frame_corner corners[3];
 } corner_cache;
 
-static nrm_vector to_map_space(const bake_job *job, const texel_sample *sample, nrm_vector normal,
-                               corner_cache *cache) {
-    if (job->settings.object_space) {
-        return normal;
+/* The samples of a texel that share a triangle share a frame too, which is that at their mean. */
+typedef struct patch {
+    uint32_t triangle;
+    size_t count;
+    nrm_vector normal, weights; /* sums */
+} patch;
+
+/* It keeps the length of the patch's sum, by which the patch counts in its texel. */
+static nrm_vector to_map_space(const bake_job *job, const patch *part, corner_cache *cache) {
+    if (job->settings.object_space || !part->count) {
+        return part->normal;
     }
-    if (cache->triangle != sample->triangle) {
-        cache->triangle = sample->triangle;
-        nrm_mapped_corners(job->low, sample->triangle, cache->corners);
+    if (cache->triangle != part->triangle) {
+        cache->triangle = part->triangle;
+        nrm_mapped_corners(job->low, part->triangle, cache->corners);
     }
+    double xyz[3];
+    nrm_set_xyz(xyz, 0, nrm_divide(part->weights, (double)part->count));
     const nrm_tangent_frame frame =
-        nrm_tangent_frame_at(cache->corners, sample->weights, job->settings.convention);
-    double xyz[3] = {normal.x, normal.y, normal.z};
+        nrm_tangent_frame_at(cache->corners, xyz, job->settings.convention);
+    nrm_set_xyz(xyz, 0, part->normal);
     (void)nrm_normal_to_tangent_space(&frame, xyz, xyz);
-    return nrm_get_xyz(xyz, 0);
+    return nrm_scale(nrm_get_xyz(xyz, 0), nrm_length(part->normal));
 }
 
 /* Whether two triangles have different frames at a corner that they share in the map. */
@@ -65,15 +74,20 @@ static void paint_texel(const painter *work, const texel_sample *samples, const 
     nrm_vector sum = {0};
     double height = 0;
     size_t found = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (landings[i].found) {
-            height += landings[i].height;
-            found++;
+    for (size_t i = 0; i < count;) {
+        patch part = {.triangle = samples[i].triangle};
+        for (; i < count && samples[i].triangle == part.triangle; i++) {
+            if (landings[i].found) {
+                height += landings[i].height;
+                part.normal = nrm_add(part.normal, nrm_direction(landings[i].normal));
+                part.weights = nrm_add(part.weights, nrm_get_xyz(samples[i].weights, 0));
+                part.count++;
+            }
         }
-        if (landings[i].found &&
-            (job->settings.object_space ||
-             !frames_differ(job->low, samples->triangle, samples[i].triangle))) {
-            sum = nrm_add(sum, to_map_space(job, &samples[i], landings[i].normal, cache));
+        found += part.count;
+        if (job->settings.object_space ||
+            !frames_differ(job->low, samples->triangle, part.triangle)) {
+            sum = nrm_add(sum, to_map_space(job, &part, cache));
         }
     }
     if (nrm_dot(sum, sum) == 0) {

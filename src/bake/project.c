@@ -10,7 +10,8 @@ enum { MOST_PASSED = 8 };
 /* The line through one sample. Heights along it count from `point`. */
 typedef struct line {
     nrm_vector point, up;
-    uint32_t triangle, set;
+    const texel_sample *sample;
+    uint32_t set;
     double top;      /* where the search goes on from */
     bool below_back; /* it has passed the back of a surface that lies under the low one */
     landing *result;
@@ -55,10 +56,9 @@ static bool was_hit(const volley *rays, size_t i) {
 }
 
 static void land(const bake_job *job, const line *owner, const ray_hit *hit, double height) {
-    const nrm_vector normal =
-        nrm_direction(mapped_normal_at(&job->high, hit->triangle, hit->weights));
-    *owner->result =
-        (landing){nrm_dot(normal, normal) > 0, owner->result->met_back, height, normal};
+    const nrm_vector normal = mapped_normal_at(&job->high, hit->triangle, hit->weights);
+    *owner->result = (landing){nrm_dot(normal, normal) > 0, owner->result->met_back, hit->triangle,
+                               height, normal};
 }
 
 typedef struct selection {
@@ -104,8 +104,8 @@ static void descend_beside(const bake_job *job, const selection *chosen, volley 
     for (size_t i = 0; i < chosen->count; i++) {
         line *owner = chosen->lines[i];
         if (!owner->result->found || owner->below_back) {
-            const nrm_vector way =
-                nrm_sub(mapped_position_at(job->low, owner->triangle, middle), owner->point);
+            const nrm_vector way = nrm_sub(
+                mapped_position_at(job->low, owner->sample->triangle, middle), owner->point);
             owner->point = nrm_add_scaled(owner->point, nrm_direction(way), job->clearance);
             owner->below_back = false;
             lost.lines[lost.count++] = owner;
@@ -114,23 +114,37 @@ static void descend_beside(const bake_job *job, const selection *chosen, volley 
     descend(job, &lost, rays);
 }
 
+/* Whether two lines run from one triangle in one texel to one triangle. */
+static bool run_together(const line *a, const line *b) {
+    return a->result->triangle == b->result->triangle && a->sample->x == b->sample->x &&
+           a->sample->y == b->sample->y && a->sample->triangle == b->sample->triangle;
+}
+
 /* Keeps those lines that have landed above, on a surface with some other piece of the low mesh less
- * than half as far from it, and moves their tops past it. */
+ * than half as far from it, and moves their tops past it. Lines that run together share a ray. */
 static void keep_foreign(const bake_job *job, selection *chosen, volley *rays) {
+    size_t ray_of[TEXEL_BATCH_SIZE];
+    size_t above = 0;
     for (size_t i = 0; i < chosen->count; i++) {
         line *owner = chosen->lines[i];
         const landing *at = owner->result;
-        if (at->found && at->height > 4 * job->clearance) {
-            const nrm_vector point = nrm_add_scaled(owner->point, owner->up, at->height);
-            load(rays, owner, nrm_add_scaled(point, at->normal, at->height / 2),
-                 nrm_scale(at->normal, -1), at->height);
+        if (!(at->found && at->height > 4 * job->clearance)) {
+            continue;
         }
+        if (!rays->count || !run_together(owner, rays->lines[rays->count - 1])) {
+            const nrm_vector point = nrm_add_scaled(owner->point, owner->up, at->height);
+            const nrm_vector normal = nrm_direction(at->normal);
+            load(rays, owner, nrm_add_scaled(point, normal, at->height / 2), nrm_scale(normal, -1),
+                 at->height);
+        }
+        ray_of[above] = rays->count - 1;
+        chosen->lines[above++] = owner;
     }
-    const size_t count = fire(rays, job->low_scene, true);
+    (void)fire(rays, job->low_scene, true);
     chosen->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        line *owner = rays->lines[i];
-        if (was_hit(rays, i)) {
+    for (size_t i = 0; i < above; i++) {
+        line *owner = chosen->lines[i];
+        if (was_hit(rays, ray_of[i])) {
             owner->outermost = owner->outermost.found ? owner->outermost : *owner->result;
             owner->top = owner->result->height - job->clearance;
             chosen->lines[chosen->count++] = owner;
@@ -212,19 +226,36 @@ static void find_nearest(const bake_job *job, line *lines, size_t count, volley 
     }
 }
 
-static line line_through(const bake_job *job, const texel_sample *sample, landing *result) {
-    const size_t corner = 3 * (size_t)sample->triangle;
-    const nrm_vector aim =
-        weighted_sum(nrm_get_xyz(job->aims, corner), nrm_get_xyz(job->aims, corner + 1),
-                     nrm_get_xyz(job->aims, corner + 2), sample->weights);
+/* The corners of the low mesh's triangle, which neighbouring samples mostly share. */
+typedef struct footing {
+    uint32_t triangle, set;
+    nrm_vector points[3], aims[3];
+} footing;
+
+static void step_onto(const bake_job *job, uint32_t triangle, footing *at) {
+    at->triangle = triangle;
+    at->set = job->low_sets ? job->low_sets[triangle] : 0;
+    for (size_t i = 0; i < 3; i++) {
+        at->points[i] = mapped_position(job->low, 3 * (size_t)triangle + i);
+        at->aims[i] = nrm_get_xyz(job->aims, 3 * (size_t)triangle + i);
+    }
+}
+
+/* Field by field, since copying a whole line stalls on the stores that have just made it. */
+static void start_line(const bake_job *job, const footing *at, const texel_sample *sample,
+                       landing *result, line *started) {
+    const double *weights = sample->weights;
+    const nrm_vector aim = weighted_sum(at->aims[0], at->aims[1], at->aims[2], weights);
     const nrm_vector up = nrm_direction(aim);
+    started->point = weighted_sum(at->points[0], at->points[1], at->points[2], weights);
+    started->up = up;
+    started->sample = sample;
+    started->set = at->set;
+    started->top = job->settings.cage ? nrm_dot(aim, up) + job->clearance : job->distance;
+    started->below_back = false;
+    started->result = result;
+    started->outermost.found = false;
     *result = (landing){0};
-    return (line){.point = mapped_position_at(job->low, sample->triangle, sample->weights),
-                  .up = up,
-                  .triangle = sample->triangle,
-                  .set = job->low_sets ? job->low_sets[sample->triangle] : 0,
-                  .top = job->settings.cage ? nrm_dot(aim, up) + job->clearance : job->distance,
-                  .result = result};
 }
 
 void nrm_project(const bake_job *job, const texel_sample *samples, size_t count,
@@ -234,8 +265,12 @@ void nrm_project(const bake_job *job, const texel_sample *samples, size_t count,
     volley rays;
     rays.hits = hits;
     rays.count = 0;
+    footing at = {.triangle = NRM_NO_INDEX};
     for (size_t i = 0; i < count; i++) {
-        lines[i] = line_through(job, &samples[i], &landings[i]);
+        if (samples[i].triangle != at.triangle) {
+            step_onto(job, samples[i].triangle, &at);
+        }
+        start_line(job, &at, &samples[i], &landings[i], &lines[i]);
     }
     if (job->distance > 0) {
         find_outermost(job, lines, count, &rays);

@@ -8,8 +8,9 @@
 typedef struct landing {
     bool found;
     bool met_back;     /* of the high mesh, on the way */
+    uint32_t triangle; /* of the high mesh */
     double height;     /* along the aim, above the low surface */
-    nrm_vector normal; /* of unit length */
+    nrm_vector normal; /* as interpolated: not normalised, and not zero */
 } landing;
 
 /* Takes a batch of the texel walk. Within the job's distance it finds the outermost surface that

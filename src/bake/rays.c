@@ -286,8 +286,11 @@ static float component_of_direction(double component) {
 static bool load_lane(const ray_scene *scene, const ray *source, packet *into, size_t lane) {
     const nrm_vector direction = source->direction;
     nrm_vector origin = to_scene(scene, source->origin);
-    const double skipped = nrm_larger(-nrm_dot(origin, direction) - 2, 0);
-    origin = nrm_add_scaled(origin, direction, skipped);
+    double skipped = 0;
+    if (!(nrm_dot(origin, origin) < 4)) {
+        skipped = nrm_larger(-nrm_dot(origin, direction) - 2, 0);
+        origin = nrm_add_scaled(origin, direction, skipped);
+    }
     const double start = nrm_larger(source->start * scene->scale - skipped, 0);
     const double end = source->end * scene->scale - skipped;
     const double square = nrm_dot(direction, direction);
@@ -311,45 +314,47 @@ static bool load_lane(const ray_scene *scene, const ray *source, packet *into, s
 
 /* Returns how many of the rays it took. */
 static size_t load_packet(const ray_scene *scene, const ray *rays, size_t count, packet *into) {
-    into->lanes.ray = (struct RTCRay16){0};
     for (size_t lane = 0; lane < PACKET_SIZE; lane++) {
         into->valid[lane] = lane < count && load_lane(scene, &rays[lane], into, lane) ? -1 : 0;
     }
     return count < PACKET_SIZE ? count : PACKET_SIZE;
 }
 
-static ray_hit hit_in_lane(const ray_scene *scene, size_t set, const packet *from, size_t lane) {
+/* Field by field, since copying a whole hit stalls on the stores that have just made it. */
+static void unload_lane(const ray_scene *scene, size_t set, const packet *from, size_t lane,
+                        ray_hit *hit) {
     const struct RTCRay16 *rays = &from->lanes.ray;
     const struct RTCHit16 *hits = &from->lanes.hit;
     if (!from->valid[lane] || hits->geomID[lane] == RTC_INVALID_GEOMETRY_ID) {
-        return (ray_hit){.triangle = NRM_NO_INDEX};
+        *hit = (ray_hit){.triangle = NRM_NO_INDEX};
+        return;
     }
     const float along = rays->dir_x[lane] * hits->Ng_x[lane] +
                         rays->dir_y[lane] * hits->Ng_y[lane] + rays->dir_z[lane] * hits->Ng_z[lane];
-    const double u = hits->u[lane];
-    const double v = hits->v[lane];
-    return (ray_hit){member_of(scene, set, hits->primID[lane]),
-                     along < 0,
-                     (rays->tfar[lane] + from->skipped[lane]) / scene->scale,
-                     {1 - u - v, u, v}};
+    hit->triangle = member_of(scene, set, hits->primID[lane]);
+    hit->front = along < 0;
+    hit->distance = (rays->tfar[lane] + from->skipped[lane]) / scene->scale;
+    hit->weights[0] = 1 - (double)hits->u[lane] - hits->v[lane];
+    hit->weights[1] = hits->u[lane];
+    hit->weights[2] = hits->v[lane];
 }
 
 void nrm_rays_nearest(const ray_scene *scene, ray_query query, const ray *rays, size_t count,
                       ray_hit *hits) {
+    packet cast = {0};
     for (size_t first = 0; first < count; first += PACKET_SIZE) {
-        packet cast;
         const size_t size = load_packet(scene, rays + first, count - first, &cast);
         intersect(cast.valid, scene->sets[query.set], query, &cast.lanes);
         for (size_t lane = 0; lane < size; lane++) {
-            hits[first + lane] = hit_in_lane(scene, query.set, &cast, lane);
+            unload_lane(scene, query.set, &cast, lane, &hits[first + lane]);
         }
     }
 }
 
 void nrm_rays_blocked(const ray_scene *scene, ray_query query, const ray *rays, size_t count,
                       bool *blocked) {
+    packet cast = {0};
     for (size_t first = 0; first < count; first += PACKET_SIZE) {
-        packet cast;
         const size_t size = load_packet(scene, rays + first, count - first, &cast);
         occlude(cast.valid, scene->sets[query.set], query, &cast.lanes.ray);
         for (size_t lane = 0; lane < size; lane++) {

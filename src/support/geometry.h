@@ -32,6 +32,10 @@ static inline nrm_vector nrm_add_scaled(nrm_vector a, nrm_vector b, double facto
 
 /* Of unit length at any scale; zero if `a` is zero or not finite. */
 static inline nrm_vector nrm_direction(nrm_vector a) {
+    const double square = nrm_dot(a, a);
+    if (__builtin_expect(square > 0x1p-198 && square < 0x1p198, 1)) {
+        return nrm_divide(a, sqrt(square));
+    }
     const nrm_vector safe = nrm_is_finite(a) ? nrm_rescaled(a) : (nrm_vector){0, 0, 0};
     const double length = nrm_length(safe);
     return length > 0 ? nrm_divide(safe, length) : (nrm_vector){0, 0, 0};

@@ -26,11 +26,12 @@ static uint32_t stored_normal_at(const mapper *work, size_t corner) {
                : NRM_NO_INDEX;
 }
 
-static nrm_status split_at_hard_edges(const mapper *work, nrm_split **split) {
+/* Leaves *split NULL if each vertex simply has its own normal. */
+static nrm_status share_normals(const mapper *work, nrm_split **split) {
     const nrm_model *source = work->source;
     nrm_mesh mesh = source->mesh;
     mesh.rest = nrm_input_f64(source->positions);
-    nrm_sharing sharing = {0};
+    nrm_sharing sharing = {.weld = source->seamed};
     uint32_t *groups = NULL;
     if (has_smoothing_groups(source)) {
         sharing.smoothing_groups = groups = face_smoothing_groups(source);
@@ -40,10 +41,17 @@ static nrm_status split_at_hard_edges(const mapper *work, nrm_split **split) {
     } else if (source->cad) {
         sharing.shading = NRM_SHADING_CREASED;
         sharing.crease_angle = CAD_CREASE_DEGREES / 180.0 * NRM_PI;
-    } else {
+    } else if (!sharing.weld) {
         return NRM_OK;
     }
-    const nrm_status status = nrm_split_create(&mesh, &sharing, &work->options, split, NULL);
+    uint32_t *parts = NULL;
+    size_t part_count;
+    nrm_status status = sharing.weld ? find_parts(source, &parts, &part_count) : NRM_OK;
+    sharing.welding.parts = parts;
+    if (status == NRM_OK) {
+        status = nrm_split_create(&mesh, &sharing, &work->options, split, NULL);
+    }
+    free(parts);
     free(groups);
     return status;
 }
@@ -97,7 +105,7 @@ static nrm_status find_normals(mapper *work) {
     }
     work->mapped->computed_normals = !stored->values;
     nrm_split *split = NULL;
-    nrm_status status = split_at_hard_edges(work, &split);
+    nrm_status status = share_normals(work, &split);
     if (status == NRM_OK) {
         status = append_normals(work, split ? &split->mesh : &work->source->mesh);
     }

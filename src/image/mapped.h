@@ -21,9 +21,10 @@ typedef struct mapped_model {
 } mapped_model;
 
 /* Stored normals are kept. A corner without one gets what modelling programs give it: weighted by
- * angle, and hard where smoothing groups, or the crease of a `cad` model, say so. Stored tangents
- * are kept where their normals are; the others are MikkTSpace's. With tangents, a model without UVs
- * is refused. `threads` may be NULL. Release the result after an error too. */
+ * angle, and hard where smoothing groups, or the crease of a `cad` model, say so, and smooth across
+ * the seams of a `seamed` one. Stored tangents are kept where their normals are; the others are
+ * MikkTSpace's. With tangents, a model without UVs is refused. `threads` may be NULL. Release the
+ * result after an error too. */
 bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
                    const nrm_options *threads, mapped_model *mapped);
 void nrm_release_mapped(mapped_model *mapped);

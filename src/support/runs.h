@@ -5,6 +5,7 @@
 #include <normalis/io.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 /* What a model that is `cad` gets, unless some other shading is asked for. */
 enum { CAD_CREASE_DEGREES = 30 };
@@ -16,6 +17,50 @@ static inline size_t end_of_run(const nrm_model *model, size_t run) {
 /* The name of the run's object or, outside any object, of its group; "" if it has neither. */
 static inline const char *part_name(const nrm_run *run) {
     return run->object ? run->object : run->group ? run->group : "";
+}
+
+typedef struct run_name {
+    const char *name;
+    size_t run;
+} run_name;
+
+static inline int compare_run_names(const void *a, const void *b) {
+    return strcmp(((const run_name *)a)->name, ((const run_name *)b)->name);
+}
+
+/* Runs of one name get one number, wherever they are. Returns how many numbers there are. */
+static inline size_t number_runs(const nrm_model *model, run_name *sorted, uint32_t *numbers) {
+    for (size_t i = 0; i < model->run_count; i++) {
+        sorted[i] = (run_name){part_name(&model->runs[i]), i};
+    }
+    qsort(sorted, model->run_count, sizeof *sorted, compare_run_names);
+    size_t count = 0;
+    for (size_t i = 0; i < model->run_count; i++) {
+        count += i == 0 || compare_run_names(&sorted[i - 1], &sorted[i]) != 0;
+        numbers[sorted[i].run] = (uint32_t)count;
+    }
+    return count;
+}
+
+/* A part is the faces of one object's name or, outside any object, of one group's. Gives each
+ * vertex the part of its first face. *parts is for the caller to free, and NULL if there is only
+ * one. */
+static inline nrm_status find_parts(const nrm_model *model, uint32_t **parts, size_t *count) {
+    const nrm_mesh *mesh = &model->mesh;
+    run_name *sorted = calloc(model->run_count + 1, sizeof *sorted);
+    uint32_t *numbers = calloc(model->run_count + 1, sizeof *numbers);
+    *count = sorted && numbers ? number_runs(model, sorted, numbers) : 0;
+    *parts = *count > 1 ? calloc(mesh->vertex_count, sizeof **parts) : NULL;
+    for (size_t run = model->run_count; *parts && run--;) {
+        const size_t end = nrm_first_corner(mesh, end_of_run(model, run));
+        for (size_t i = nrm_first_corner(mesh, model->runs[run].first_face); i < end; i++) {
+            (*parts)[((const uint32_t *)mesh->indices)[i]] = numbers[run];
+        }
+    }
+    const bool failed = !sorted || !numbers || (*count > 1 && !*parts);
+    free(sorted);
+    free(numbers);
+    return failed ? NRM_ERROR_MEMORY : NRM_OK;
 }
 
 /* Whether the file gives faces different smoothing groups, or says that some have none. */

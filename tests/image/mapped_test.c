@@ -33,6 +33,17 @@ Test(mapped, missing_normals_are_weighted_by_angle_and_follow_the_hard_edges) {
                        (nrm_vector){0, 0, 1});
 }
 
+Test(mapped, missing_normals_are_joined_across_the_seams_within_a_part) {
+#define HALVES(between) FOLD "v 0 1 0\nv 1 1 0\nf 1/1 2/2 3/3 4/4\n" between "f 7 8 5 6\n"
+    nrm_model whole = load_text("a.obj", HALVES(""));
+    expect_edge_normal(whole, (nrm_vector){0, 0, 1});
+    whole.seamed = true;
+    expect_edge_normal(whole, (nrm_vector){0, 1, 1});
+    nrm_model parted = load_text("b.obj", HALVES("o other\n"));
+    parted.seamed = true;
+    expect_edge_normal(parted, (nrm_vector){0, 0, 1});
+}
+
 Test(mapped, stored_normals_are_kept_unless_they_have_no_direction) {
 #define FACES "f 1/1/1 2/2/1 3/3/1 4/4/1\nf 4 3 5 6\n"
     expect_edge_normal(load_text("a.obj", FOLD "vn 0 1 3\n" FACES), (nrm_vector){0, 1, 3});

@@ -68,6 +68,19 @@ static const char *conflict_in(const arguments *given, const nrm_bake_settings *
                                                            : NULL;
 }
 
+/* --gltf holds less than the file that it would replace, and a map holds nothing of it. */
+static const char *replaced_input(const request *asked) {
+    const char *inputs[] = {asked->baking.low_name, asked->baking.high_name,
+                            asked->baking.cage_name};
+    const char *outputs[] = {asked->files.normals, asked->files.displacement, asked->files.gltf};
+    for (size_t pair = 0; pair < 9; pair++) {
+        if (outputs[pair % 3] && same_file(inputs[pair / 3], outputs[pair % 3])) {
+            return inputs[pair / 3];
+        }
+    }
+    return NULL;
+}
+
 static void describe(FILE *summary, const request *asked, const nrm_baked *baked) {
     const nrm_bake_report *report = &baked->report;
     char map[DESCRIPTION_SIZE];
@@ -149,6 +162,10 @@ static int run_bake(const arguments *given) {
     nrm_io_error error;
     if (conflict || nrm_bake_check(&asked.baking, asked.files, &error) != NRM_IO_OK) {
         return complain(EXIT_USAGE, "%s", conflict ? conflict : error.message);
+    }
+    if (replaced_input(&asked)) {
+        return complain(EXIT_USAGE, "%s: the bake would replace its own mesh; choose another name",
+                        replaced_input(&asked));
     }
     chosen.with_materials = asked.files.gltf;
     chosen.context = &asked;

@@ -75,6 +75,17 @@ Test(bake, a_file_that_cannot_be_written_leaves_the_others_as_they_were) {
     cr_expect(count_files() == 4);
 }
 
+Test(bake, no_mesh_is_replaced) {
+    cr_assert(shell("normalis normals high.obj -o high.glb && cp high.glb copy.glb").status == 0);
+    static const char *const inputs[] = {"low.obj high.glb", "high.glb high.obj",
+                                         "low.obj high.obj --cage high.glb"};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        expect_complaint(shell("normalis bake %s -s 4 -o a.png --gltf ./high.glb", inputs[i]), 2,
+                         "high.glb: the bake would replace");
+    }
+    expect_same_bytes("high.glb", "copy.glb");
+}
+
 Test(bake, mistakes_get_one_line_and_no_file) {
     static const struct {
         const char *words;

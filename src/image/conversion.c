@@ -167,7 +167,8 @@ static bool is_everywhere(const nrm_image *map, unsigned channel, unsigned sampl
 
 /* Also settles how many channels the map has. */
 static bool check_conversion(io_call *call, const nrm_image *map, nrm_map_conversion *asked) {
-    if (map->channels != 2 && nrm_image_is_grey(map)) {
+    /* As two channels, opaque grey would have every normal along y. */
+    if (map->channels == 2 ? is_everywhere(map, 1, nrm_image_white(map)) : nrm_image_is_grey(map)) {
         return nrm_fail(
             call, NRM_IO_ERROR_CONTENT,
             "the image is grey, so it is no normal map; a bump map is converted as terrain");

@@ -297,3 +297,15 @@ Test(normal_map, pixels_beyond_the_uvs_copy_the_nearest) {
     nrm_image_release(&level);
     nrm_image_release(&object);
 }
+
+Test(normal_map, opaque_grey_is_not_taken_for_two_channels) {
+    uint8_t samples[] = {100, 255, 140, 255};
+    const nrm_image map = {2, 1, 2, 8, samples, 0};
+    nrm_image converted;
+    nrm_io_error error;
+    cr_assert(nrm_normal_map_convert(&map, NULL, NULL, &converted, &error) == NRM_IO_ERROR_CONTENT);
+    expect_part(error.message, "the image is grey");
+    samples[3] = 128;
+    cr_expect(nrm_normal_map_convert(&map, NULL, NULL, &converted, &error) == NRM_IO_OK);
+    nrm_image_release(&converted);
+}

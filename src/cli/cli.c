@@ -70,17 +70,16 @@ void print_warnings(void) {
     (void)fputs(warnings, stderr);
 }
 
-static bool outside_paths;
+static nrm_io_options chosen_for_files = {
+    .warn = hold_warning, .cancelled = interrupted, .progress = show_progress};
 
-void allow_outside_paths(bool allowed) {
-    outside_paths = allowed;
+void choose_file_options(bool outside_paths, int threads) {
+    chosen_for_files.outside_paths = outside_paths;
+    chosen_for_files.threads = threads;
 }
 
 nrm_io_options file_options(void) {
-    return (nrm_io_options){.warn = hold_warning,
-                            .cancelled = interrupted,
-                            .progress = show_progress,
-                            .outside_paths = outside_paths};
+    return chosen_for_files;
 }
 
 bool has_surface(const char *path, const nrm_model *model) {

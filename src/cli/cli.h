@@ -43,7 +43,8 @@ void print_warnings(void);
 /* For any call on files: it holds warnings, shows progress, and heeds interruptions. */
 nrm_io_options file_options(void);
 
-void allow_outside_paths(bool allowed); /* in those options */
+/* Sets what the user may choose in those options. */
+void choose_file_options(bool outside_paths, int threads);
 
 /* Complains if the model has no faces. */
 bool has_surface(const char *path, const nrm_model *model);

@@ -79,10 +79,8 @@ static bool parse_sharing(const arguments *given, settings *chosen) {
 bool parse_settings(const arguments *given, settings *chosen) {
     int weight = NRM_WEIGHT_AREA;
     int encoding = -1;
-    allow_outside_paths(text_of(given, "outside-paths"));
     *chosen = (settings){.input = given->operands[0],
                          .output = text_of(given, "output"),
-                         .writing = file_options(),
                          .across_parts = text_of(given, "across-parts"),
                          .orient = text_of(given, "orient"),
                          .flip = text_of(given, "flip"),
@@ -91,7 +89,8 @@ bool parse_settings(const arguments *given, settings *chosen) {
                         parse_choice(given, "encoding", &encoding) &&
                         parse_count(given, "threads", 0, 1000000, &chosen->normals.threads);
     chosen->normals.weight = (nrm_weight)weight;
-    chosen->writing.threads = chosen->normals.threads;
+    choose_file_options(text_of(given, "outside-paths"), chosen->normals.threads);
+    chosen->writing = file_options();
     chosen->writing.format = text_of(given, "format");
     chosen->writing.encoding = (nrm_encoding)(NRM_ENCODING_ASCII + encoding);
     return parsed;

@@ -1,6 +1,7 @@
 /* From the command's options and a file's normals and smoothing groups to the core's rules. */
 #include "shading.h"
 #include "runs.h"
+#include "src/support/threads.h"
 #include "stored.h"
 
 #include <math.h>
@@ -159,14 +160,37 @@ static nrm_status share_corners(const settings *chosen, const nrm_model *model, 
     return status;
 }
 
-static nrm_status attempt(const settings *chosen, const nrm_model *model, shading *result,
-                          nrm_report *report) {
+static nrm_status shade_once(const settings *chosen, const nrm_model *model, shading *result,
+                             nrm_report *report) {
     *result = (shading){0};
     if (chosen->sharing.shading == NRM_SHADING_FLAT) {
         return shade_faces(chosen, model, result, report);
     }
     const nrm_status status = share_corners(chosen, model, result, report);
     return status == NRM_OK ? shade_vertices(chosen, model, result, report) : status;
+}
+
+/* A format that is always welded has the two sides of a sheet joined too, and they cancel. */
+static nrm_status attempt(const settings *chosen, const nrm_model *model, shading *result,
+                          nrm_report *report) {
+    nrm_status status = shade_once(chosen, model, result, report);
+    if (status != NRM_OK || !model->seamed || !result->undefined || !result->joined ||
+        chosen->sharing.shading != NRM_SHADING_SMOOTH ||
+        (chosen->keep_edges && model->normals.values)) {
+        return status;
+    }
+    settings apart = *chosen;
+    apart.sharing.shading = NRM_SHADING_CREASED;
+    apart.sharing.crease_angle = 179 / 180.0 * M_PI;
+    apart.keep_edges = false;
+    shading sides;
+    status = shade_once(&apart, model, &sides, report);
+    const bool better = status == NRM_OK && sides.undefined < result->undefined;
+    release_shading(better ? result : &sides);
+    if (better) {
+        *result = sides;
+    }
+    return status;
 }
 
 static nrm_status shade_machined(const settings *chosen, const nrm_model *model, shading *result,
@@ -196,9 +220,8 @@ static nrm_status judge_without_fallback(const settings *chosen, const nrm_model
 
 nrm_status shade(const settings *chosen, const nrm_model *model, shading *result,
                  nrm_report *report) {
-    /* For one small mesh, starting threads takes longer than they save. */
     settings own = *chosen;
-    own.normals.threads += !own.normals.threads && model->mesh.face_count < 250000;
+    own.normals.threads = nrm_threads_for(own.normals.threads, model->mesh.face_count);
     chosen = &own;
     if (model->cad && chosen->keep_edges && !model->normals.values) {
         return shade_machined(chosen, model, result, report);

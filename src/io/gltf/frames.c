@@ -39,7 +39,7 @@ float *nrm_gltf_corner_tangents(const gltf_vertices *vertices, const double *pos
             .positions = nrm_input_strided_f64(records->position, sizeof *records),
             .normals = nrm_input_f32(normals),
             .uvs = nrm_input_uv_f64(records->uv, sizeof *records)};
-        const nrm_options options = computing_options(vertices->call);
+        const nrm_options options = computing_options(vertices->call, &mesh);
         status =
             nrm_tangents(&mesh, &source, nrm_tangent_output_strided(tangents, 0, NRM_FORMAT_F32),
                          &options, NULL);

@@ -20,7 +20,7 @@ typedef struct poser {
 
 static bool sum_normals(const poser *pose, const double *positions, float *normals) {
     io_call *call = pose->scratch.call;
-    const nrm_options options = computing_options(call);
+    const nrm_options options = computing_options(call, &pose->mesh);
     return nrm_core_succeeded(call, nrm_normals(&pose->mesh, nrm_input_f64(positions),
                                                 nrm_output_f32(normals), &options, NULL));
 }

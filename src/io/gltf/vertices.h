@@ -5,6 +5,7 @@
 
 #include "../model.h"
 #include "src/support/geometry.h"
+#include "src/support/threads.h"
 
 typedef struct gltf_vertices {
     /* The caller sets these. */
@@ -35,10 +36,10 @@ static inline nrm_vector direction_or(nrm_vector a, nrm_vector fallback) {
 }
 
 /* How the core is to compute for this call: the rest of its options follows from glTF. */
-static inline nrm_options computing_options(const io_call *call) {
+static inline nrm_options computing_options(const io_call *call, const nrm_mesh *mesh) {
     const nrm_options given = call->options.computing ? *call->options.computing : (nrm_options){0};
     return (nrm_options){.weight = given.weight,
-                         .threads = given.threads,
+                         .threads = nrm_threads_for(given.threads, mesh->face_count),
                          .isa = given.isa,
                          .allocator = given.allocator,
                          .scheduler = given.scheduler};

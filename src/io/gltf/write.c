@@ -17,7 +17,7 @@ typedef struct conversion {
     nrm_vector origin;
     bool whole;       /* one primitive has every triangle and every vertex */
     uint32_t *picked; /* otherwise, room for the numbers of all triangles */
-    uint32_t *marks;  /* and a zero for each vertex */
+    uint32_t *marks;  /* a zero for each vertex */
 } conversion;
 
 typedef struct extent {
@@ -186,31 +186,36 @@ static size_t sort_runs(conversion *job, json_t *objects) {
     return count;
 }
 
-static void prepare_picking(conversion *job) {
+/* Only the vertices that faces use count: one left at the origin is common in a survey. Returns
+ * whether that is all of them. */
+static bool choose_origin(conversion *job, extent *all) {
     const nrm_mesh *mesh = &job->triangles.mesh;
-    job->picked = nrm_gltf_allocate(&job->builder, mesh->face_count, sizeof *job->picked);
     job->marks = nrm_gltf_allocate(&job->builder, mesh->vertex_count, sizeof *job->marks);
     for (size_t corner = 0; job->marks && corner < 3 * mesh->face_count; corner++) {
         job->marks[vertex_at(mesh, corner)] = 1;
     }
+    extent parts[2] = {*all, *all}; /* unused and used */
+    bool all_used = true;
     for (size_t vertex = 0; job->marks && vertex < mesh->vertex_count; vertex++) {
-        if (!job->marks[vertex]) {
-            nrm_list_phrase(&job->builder.losses, "vertices that no face uses");
-        }
+        extend(&parts[job->marks[vertex]], nrm_get_xyz(job->model->positions, vertex));
+        all_used &= job->marks[vertex];
         job->marks[vertex] = 0;
     }
+    job->origin = origin_for(&parts[1], (nrm_vector){0, 0, 0}, 16);
+    *all = (extent){nrm_box_with(nrm_box_with(parts[1].box, parts[0].box.low), parts[0].box.high),
+                    parts[0].finite && parts[1].finite, parts[0].exact && parts[1].exact};
+    return all_used;
 }
 
 static void add_parts(conversion *job) {
     extent bounds = {nrm_empty_box(), true, true};
-    for (size_t vertex = 0; vertex < job->model->mesh.vertex_count; vertex++) {
-        extend(&bounds, nrm_get_xyz(job->model->positions, vertex));
-    }
-    job->origin = origin_for(&bounds, (nrm_vector){0, 0, 0}, 16);
+    const bool all_used = choose_origin(job, &bounds);
     json_t *objects = json_object();
     job->whole = sort_runs(job, objects) == 1 && bounds.finite && job->model->mesh.face_count;
     if (!job->whole) {
-        prepare_picking(job);
+        job->picked =
+            nrm_gltf_allocate(&job->builder, job->triangles.mesh.face_count, sizeof *job->picked);
+        nrm_list_phrase_if(&job->builder.losses, !all_used, "vertices that no face uses");
     }
     const char *object;
     json_t *groups;

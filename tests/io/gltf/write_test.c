@@ -2,6 +2,7 @@
 #include "documents.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 SCRATCH_SUITE(gltf_write);
 
@@ -92,17 +93,22 @@ Test(gltf_write, materials_and_lights_come_back) {
 Test(gltf_write, survey_coordinates_keep_their_precision) {
     const char *site = "v 500000.001 4100000.002 30.003\nv 500000.011 4100000.002 30.003\nv "
                        "500000.001 4100000.013 30.003\nf -3 -2 -1\n";
-    for (size_t with_origin = 0; with_origin < 2; with_origin++) {
-        char text[256];
-        (void)snprintf(text, sizeof text, "%s%s", site,
-                       with_origin ? "o marker\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 4 5 6\n" : "");
+    static const char *const others[] = {"", "v 0 0 0\n",
+                                         "o marker\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 4 5 6\n"};
+    char text[256];
+    for (size_t other = 0; other < COUNT_OF(others); other++) {
+        (void)snprintf(text, sizeof text, "%s%s", site, others[other]);
         const nrm_model model = load_text("in.obj", text);
         save("out.glb", &model, NRM_ENCODING_AUTO);
+        cr_expect_str_empty(warnings);
         const nrm_model again = load("out.glb");
-        for (size_t i = 0; i < 3 * model.mesh.vertex_count; i++) {
+        for (size_t i = 0; i < 9 * model.mesh.face_count; i++) {
             cr_expect(fabs(again.positions[i] - model.positions[i]) < 1e-8);
         }
     }
+    (void)snprintf(text, sizeof text, "%s%s", site, strchr(others[2], 'v'));
+    write_text("in.obj", text);
+    expect_part(normals("in.obj -o out.glb").err, "the precision of small faces far apart");
 }
 
 Test(gltf_write, what_floats_cannot_hold) {
@@ -135,4 +141,25 @@ Test(gltf_write, a_vertex_with_very_many_normals) {
     expect_near(nrm_get_xyz(again.normals.values,
                             nrm_vector_at(&again.mesh, &again.normals, 3 * (COUNT / 2 + 9) + 1)),
                 nrm_direction((nrm_vector){9, 1, 0}));
+}
+
+/* A file may have thousands of them, and on a busy machine each wait for a thread is long. */
+Test(gltf_write, the_tangents_of_a_small_mesh_start_no_thread) {
+    enum { COUNT = 20000 };
+    static double values[COUNT + 2][3];
+    static uint32_t indices[COUNT][3];
+    for (uint32_t i = 0; i < COUNT; i++) {
+        nrm_set_xyz(*values, i, (nrm_vector){i, i % 2, 1});
+        memcpy(indices[i], (uint32_t[]){i, i + 1, i + 2}, sizeof *indices);
+    }
+    const nrm_attribute each = {*values, COUNT + 2, NULL};
+    const nrm_model model = {nrm_triangles(*indices, COUNT, COUNT + 2), .positions = *values,
+                             .uvs = each, .normals = each};
+    struct stat before;
+    struct stat after; /* this folder has a link for each thread */
+    cr_assert(stat("/proc/self/task", &before) == 0);
+    cr_assert(nrm_model_write("out.glb", &model, &(nrm_io_options){.add_tangents = true}, NULL) ==
+              NRM_IO_OK);
+    cr_assert(stat("/proc/self/task", &after) == 0);
+    cr_expect(after.st_nlink == before.st_nlink && load("out.glb").tangents.values);
 }

@@ -4,6 +4,8 @@
 
 #include "src/support/vector.h"
 
+#include <normalis/transform.h>
+
 /* What a file's copies may come to in all. The corners are those of 100 million triangles. */
 enum { DEEPEST_NESTING = 256, MOST_COPIED_CORNERS = 300000000, MOST_COPIES = 100000000 };
 
@@ -42,6 +44,13 @@ static inline nrm_vector move_direction(const affine *map, nrm_vector v) {
 
 static inline nrm_vector move_point(const affine *map, nrm_vector point) {
     return nrm_add(move_direction(map, point), map->origin);
+}
+
+static inline nrm_matrix matrix_of(const affine *map) {
+    return (nrm_matrix){{{map->x.x, map->y.x, map->z.x},
+                         {map->x.y, map->y.y, map->z.y},
+                         {map->x.z, map->y.z, map->z.z}},
+                        .from_f32 = false};
 }
 
 /* `inner` is applied first. */

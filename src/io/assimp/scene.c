@@ -182,10 +182,8 @@ static void place_mesh(flattener *work, const struct aiMesh *mesh, bool shares, 
     const uint32_t first_uv = add_vectors(in, &source->uvs.values, uvs, count, true);
     const uint32_t first_normal =
         add_vectors(in, &source->normals.values, mesh->mNormals, count, false);
-    const nrm_matrix matrix = {{{map->x.x, map->y.x, map->z.x},
-                                {map->x.y, map->y.y, map->z.y},
-                                {map->x.z, map->y.z, map->z.z}},
-                               true};
+    nrm_matrix matrix = matrix_of(map);
+    matrix.from_f32 = true;
     if (first_normal != NRM_NO_INDEX && in->call->status == NRM_IO_OK) {
         /* The host's pool of threads is not in this process. */
         double *normals = (double *)source->normals.values.items + 3 * (size_t)first_normal;

@@ -87,7 +87,7 @@ static void find_bytes(gltf_document *document, const json_t *object, gltf_array
 }
 
 static size_t sparse_index(const gltf_accessor *accessor, size_t i) {
-    const gltf_array *indices = &accessor->sparse_indices;
+    const gltf_array *indices = &accessor->sparse->indices;
     return (size_t)stored_at((const char *)indices->bytes + i * indices->stride,
                              indices->component);
 }
@@ -101,12 +101,16 @@ static void find_sparse(gltf_document *document, const json_t *sparse, gltf_acce
     }
     const gltf_component component = component_of(document, indices);
     require_unsigned(document, indices, component);
-    accessor->sparse_indices =
-        (gltf_array){.count = count, .component = component, .rows = 1, .columns = 1};
-    accessor->sparse_values = accessor->dense;
-    accessor->sparse_values.count = count;
-    find_bytes(document, indices, &accessor->sparse_indices);
-    find_bytes(document, values, &accessor->sparse_values);
+    gltf_sparse *found = nrm_source_allocate(document->in, sizeof *found);
+    if (!found) {
+        return;
+    }
+    found->indices = (gltf_array){.count = count, .component = component, .rows = 1, .columns = 1};
+    found->values = accessor->dense;
+    found->values.count = count;
+    accessor->sparse = found;
+    find_bytes(document, indices, &found->indices);
+    find_bytes(document, values, &found->values);
     (void)nrm_gltf_spend(document, sparse, (double)count);
     for (size_t i = 0; i < count && sound(document); i++) {
         const size_t index = sparse_index(accessor, i);
@@ -183,7 +187,7 @@ gltf_accessor nrm_gltf_indices(gltf_document *document, const json_t *primitive)
 }
 
 static const char *sparse_element(const gltf_accessor *accessor, size_t index) {
-    const gltf_array *values = &accessor->sparse_values;
+    const gltf_array *values = &accessor->sparse->values;
     size_t low = 0;
     for (size_t high = values->count; low < high;) {
         const size_t middle = (low + high) / 2;
@@ -200,7 +204,7 @@ static const char *sparse_element(const gltf_accessor *accessor, size_t index) {
 static inline const char *element_at(const gltf_accessor *accessor, size_t index) {
     static const char zeros[sizeof(float[4][4])];
     const gltf_array *dense = &accessor->dense;
-    const char *replaced = accessor->sparse_values.count ? sparse_element(accessor, index) : NULL;
+    const char *replaced = accessor->sparse ? sparse_element(accessor, index) : NULL;
     return replaced       ? replaced
            : dense->bytes ? (const char *)dense->bytes + index * dense->stride
                           : zeros;
@@ -233,7 +237,7 @@ void nrm_gltf_decode(const gltf_accessor *accessor, gltf_selection selection, do
 void nrm_gltf_decode_indices(const gltf_accessor *accessor, size_t count, uint32_t *target) {
     const gltf_array *dense = &accessor->dense;
     if (dense->component == GLTF_U32 && dense->stride == sizeof *target && dense->bytes &&
-        !accessor->sparse_values.count) {
+        !accessor->sparse) {
         memcpy(target, dense->bytes, count * sizeof *target);
         return;
     }

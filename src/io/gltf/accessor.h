@@ -25,10 +25,15 @@ typedef struct gltf_array {
     bool normalized;
 } gltf_array;
 
+/* Elements that replace some of the dense ones. */
+typedef struct gltf_sparse {
+    gltf_array indices, values;
+} gltf_sparse;
+
 typedef struct gltf_accessor {
     json_t *json; /* NULL if there is none */
     gltf_array dense;
-    gltf_array sparse_indices, sparse_values; /* which replace some of the dense elements */
+    const gltf_sparse *sparse; /* or NULL; freed with the source */
 } gltf_accessor;
 
 /* Some elements of an accessor, in any order. */

@@ -7,16 +7,9 @@
 /* How many elements a file may make beyond one for each of its bytes. */
 static const double most_expansion = 1e8;
 
-/* The end of a buffer's data URI. Jansson would take 30 times as long over it as decoding does. */
-typedef struct payload {
-    size_t buffer;
-    span text;
-} payload;
-
 typedef struct container {
     span json, chunk; /* the latter is a GLB's binary data */
     array payloads;
-    size_t skipped; /* payloads that the parser has passed */
 } container;
 
 static size_t word_at(const char *at) {
@@ -59,82 +52,8 @@ static bool split_chunks(reader *in, container *file) {
     return file->json.begin || nrm_fail_at(in, bytes + GLB_HEADER_SIZE, "there is no JSON chunk");
 }
 
-/* The string whose opening quote is at `quote`, without its quotes. */
-static span string_at(const char *quote, const char *end) {
-    for (const char *at = quote + 1; (at = memchr(at, '"', (size_t)(end - at))); at++) {
-        size_t backslashes = 0;
-        while (*(at - 1 - backslashes) == '\\') {
-            backslashes++;
-        }
-        if (backslashes % 2 == 0) {
-            return (span){quote + 1, at};
-        }
-    }
-    return (span){quote + 1, end};
-}
-
-static bool find_payloads(reader *in, container *file) {
-    span list = {0};
-    span previous = {0};
-    size_t buffers = 0;
-    long depth = 0;
-    for (const char *at = file->json.begin; at < file->json.end; at++) {
-        if (*at != '"') {
-            depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
-            buffers = depth < 2 ? 0 : buffers + (depth == 2 && *at == ',');
-            continue;
-        }
-        const span text = string_at(at, file->json.end);
-        list = depth == 1 ? text : list;
-        const char *comma = memchr(text.begin, ',', span_size(text));
-        if (depth == 3 && comma && span_size(list) == 7 && memcmp(list.begin, "buffers", 7) == 0 &&
-            span_size(previous) == 3 && memcmp(previous.begin, "uri", 3) == 0 &&
-            nrm_is_data_uri(text.begin) && !memchr(text.begin, '\\', span_size(text)) &&
-            !append(in, &file->payloads, &(payload){buffers, {comma + 1, text.end}},
-                    sizeof(payload))) {
-            return false;
-        }
-        previous = text;
-        at = text.end - (text.end == file->json.end);
-    }
-    return true;
-}
-
-static size_t feed_parser(void *buffer, size_t room, void *context) {
-    container *file = context;
-    const payload *payloads = file->payloads.items;
-    const bool more = file->skipped < file->payloads.count;
-    const span next = more ? payloads[file->skipped].text : (span){file->json.end, file->json.end};
-    const size_t left = (size_t)(next.begin - file->json.begin);
-    const size_t size = left < room ? left : room;
-    memcpy(buffer, file->json.begin, size);
-    file->json.begin = size == left ? next.end : file->json.begin + size;
-    file->skipped += more && size == left;
-    return size;
-}
-
-static bool parse(gltf_document *document, container *file) {
-    /* Some programs pad the JSON with NULs, or start it with a byte-order mark. */
-    while (span_size(file->json) && (!file->json.end[-1] || file->json.end[-1] == '\x1a')) {
-        file->json.end--;
-    }
-    if (span_size(file->json) >= 3 && memcmp(file->json.begin, "\xef\xbb\xbf", 3) == 0) {
-        file->json.begin += 3;
-    }
-    if (!find_payloads(document->in, file)) {
-        return false;
-    }
-    json_error_t error;
-    document->root = json_load_callback(feed_parser, file, JSON_ALLOW_NUL, &error);
-    if (!document->root && json_error_code(&error) == json_error_out_of_memory) {
-        return nrm_fail_memory(document->in->call);
-    }
-    return document->root || nrm_fail(document->in->call, NRM_IO_ERROR_CONTENT,
-                                      "line %d: the JSON is not valid: %s", error.line, error.text);
-}
-
 /* Those that end in '_' are families. Most say only how surfaces look, and are carried along. */
-static bool can_handle(const char *extension) {
+bool nrm_gltf_can_handle(const char *extension) {
     static const char *const known[] = {
         "KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_lights_punctual",
         "KHR_materials_",        "KHR_texture_transform",   "KHR_texture_basisu",
@@ -165,7 +84,7 @@ static bool check_requirements(gltf_document *document) {
     const json_t *required = nrm_gltf_member(document, root, "extensionsRequired", JSON_ARRAY);
     for (size_t i = 0; i < json_array_size(required); i++) {
         const char *name = json_string_value(json_array_get(required, i));
-        if (name && !can_handle(name)) {
+        if (name && !nrm_gltf_can_handle(name)) {
             return nrm_gltf_fail(
                 document, json_array_get(required, i), NULL,
                 "required extension %.80s is not supported%s", name,
@@ -201,7 +120,7 @@ static span load_buffer(gltf_document *document, const json_t *buffer, span text
 
 static bool load_buffers(gltf_document *document, const container *file) {
     const json_t *buffers = json_object_get(document->root, "buffers");
-    const payload *payloads = file->payloads.items;
+    const gltf_payload *payloads = file->payloads.items;
     const array *neighbours = &document->in->source->neighbours;
     document->buffers =
         nrm_source_allocate(document->in, (json_array_size(buffers) + 1) * sizeof(span));
@@ -224,7 +143,8 @@ bool nrm_gltf_open(gltf_document *document, reader *in) {
     if (!document->binary) {
         file.json = (span){bytes, bytes + in->source->size};
     }
-    const bool opened = (!document->binary || split_chunks(in, &file)) && parse(document, &file) &&
+    const bool opened = (!document->binary || split_chunks(in, &file)) &&
+                        (document->root = nrm_gltf_parse(in, file.json, &file.payloads)) &&
                         check_requirements(document) && load_buffers(document, &file);
     free(file.payloads.items);
     return opened;

@@ -7,8 +7,7 @@
 #define NORMALIS_IO_GLTF_DOCUMENT_H
 
 #include "../neighbours.h"
-
-#include <jansson.h>
+#include "json.h"
 
 #define GLTF_NONE SIZE_MAX
 
@@ -36,7 +35,16 @@ static inline json_t *extension_in(const json_t *object, const char *name) {
     return json_object_get(json_object_get(object, "extensions"), name);
 }
 
+static inline bool same_member(const json_t *a, const json_t *b, const char *key) {
+    const json_t *x = json_object_get(a, key);
+    const json_t *y = json_object_get(b, key);
+    return x == y || json_equal(x, y);
+}
+
 /* ---- container.c ---- */
+
+/* Whether a file may require it. */
+bool nrm_gltf_can_handle(const char *extension);
 
 /* Parses the bytes that `in` has loaded, as .gltf or .glb, and loads the buffers, which are freed
  * with the source. Close the document after a failure too. */

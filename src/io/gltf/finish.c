@@ -107,21 +107,18 @@ void nrm_gltf_finish(gltf_builder *builder, writer *out) {
     const bool text = out->encoding == NRM_ENCODING_ASCII;
     const size_t size = lay_out(builder);
     describe_buffer(builder, size, text);
-    char *json =
-        building(builder) ? json_dumps(builder->root, text ? JSON_INDENT(2) : JSON_COMPACT) : NULL;
+    char *json = building(builder) ? nrm_gltf_print(builder->call, builder->root, text) : NULL;
     for (size_t i = 0; i < builder->losses.count; i++) {
         nrm_list_phrase(&out->losses, builder->losses.phrases[i]);
     }
     out->expected = text ? size + size / 3 : size;
-    if (!json) {
-        nrm_fail_memory(builder->call);
-    } else if (text) {
+    if (json && text) {
         const char *uri_end = strrchr(json, '"');
         put_span(out, (span){json, uri_end});
         put_buffer(out, builder);
         put_text(out, uri_end);
         put_text(out, "\n");
-    } else {
+    } else if (json) {
         put_binary(out, builder, json, size);
     }
     free(json);

@@ -89,12 +89,6 @@ static void find_attributes(gltf_document *document, const json_t *attributes, g
     }
 }
 
-static bool same_member(const json_t *a, const json_t *b, const char *key) {
-    const json_t *x = json_object_get(a, key);
-    const json_t *y = json_object_get(b, key);
-    return x == y || json_equal(x, y);
-}
-
 /* Leaves the primitive without triangles if it is no surface. */
 static void find_primitive(gltf_document *document, gltf_primitive *primitive, gltf_block *own) {
     const json_t *json = primitive->json;
@@ -121,7 +115,7 @@ static void find_primitive(gltf_document *document, gltf_primitive *primitive, g
 
 static void find_mesh(gltf_document *document, gltf_mesh *mesh) {
     const json_t *list = nrm_gltf_member(document, mesh->json, "primitives", JSON_ARRAY);
-    const size_t room = json_array_size(list) + 1;
+    const size_t room = json_array_size(list) ? json_array_size(list) : 1;
     gltf_primitive *next = nrm_source_allocate(document->in, room * sizeof *next);
     mesh->blocks = nrm_source_allocate(document->in, room * sizeof *mesh->blocks);
     mesh->name = nrm_gltf_name(document, mesh->json);

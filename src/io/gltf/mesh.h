@@ -83,6 +83,21 @@ bool nrm_gltf_make_room(reader *to, const gltf_totals *totals);
 bool nrm_gltf_place(const gltf_contents *contents, const gltf_mesh *mesh, const affine *map,
                     const char *name, reader *to);
 
+/* Moves a vertex that has been placed, with its normal and its tangent. */
+void nrm_gltf_move_vertex(nrm_source *source, size_t vertex, const affine *map);
+
+/* ---- skin.c ---- */
+
+typedef struct gltf_node_place {
+    bool visited; /* it is in the scene */
+    affine map;
+} gltf_node_place;
+
+/* Adds a mesh to the document's own source. `map`, its node's, serves only where joints fail to. */
+bool nrm_gltf_place_skinned(const gltf_contents *contents, const gltf_mesh *mesh,
+                            const json_t *skin, const gltf_node_place *nodes, const affine *map,
+                            const char *name);
+
 /* ---- materials_read.c ---- */
 
 /* That of the texture whose coordinates a model takes. `material` may be NULL. */

@@ -2,8 +2,6 @@
 #include "mesh.h"
 #include "src/support/geometry.h"
 
-#include <normalis/transform.h>
-
 static const size_t widths[GLTF_SEMANTICS] = {
     [GLTF_POSITION] = 3, [GLTF_NORMAL] = 3,      [GLTF_TANGENT] = 4,
     [GLTF_UV] = 2,       [GLTF_LIGHTMAP_UV] = 2, [GLTF_COLOR] = 4};
@@ -71,13 +69,6 @@ static void map_uvs(const gltf_mapping *mapping, double (*uvs)[2], size_t count)
     }
 }
 
-static nrm_matrix matrix_of(const affine *map) {
-    return (nrm_matrix){{{map->x.x, map->y.x, map->z.x},
-                         {map->x.y, map->y.y, map->z.y},
-                         {map->x.z, map->y.z, map->z.z}},
-                        .from_f32 = false};
-}
-
 static void move_vectors(const affine *map, gltf_semantic semantic, double *values, size_t count) {
     const affine still = IDENTITY_AFFINE;
     const bool turns =
@@ -94,6 +85,15 @@ static void move_vectors(const affine *map, gltf_semantic semantic, double *valu
         (void)nrm_transform_tangents(
             matrix_of(map), nrm_tangent_input_strided(values, 0, NRM_FORMAT_F64),
             nrm_tangent_output_strided(values, 0, NRM_FORMAT_F64), count, NULL, NULL);
+    }
+}
+
+void nrm_gltf_move_vertex(nrm_source *source, size_t vertex, const affine *map) {
+    for (gltf_semantic semantic = GLTF_POSITION; semantic <= GLTF_TANGENT; semantic++) {
+        const array *list = values_of(source, semantic);
+        if (list->count) {
+            move_vectors(map, semantic, (double *)list->items + vertex * widths[semantic], 1);
+        }
     }
 }
 

@@ -75,6 +75,8 @@ void nrm_gltf_note_uses(gltf_rewrite *rewrite) {
     rewrite->was_accessor_used =
         find_used(&rewrite->builder, accessor_places, rewrite->old_accessors);
     rewrite->was_view_used = find_used(&rewrite->builder, view_places, rewrite->old_views);
+    rewrite->lineages =
+        nrm_gltf_allocate(&rewrite->builder, rewrite->old_accessors, sizeof *rewrite->lineages);
 }
 
 void nrm_gltf_drop_compression(gltf_rewrite *rewrite) {
@@ -100,48 +102,82 @@ void nrm_gltf_drop_compression(gltf_rewrite *rewrite) {
     json_decref(owners);
 }
 
-/* The new members of the root's `key` go to the free places, and then to those after `old_count`,
- * in order. `views` is NULL, or has a span for each member. */
-static void fill_places(gltf_builder *builder, const char *key, const char *const *places,
-                        size_t old_count, const bool *was_used, array *views) {
-    json_t *list = json_object_get(builder->root, key);
-    const size_t added = json_array_size(list) - old_count;
-    const bool *used = find_used(builder, places, old_count);
+/* The accessors, or the views. New ones follow the old. */
+typedef struct member_list {
+    const char *key;
+    const char *const *places;
+    size_t old_count;
+    const bool *was_used;
+    const gltf_lineage *lineages; /* of accessors */
+    array *views;                 /* of views: a span for each */
+} member_list;
+
+/* Gives each new member its number, plus one: that of the member whose heir it is, or else the next
+ * that is vacant or follows the old ones. Returns how many members there will be. */
+static size_t choose_numbers(const member_list *list, bool *vacant, size_t added, size_t *numbers) {
+    for (size_t place = 0; list->lineages && place < list->old_count; place++) {
+        const size_t heir = list->lineages[place].heir;
+        if (vacant[place] && heir && !numbers[heir - list->old_count]) {
+            numbers[heir - list->old_count] = place + 1;
+            vacant[place] = false;
+        }
+    }
+    size_t place = 0;
+    for (size_t i = 0; i < added; i++) {
+        for (; !numbers[i]; place++) {
+            if (place >= list->old_count || vacant[place]) {
+                numbers[i] = place + 1;
+                vacant[place < list->old_count ? place : list->old_count] = false;
+            }
+        }
+    }
+    return place > list->old_count ? place : list->old_count;
+}
+
+static void renumber_uses(gltf_builder *builder, const member_list *list, const size_t *numbers) {
+    json_t *uses = values_at(builder, list->places);
+    for (size_t i = 0; i < json_array_size(uses); i++) {
+        json_t *use = json_array_get(uses, i);
+        const size_t number = (size_t)json_integer_value(use);
+        if (number >= list->old_count) {
+            json_integer_set(use, (json_int_t)numbers[number - list->old_count] - 1);
+        }
+    }
+    json_decref(uses);
+}
+
+static void fill_places(gltf_builder *builder, const member_list *list) {
+    json_t *members = json_object_get(builder->root, list->key);
+    const size_t added = json_array_size(members) - list->old_count;
+    bool *vacant = find_used(builder, list->places, list->old_count);
     size_t *numbers = nrm_gltf_allocate(builder, added, sizeof *numbers);
     if (!building(builder)) {
         return;
     }
-    span *bytes = views ? views->items : NULL;
-    size_t place = 0;
-    for (size_t moved = 0; moved < added || place < old_count; place++) {
-        if (place < old_count && (used[place] || !was_used[place])) {
-            continue;
+    for (size_t place = 0; place < list->old_count; place++) {
+        vacant[place] = list->was_used[place] && !vacant[place];
+    }
+    const size_t count = choose_numbers(list, vacant, added, numbers);
+    span *bytes = list->views ? list->views->items : NULL;
+    for (size_t i = 0; i < added; i++) {
+        json_array_set(members, numbers[i] - 1, json_array_get(members, list->old_count + i));
+        if (bytes) {
+            bytes[numbers[i] - 1] = bytes[list->old_count + i];
         }
-        if (moved < added) {
-            json_array_set(list, place, json_array_get(list, old_count + moved));
-            if (bytes) {
-                bytes[place] = bytes[old_count + moved];
-            }
-            numbers[moved++] = place;
-        } else if (bytes) { /* a view cannot be empty */
+    }
+    for (size_t place = 0; bytes && place < list->old_count; place++) {
+        if (vacant[place]) { /* a view cannot be empty */
             bytes[place] = (span){"", &""[1]};
-            json_object_clear(json_array_get(list, place));
+            json_object_clear(json_array_get(members, place));
         }
     }
-    while (json_array_size(list) > place) {
-        json_array_remove(list, json_array_size(list) - 1);
+    while (json_array_size(members) > count) {
+        json_array_remove(members, json_array_size(members) - 1);
     }
-    if (views) {
-        views->count = place;
+    if (list->views) {
+        list->views->count = count;
     }
-    json_t *uses = values_at(builder, places);
-    for (size_t i = 0; i < json_array_size(uses); i++) {
-        const size_t number = (size_t)json_integer_value(json_array_get(uses, i));
-        if (number >= old_count) {
-            json_integer_set(json_array_get(uses, i), (json_int_t)numbers[number - old_count]);
-        }
-    }
-    json_decref(uses);
+    renumber_uses(builder, list, numbers);
 }
 
 static void give_own_view(gltf_rewrite *rewrite, json_t *json) {
@@ -191,8 +227,8 @@ static void vacate_views(gltf_rewrite *rewrite) {
 void nrm_gltf_prune(gltf_rewrite *rewrite) {
     gltf_builder *builder = &rewrite->builder;
     vacate_views(rewrite);
-    fill_places(builder, "accessors", accessor_places, rewrite->old_accessors,
-                rewrite->was_accessor_used, NULL);
-    fill_places(builder, "bufferViews", view_places, rewrite->old_views, rewrite->was_view_used,
-                &builder->views);
+    fill_places(builder, &(member_list){"accessors", accessor_places, rewrite->old_accessors,
+                                        rewrite->was_accessor_used, .lineages = rewrite->lineages});
+    fill_places(builder, &(member_list){"bufferViews", view_places, rewrite->old_views,
+                                        rewrite->was_view_used, .views = &builder->views});
 }

@@ -3,19 +3,6 @@
 
 #include <stdlib.h>
 
-void nrm_gltf_replace(gltf_rewrite *rewrite, json_t *owner, const char *key, size_t accessor) {
-    static const char *const kept[] = {"name", "extras", "extensions"};
-    const json_t *accessors = json_object_get(rewrite->builder.root, "accessors");
-    const json_t *old = nrm_gltf_follow(&rewrite->document, owner, key, "accessors");
-    for (size_t i = 0; i < COUNT_OF(kept); i++) {
-        if (json_object_get(old, kept[i])) {
-            nrm_gltf_set(&rewrite->builder, json_array_get(accessors, accessor), kept[i],
-                         json_incref(json_object_get(old, kept[i])));
-        }
-    }
-    nrm_gltf_set_index(&rewrite->builder, owner, key, accessor);
-}
-
 static bool any_reversed(const mesh_edit *edit, const gltf_vertices *vertices) {
     const bool *reversed = edit->edited->reversed;
     return reversed && memchr(reversed + vertices->first_triangle, true, vertices->triangle_count);
@@ -144,6 +131,15 @@ static void follow_splits(gltf_rewrite *rewrite, const block_edit *part) {
     }
 }
 
+/* Outlines and manifolds, for instance, list vertices or corners by number. */
+static void note_outdated(gltf_rewrite *rewrite, const json_t *owner) {
+    const char *name;
+    json_t *unused;
+    json_object_foreach(json_object_get(owner, "extensions"), name, unused) {
+        nrm_list_phrase_if(&rewrite->outdated, !nrm_gltf_can_handle(name), name);
+    }
+}
+
 /* Strips, fans and primitives without indices stay so while their triangles do. */
 static void finish_primitives(const mesh_edit *edit, const block_edit *part) {
     gltf_builder *builder = &edit->rewrite->builder;
@@ -159,6 +155,8 @@ static void finish_primitives(const mesh_edit *edit, const block_edit *part) {
             same = indices[corner] + part->first_vertex == old[corner];
         }
         if (!same) {
+            note_outdated(edit->rewrite, primitive->json);
+            note_outdated(edit->rewrite, edit->mesh->json);
             nrm_gltf_replace(edit->rewrite, primitive->json, "indices",
                              nrm_gltf_add_indices(builder, indices, count, part->vertices.count));
             json_object_del(primitive->mode == GLTF_TRIANGLES ? NULL : primitive->json, "mode");
@@ -183,6 +181,8 @@ static void reshade_blocks(mesh_edit *edit) {
                                           .first_triangle = triangle,
                                           .triangle_count = block->triangle_count}};
         if (split_vertices(edit, part)) {
+            part->changes =
+                edit->new_normals || part->new_tangents || any_reversed(edit, &part->vertices);
             find_origins(builder, part);
             shade_block(edit, part);
         }
@@ -193,8 +193,10 @@ static void reshade_blocks(mesh_edit *edit) {
         nrm_gltf_reshade_targets(edit);
     }
     for (size_t i = 0; i < edit->mesh->block_count && building(builder); i++) {
-        follow_splits(edit->rewrite, &edit->blocks[i]);
-        finish_primitives(edit, &edit->blocks[i]);
+        if (edit->blocks[i].changes) {
+            follow_splits(edit->rewrite, &edit->blocks[i]);
+            finish_primitives(edit, &edit->blocks[i]);
+        }
     }
 }
 

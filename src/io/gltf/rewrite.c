@@ -89,6 +89,11 @@ void nrm_gltf_edit(reader *in, io_call *output, bool binary, const nrm_editor *e
         rewrite.builder.call = output;
         nrm_save(output, write_result, &(result){&rewrite.builder, binary});
     }
+    if (sound(&rewrite.document) && output->status == NRM_IO_OK) {
+        nrm_warn_of_list(output, "indices have changed, which these extensions may rely on",
+                         &rewrite.outdated);
+    }
+    free(rewrite.earlier.items);
     nrm_gltf_release(&rewrite.builder);
     nrm_gltf_close(&rewrite.document);
 }

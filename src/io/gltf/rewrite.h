@@ -6,6 +6,12 @@
 #include "mesh.h"
 #include "vertices.h"
 
+/* The numbers of new accessors that come of an old one, or 0. */
+typedef struct gltf_lineage {
+    size_t heir; /* the first that replaced it */
+    size_t latest;
+} gltf_lineage;
+
 /* Both report to the call that reads. New accessors and views follow the old ones until the end. */
 typedef struct gltf_rewrite {
     gltf_document document;
@@ -13,6 +19,9 @@ typedef struct gltf_rewrite {
     gltf_contents contents;
     size_t old_accessors, old_views;
     bool *was_accessor_used, *was_view_used;
+    gltf_lineage *lineages; /* for each old accessor */
+    array earlier;          /* size_t: for each new one, the one before it in its lineage */
+    phrase_list outdated;   /* extensions of primitives whose indices have changed */
 } gltf_rewrite;
 
 typedef struct block_edit {
@@ -22,6 +31,7 @@ typedef struct block_edit {
     gltf_selection origins; /* the element of the old accessors for each vertex */
     bool renumbered;        /* so the old accessors no longer serve */
     bool new_tangents;
+    bool changes;                 /* at all */
     float *normals, *tangents;    /* NULL if there are none, or if nothing new rests on them */
     json_t *attributes, *targets; /* as they will be */
 } block_edit;
@@ -41,7 +51,10 @@ typedef struct mesh_edit {
 void nrm_gltf_reshade(gltf_rewrite *rewrite, const gltf_mesh *mesh, const nrm_model *read,
                       const nrm_model *edited);
 
-/* Points a member at a new accessor, which takes over the name and extras of the old one. */
+/* ---- replace.c ---- */
+
+/* Points a member at the accessor that was added last, which takes over the name and extras of the
+ * old one. Every new accessor must pass through here. */
 void nrm_gltf_replace(gltf_rewrite *rewrite, json_t *owner, const char *key, size_t accessor);
 
 /* ---- morphs.c ---- */

@@ -12,9 +12,9 @@ enum { TRANSLATION, ROTATION, SCALE, POSE_PARTS };
 
 typedef struct placement {
     const gltf_mesh *mesh;
-    const json_t *node; /* or NULL */
-    size_t number;      /* of the node, or else of the mesh */
-    affine map;
+    const json_t *node;         /* or NULL */
+    size_t number;              /* of the node, or else of the mesh */
+    bool first;                 /* of its mesh */
     const gltf_accessor *poses; /* POSE_PARTS of them for EXT_mesh_gpu_instancing, or NULL */
     size_t count;
 } placement;
@@ -22,8 +22,9 @@ typedef struct placement {
 typedef struct walk {
     gltf_contents contents;
     const json_t *nodes;
-    bool *visited; /* for each node */
-    bool *placed;  /* for each mesh */
+    gltf_node_place *places; /* for each node */
+    bool *placed;            /* for each mesh */
+    json_t *names;           /* that parts have, as keys */
     array placements;
     gltf_totals totals;
     expansion copied; /* by every placement of a mesh but its first */
@@ -87,6 +88,7 @@ static bool add_placement(walk *scene, placement place) {
     gltf_document *document = scene->contents.document;
     bool *placed = &scene->placed[place.mesh - scene->contents.meshes];
     place.count = 1;
+    place.first = !*placed;
     find_instances(document, &place);
     gltf_totals copies = {.size = scene->copied};
     nrm_gltf_count(place.mesh, (double)place.count - !*placed, &copies);
@@ -108,20 +110,20 @@ static bool visit_all(walk *scene, const json_t *owner, const char *key, const a
 static bool visit(walk *scene, size_t number, const affine *outer, size_t depth) {
     gltf_document *document = scene->contents.document;
     const json_t *node = json_array_get(scene->nodes, number);
-    if (scene->visited[number]) {
+    if (scene->places[number].visited) {
         return nrm_gltf_fail(document, node, NULL, "it has two parents, or is its own ancestor");
     }
     if (depth > DEEPEST_NESTING) {
         return nrm_gltf_fail(document, node, NULL, "nodes are nested past the limit of %d",
                              DEEPEST_NESTING);
     }
-    scene->visited[number] = true;
     const affine own = transform_of(document, node);
     const affine map = compose_affine(outer, &own);
+    scene->places[number] = (gltf_node_place){true, map};
     const size_t mesh = nrm_gltf_index(document, node, "mesh", json_object_get(node, "mesh"),
                                        json_object_get(document->root, "meshes"));
     return (mesh == GLTF_NONE || add_placement(scene, (placement){&scene->contents.meshes[mesh],
-                                                                  node, number, .map = map})) &&
+                                                                  node, .number = number})) &&
            nrm_gltf_read_light(document, node, &map) &&
            visit_all(scene, node, "children", &map, depth + 1);
 }
@@ -170,7 +172,7 @@ static bool walk_scene(walk *scene) {
     for (size_t i = 0; i < scene->contents.mesh_count && sound(document); i++) {
         const gltf_mesh *mesh = &scene->contents.meshes[i];
         if (none_placed) {
-            (void)add_placement(scene, (placement){mesh, .number = i, .map = IDENTITY_AFFINE});
+            (void)add_placement(scene, (placement){mesh, .number = i});
         } else if (!scene->placed[i]) {
             nrm_list_phrase(&document->in->source->extras, "meshes outside the scene");
         }
@@ -182,31 +184,50 @@ static bool walk_scene(walk *scene) {
     return sound(document);
 }
 
-/* Parts are told apart by their names, so where there are several, each needs one. */
+static bool take_name(const walk *scene, const char *name) {
+    return !json_object_get(scene->names, name) &&
+           (json_object_set_new_nocheck(scene->names, name, json_null()) == 0 ||
+            nrm_fail_memory(scene->contents.document->in->call));
+}
+
+/* Parts are told apart by their names, so where there are several, each needs one of its own. */
 static const char *name_of(const walk *scene, const placement *place) {
-    enum { NAME_SIZE = 32 };
     gltf_document *document = scene->contents.document;
     const char *name = nrm_gltf_name(document, place->node);
-    char *made = name || place->mesh->name || scene->placements.count == 1
-                     ? NULL
-                     : nrm_source_allocate(document->in, NAME_SIZE);
-    if (made) {
-        (void)snprintf(made, NAME_SIZE, "%s_%zu", place->node ? "node" : "mesh", place->number);
+    const char *wanted = name ? name : place->first ? place->mesh->name : NULL;
+    if (scene->placements.count == 1 || (wanted && take_name(scene, wanted))) {
+        return name;
     }
-    return made ? made : name;
+    name = name ? name : place->node ? "node" : "mesh";
+    const size_t size = strlen(name) + DECIMAL_SIZE;
+    char *made = nrm_source_allocate(document->in, size);
+    /* Its number may be in another's name, but no two parts try the same numbers. */
+    const size_t step = json_array_size(scene->nodes) + scene->contents.mesh_count;
+    for (size_t number = place->number; made && sound(document); number += step) {
+        (void)snprintf(made, size, "%s_%zu", name, number);
+        if (take_name(scene, made)) {
+            break;
+        }
+    }
+    return made;
 }
 
 static void place_instances(const walk *scene, const placement *place) {
     gltf_document *document = scene->contents.document;
     const char *name = name_of(scene, place);
+    const affine outer = place->node ? scene->places[place->number].map : IDENTITY_AFFINE;
+    const json_t *skin = nrm_gltf_follow(document, place->node, "skin", "skins");
     for (uint32_t instance = 0; instance < place->count && sound(document); instance++) {
         pose given = at_rest;
         for (size_t i = 0; place->poses && i < POSE_PARTS; i++) {
             nrm_gltf_decode(&place->poses[i], (gltf_selection){&instance, 1}, given.parts[i], 4);
         }
         const affine own = affine_of(&given);
-        const affine map = compose_affine(&place->map, &own);
-        (void)nrm_gltf_place(&scene->contents, place->mesh, &map, name, document->in);
+        const affine map = compose_affine(&outer, &own);
+        (void)(skin && !place->poses
+                   ? nrm_gltf_place_skinned(&scene->contents, place->mesh, skin, scene->places,
+                                            &map, name)
+                   : nrm_gltf_place(&scene->contents, place->mesh, &map, name, document->in));
     }
     nrm_progress(document->in->call, READING,
                  (double)document->in->source->indices.count / scene->totals.size.corners);
@@ -238,6 +259,11 @@ static void note_extras(const gltf_contents *contents) {
             }
         }
     }
+    const json_t *used = json_object_get(root, "extensionsUsed");
+    for (size_t i = 0; i < json_array_size(used); i++) {
+        const char *name = json_string_value(json_array_get(used, i));
+        nrm_list_phrase_if(extras, name && name[0] && !nrm_gltf_can_handle(name), name);
+    }
 }
 
 bool nrm_gltf_read_scene(gltf_document *document) {
@@ -246,7 +272,9 @@ bool nrm_gltf_read_scene(gltf_document *document) {
     if (!nrm_gltf_find_meshes(document, &scene.contents)) {
         return false;
     }
-    scene.visited = nrm_source_allocate(in, json_array_size(scene.nodes) + 1);
+    scene.places =
+        nrm_source_allocate(in, (json_array_size(scene.nodes) + 1) * sizeof *scene.places);
+    scene.names = json_object();
     scene.placed = nrm_source_allocate(in, scene.contents.mesh_count + 1);
     if (sound(document) && walk_scene(&scene) && nrm_gltf_read_materials(&scene.contents) &&
         nrm_gltf_make_room(in, &scene.totals)) {
@@ -256,6 +284,7 @@ bool nrm_gltf_read_scene(gltf_document *document) {
         note_extras(&scene.contents);
     }
     free(scene.placements.items);
+    json_decref(scene.names);
     return sound(document);
 }
 

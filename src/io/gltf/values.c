@@ -75,7 +75,7 @@ json_t *nrm_gltf_member(gltf_document *document, const json_t *object, const cha
 /* glTF lets a whole number be written as 1.0 or 1e3. */
 static size_t whole(gltf_document *document, const json_t *object, const char *key,
                     const json_t *number) {
-    const double value = json_is_number(number) ? json_number_value(number) : -1;
+    const double value = nrm_gltf_value_of(number);
     if (value >= 0 && value < 0x1p48 && value == floor(value)) {
         return (size_t)value;
     }
@@ -95,20 +95,22 @@ size_t nrm_gltf_size(gltf_document *document, const json_t *object, const char *
 double nrm_gltf_number(gltf_document *document, const json_t *object, const char *key,
                        double fallback) {
     const json_t *number = json_object_get(object, key);
-    if (number && !json_is_number(number)) {
+    const double value = nrm_gltf_value_of(number);
+    if (number && isnan(value)) {
         nrm_gltf_fail(document, object, key, "it is not a number");
     }
-    return json_is_number(number) ? json_number_value(number) : fallback;
+    return isnan(value) ? fallback : value;
 }
 
 bool nrm_gltf_numbers(gltf_document *document, const json_t *object, const char *key,
                       double *values, size_t count) {
     const json_t *numbers = json_object_get(object, key);
     for (size_t i = 0; numbers && i < count; i++) {
-        if (json_array_size(numbers) != count || !json_is_number(json_array_get(numbers, i))) {
+        const double value = nrm_gltf_value_of(json_array_get(numbers, i));
+        if (json_array_size(numbers) != count || isnan(value)) {
             return nrm_gltf_fail(document, object, key, "it is not %zu numbers", count);
         }
-        values[i] = json_number_value(json_array_get(numbers, i));
+        values[i] = value;
     }
     return numbers;
 }

@@ -75,6 +75,56 @@ Test(gltf_read, a_mirror_turns_faces_normals_and_tangents) {
     cr_expect(model.tangents.values[3] == -1);
 }
 
+Test(gltf_read, a_skinned_mesh_goes_where_its_joints_put_it) {
+    static const struct {
+        float positions[9], weights[3][4], binds[2][16];
+        uint8_t joints[3][4];
+    } data = {{0, 0, 0, 100, 0, 0, 0, 100, 0},
+              {{1}, {1}, {0.25F, 0.75F}},
+              {{0.01F, [5] = 0.01F, [10] = 0.01F, [15] = 1},
+               {0.01F, [5] = 0.01F, [10] = 0.01F, [15] = 1}},
+              {{0, 9}, {0}, {0, 1}}};
+    write_triangle_with(
+        &data, sizeof data,
+        (const char *const[]){
+            "accessors/"
+            "1={'bufferView':0,'byteOffset':36,'componentType':5126,'count':3,'type':'VEC4'}",
+            "accessors/"
+            "2={'bufferView':0,'byteOffset':84,'componentType':5126,'count':2,'type':'MAT4'}",
+            "accessors/"
+            "3={'bufferView':0,'byteOffset':212,'componentType':5121,'count':3,'type':'VEC4'}",
+            "meshes/0/primitives/0/attributes={'POSITION':0,'NORMAL':0,'WEIGHTS_0':1,'JOINTS_0':3}",
+            "nodes=[{'mesh':0,'skin':0,'translation':[7,7,7]},{'children':[2]},{'translation':[0,0,"
+            "4]}]",
+            "skins=[{'joints':[1,2],'inverseBindMatrices':2}]", "scenes/0/nodes/1=1", NULL});
+    nrm_model model = load("in.gltf");
+    expect_faces(&model, "0 1 2");
+    expect_near(nrm_get_xyz(model.positions, 1), (nrm_vector){1, 0, 0});
+    expect_near(nrm_get_xyz(model.positions, 2), (nrm_vector){0, 1, 3});
+
+    write_changed("mirror.gltf", "in.gltf", "nodes/1/scale=[1,-1,1]");
+    model = load("mirror.gltf");
+    expect_faces(&model, "0 2 1");
+    expect_near(nrm_get_xyz(model.positions, 1), (nrm_vector){1, 0, 0});
+    expect_near(nrm_get_xyz(model.positions, 2), (nrm_vector){0, -1, 3});
+    expect_near(nrm_get_xyz(model.normals.values, 2), (nrm_vector){0, -1, 0});
+
+    write_changed("apart.gltf", "in.gltf", "scenes/0/nodes=[0]");
+    expect_near(nrm_get_xyz(load("apart.gltf").positions, 1), (nrm_vector){107, 7, 7});
+    write_changed("short.gltf", "in.gltf", "skins/0/joints=[1]");
+    expect_part(load_looks("short.gltf", &model), "JOINTS_0: it names joint 1, but the skin has 1");
+    write_changed("short.gltf", "in.gltf", "accessors/2/count=1");
+    expect_part(load_looks("short.gltf", &model), "needs a MAT4 of floats for each joint");
+}
+
+Test(gltf_read, each_node_is_a_part_whatever_its_name) {
+    write_triangle(triangle, "meshes/0/name='tile'", "scenes/0/nodes=[0,1,2,3,4]",
+                   "nodes=[{'mesh':0},{'mesh':0},{'mesh':0,'name':'a'},{'mesh':0,'name':'a_4'},"
+                   "{'mesh':0,'name':'a'}]");
+    const nrm_model model = load("in.gltf");
+    expect_objects(&model, "0 tile, 1 node_1, 2 a, 3 a_4, 4 a_10");
+}
+
 Test(gltf_read, files_without_a_scene_or_without_nodes) {
     write_triangle(triangle, "scenes", "nodes/1={'children':[0],'translation':[0,0,2]}");
     nrm_model model = load("in.gltf");

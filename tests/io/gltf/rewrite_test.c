@@ -2,6 +2,7 @@
 #include "documents.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -224,4 +225,68 @@ Test(gltf_rewrite, tangents_match_the_stored_ones_of_the_mirror_test) {
     cr_expect(worst < 1e-4, "%g", worst);
     cr_expect_arr_eq(made.normals.values, stored.normals.values,
                      stored.normals.count * sizeof(double[3]));
+}
+
+Test(gltf_rewrite, numbers_keep_their_value_and_text_stays_text) {
+#define EXTRAS                                                                                     \
+    "\"extras\":[18446744073709551615,-9223372036854775809,9223372036854775807,0.1,"               \
+    "0.30000000000000004,2.0,\"\\u00001,2\",\"\\u0000\",\"\\\"\\u00007\",\"0.10000000000000001\"]"
+    write_triangle(triangle, "nodes/0/extras=0", "nodes/0/translation=[7,0,0]");
+    char *text = strdup(contents_of("in.gltf").bytes);
+    *strstr(text, "\"extras\"") = '\0';
+    FILE *file = fopen("in.gltf", "w");
+    cr_assert(fprintf(file, "%s%s,\"translation\":[100000000000000000000%s", text, EXTRAS,
+                      strchr(text + strlen(text) + 1, '7') + 1) > 0 &&
+              fclose(file) == 0);
+    free(text);
+    normals("in.gltf -o out.glb");
+    const contents out = contents_of("out.glb");
+    cr_expect(memmem(out.bytes, out.size, EXTRAS, strlen(EXTRAS)));
+    cr_expect(load("out.glb").positions[0] == 1e20);
+}
+
+Test(gltf_rewrite, meshes_that_shared_data_still_do_under_its_numbers) {
+    write_changed("in.gltf", ROOF, "meshes/2={'primitives':[]}",
+                  "meshes/2/primitives/0={'attributes':{'POSITION':0,'TEXCOORD_0':1},"
+                  "'indices':7,'mode':5}",
+                  "meshes/3={'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':1},"
+                  "'indices':7,'mode':5,'material':0}]}");
+    normals("in.gltf -o out.gltf --flat --flip --tangents");
+    cr_expect(json_equal(json_at("out.gltf", "meshes/2/primitives/0/attributes"),
+                         json_at("out.gltf", "meshes/3/primitives/0/attributes")));
+    cr_expect(json_equal(json_at("out.gltf", "meshes/2/primitives/0/indices"),
+                         json_at("out.gltf", "meshes/3/primitives/0/indices")));
+    cr_expect(!json_equal(json_at("out.gltf", "meshes/1/primitives/0/attributes/NORMAL"),
+                          json_at("out.gltf", "meshes/3/primitives/0/attributes/NORMAL")));
+    expect_json("out.gltf", LEFT "attributes/COLOR_0", "2");
+    expect_json("out.gltf", LEFT "attributes/WEIGHTS_0", "5");
+    expect_json("out.gltf", LEFT "indices", "6");
+}
+
+Test(gltf_rewrite, a_pool_that_needs_no_change_stays_whole) {
+    write_triangle(
+        (float[45]){1}, "accessors/0/count=15", LEFT "attributes/NORMAL=0",
+        "accessors/1={'componentType':5121,'count':3,'type':'SCALAR'}", LEFT "indices=1",
+        "meshes/1={'primitives':[{'attributes':{'POSITION':0,'NORMAL':0},'indices':1}]}");
+    normals("in.gltf -o out.gltf --keep-normals");
+    cr_expect(json_equal(json_at("in.gltf", "accessors"), json_at("out.gltf", "accessors")));
+}
+
+Test(gltf_rewrite, extensions_that_may_name_vertices_get_a_warning) {
+    write_changed("in.gltf", ROOF, LEFT "extensions={'X_outline':{},'KHR_materials_variants':{}}");
+    cr_expect_str_empty(normals("in.gltf -o out.gltf").err);
+    expect_part(normals("in.gltf -o out.gltf --flip").err, "extensions may rely on: X_outline\n");
+    expect_part(normals("in.gltf -o out.ply").err, "VENDOR_unknown");
+}
+
+Test(gltf_rewrite, the_sides_of_a_sheet_do_not_cancel) {
+    static const float sides[] = {0, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 1, 0};
+    write_triangle(sides, "accessors/0/count=6");
+    static const char *const runs[] = {"in.gltf -o out.glb", "out.glb -o out.glb --smooth"};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        expect_part(normals(runs[i]).out, " 0 undefined");
+        const float *found = data_at("out.glb", LEFT "attributes/NORMAL");
+        expect_near(float_vector(found, 0, 3), (nrm_vector){1, 0, 0});
+        expect_near(float_vector(found, 3, 3), (nrm_vector){-1, 0, 0});
+    }
 }

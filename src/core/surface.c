@@ -237,6 +237,7 @@ static nrm_status keep_surfaces(nrm_rest *rest) {
 nrm_status nrm_plan_surface(nrm_plan *plan, const nrm_call *call, const nrm_mesh *mesh) {
     nrm_rest rest = {.plan = plan, .mesh = mesh};
     plan->has_uvs = mesh->uvs.x != NULL;
-    nrm_status status = nrm_welded_begin(&rest.welded, mesh, true, &call->options, call->report);
+    nrm_status status = nrm_welded_begin(&rest.welded, mesh, (nrm_welded_needs){.rest = true},
+                                         &call->options, call->report);
     return nrm_welded_end(&rest.welded, status == NRM_OK ? keep_surfaces(&rest) : status);
 }

@@ -356,6 +356,25 @@ Test(rules, stored_normals_give_back_the_creases_that_made_them) {
     mesh_destroy(&soup);
 }
 
+/* Normals near the limit of agreement make the result depend on the order of the corners. */
+Test(rules, stored_normals_split_alike_by_vertex_and_by_corner) {
+    test_mesh mesh = with_twins(with_twins(shape_torus(6, CELLS_MIXED)));
+    point *normals = resize_array(NULL, mesh.vertex_count, sizeof *normals);
+    uint64_t seed = 3;
+    for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++) {
+        normals[vertex] = (point){{random_between(&seed, 0, 0.005), 0, 1}};
+    }
+    nrm_sharing sharing = {.stored_normals.values = nrm_input_f64(normals->xyz), .weld = true};
+    nrm_split *by_vertex = split_of(&mesh, sharing);
+    cr_assert(by_vertex->mesh.normal_groups);
+    sharing.stored_normals.indices = mesh.indices;
+    sharing.stored_normals.count = mesh.vertex_count;
+    expect_same_split(by_vertex, split_of(&mesh, sharing), mesh.corner_count);
+    nrm_split_destroy(by_vertex);
+    free(normals);
+    mesh_destroy(&mesh);
+}
+
 Test(rules, corners_without_a_stored_direction_share_with_each_other) {
     test_mesh fan = shape_fan(4, 1, true);
     static const float values[][3] = {{0, 0, 0}, {NAN, 1, 0}, {0, 0, 1}};

@@ -161,8 +161,12 @@ static void describe(owned_split *made, const nrm_welded *welded, size_t count) 
     mesh.indices = made->indices;
     mesh.vertex_count = count;
     mesh.normal_groups = nrm_counts_up(groups, count) ? NULL : groups;
+    size_t corners = nrm_face_start(&mesh, mesh.face_count);
+    if (welded->corner_vertices != welded->plain.indices) {
+        memcpy(made->indices, welded->plain.indices, corners * sizeof *made->indices);
+    }
     if (mesh.face_offsets) {
-        mesh.face_offsets = memcpy(made->indices + welded->corner_count, mesh.face_offsets,
+        mesh.face_offsets = memcpy(made->indices + corners, mesh.face_offsets,
                                    (mesh.face_count + 1) * sizeof(uint32_t));
     }
     made->split = (nrm_split){.buffer_mesh = mesh, .sources = made->maps};
@@ -196,7 +200,7 @@ static nrm_status make_split(const numbering *work, nrm_assembly assembly, nrm_s
     made->indices = work->indices;
     nrm_count_up(made->maps, work->kept);
     compose(welded->corner_vertices, work->copies, work->copy_count, made->maps + work->kept);
-    if (assembly == NRM_ASSEMBLE_POINTS) {
+    if (assembly == NRM_ASSEMBLE_POINTS || welded->corner_count == 0) {
         compose(welded->vertex_points, made->maps, count, made->maps + count);
     } else if (!group_by_sets(work, made->maps + count)) {
         nrm_release(allocator, made);
@@ -211,8 +215,8 @@ nrm_status nrm_assemble_split(nrm_welded *welded, const uint32_t leaders[], nrm_
                               nrm_split **split) {
     size_t offsets = welded->plain.face_offsets ? welded->plain.face_count + 1 : 0;
     numbering work = {.welded = welded, .leaders = leaders};
-    work.indices =
-        nrm_allocate(&welded->arena.allocator, welded->corner_count + offsets, sizeof(uint32_t));
+    size_t corners = nrm_face_start(&welded->plain, welded->plain.face_count);
+    work.indices = nrm_allocate(&welded->arena.allocator, corners + offsets, sizeof(uint32_t));
     if (!work.indices) {
         return NRM_ERROR_MEMORY;
     }

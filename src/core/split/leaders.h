@@ -32,7 +32,8 @@ typedef enum nrm_assembly {
     NRM_ASSEMBLE_POINTS   /* a vertex for each set at a source vertex; a point shares a normal */
 } nrm_assembly;
 
-/* It needs the points. */
+/* It needs the points. If the corners have been cut down to one for each vertex, the split still
+ * has all of the mesh's. */
 nrm_status nrm_assemble_split(nrm_welded *welded, const uint32_t leaders[], nrm_assembly assembly,
                               nrm_split **split);
 

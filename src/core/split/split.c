@@ -64,6 +64,11 @@ static bool find_leaders(nrm_welded *welded, const nrm_sharing *sharing, uint32_
             nrm_divide_by_normals(welded, &sharing->stored_normals, leaders));
 }
 
+static bool tells_corners_apart(const nrm_sharing *sharing) {
+    return goes_by_fans(sharing) || sharing->shading == NRM_SHADING_FLAT || sharing->per_corner ||
+           sharing->smoothing_groups || sharing->stored_normals.indices;
+}
+
 static nrm_status split_checked(nrm_welded *welded, const nrm_sharing *sharing, nrm_split **split) {
     uint32_t *leaders = nrm_take(&welded->arena, welded->corner_count, sizeof *leaders);
     if (!leaders || !nrm_find_points(welded, sharing->weld ? &sharing->welding : NULL) ||
@@ -78,8 +83,8 @@ nrm_status nrm_split_create(const nrm_mesh *mesh, const nrm_sharing *sharing,
                             const nrm_options *options, nrm_split **split, nrm_report *report) {
     nrm_sharing rules = sharing ? *sharing : (nrm_sharing){0};
     nrm_welded welded;
-    nrm_status status =
-        nrm_welded_begin(&welded, mesh, rules.weld || goes_by_fans(&rules), options, report);
+    nrm_welded_needs needs = {rules.weld || goes_by_fans(&rules), !tells_corners_apart(&rules)};
+    nrm_status status = nrm_welded_begin(&welded, mesh, needs, options, report);
     if (!split) {
         return nrm_welded_end(&welded,
                               nrm_fail(&welded.call, NRM_ERROR_ARGUMENT, "the result is null"));

@@ -47,7 +47,26 @@ static bool make_plain(nrm_welded *welded, const nrm_corners *corners) {
     return true;
 }
 
-nrm_status nrm_welded_begin(nrm_welded *welded, const nrm_mesh *mesh, bool needs_rest,
+static bool keep_first_corners(nrm_welded *welded) {
+    size_t vertex_count = welded->plain.vertex_count;
+    uint32_t *kept = nrm_take(&welded->arena, vertex_count + 1, sizeof *kept);
+    bool *seen = nrm_take_filled(&welded->arena, vertex_count, sizeof *seen, 0);
+    if (!kept || !seen) {
+        return false;
+    }
+    const uint32_t *vertices = welded->corner_vertices;
+    size_t count = 0;
+    for (size_t corner = 0, end = welded->corner_count; corner < end; corner++) {
+        uint32_t vertex = kept[count] = vertices[corner];
+        count += !seen[vertex];
+        seen[vertex] = true;
+    }
+    welded->corner_vertices = kept;
+    welded->corner_count = count;
+    return true;
+}
+
+nrm_status nrm_welded_begin(nrm_welded *welded, const nrm_mesh *mesh, nrm_welded_needs needs,
                             const nrm_options *options, nrm_report *report) {
     *welded = (nrm_welded){.source = mesh};
     nrm_call *call = &welded->call;
@@ -55,7 +74,7 @@ nrm_status nrm_welded_begin(nrm_welded *welded, const nrm_mesh *mesh, bool needs
     if (status != NRM_OK || (status = nrm_check_mesh(call, mesh)) != NRM_OK) {
         return status;
     }
-    const char *fault = needs_rest ? rest_fault(mesh) : NULL;
+    const char *fault = needs.rest ? rest_fault(mesh) : NULL;
     if (fault) {
         return nrm_fail(call, NRM_ERROR_ARGUMENT, fault);
     }
@@ -66,17 +85,22 @@ nrm_status nrm_welded_begin(nrm_welded *welded, const nrm_mesh *mesh, bool needs
     nrm_corners corners = nrm_corners_of(mesh, (nrm_range){0, mesh->face_count});
     welded->corner_count = corners.count;
     welded->threads = nrm_thread_count(&call->options, mesh->face_count, GRAIN);
+    bool thins = needs.first_corners && corners.count > mesh->vertex_count;
+    size_t working_corners = thins ? mesh->vertex_count : corners.count;
     /* Enough for the creases of a welded mesh of triangles. */
-    welded->arena = (nrm_arena){.allocator = nrm_allocator_or_default(call->options.allocator),
-                                .block_size = 16 * corners.count + 12 * mesh->vertex_count + 4096};
+    welded->arena =
+        (nrm_arena){.allocator = nrm_allocator_or_default(call->options.allocator),
+                    .block_size = 16 * working_corners + 12 * mesh->vertex_count + 4096};
     /* The first block must outlast every rewinding. */
-    return nrm_take(&welded->arena, 0, 0) && make_plain(welded, &corners) ? NRM_OK
-                                                                          : NRM_ERROR_MEMORY;
+    bool ready = nrm_take(&welded->arena, 0, 0) && make_plain(welded, &corners) &&
+                 (!thins || keep_first_corners(welded));
+    return ready ? NRM_OK : NRM_ERROR_MEMORY;
 }
 
 nrm_status nrm_surface_begin(nrm_welded *welded, const nrm_mesh *mesh, const nrm_welding *welding,
                              const nrm_options *options, const void *result, nrm_report *report) {
-    nrm_status status = nrm_welded_begin(welded, mesh, true, options, report);
+    nrm_status status =
+        nrm_welded_begin(welded, mesh, (nrm_welded_needs){.rest = true}, options, report);
     if (status != NRM_OK) {
         return status;
     }

@@ -29,8 +29,13 @@ typedef struct nrm_welded {
     size_t faces_without_area;
 } nrm_welded;
 
+typedef struct nrm_welded_needs {
+    bool rest;
+    bool first_corners; /* of each vertex, and no others: a sixth of the work and the memory */
+} nrm_welded_needs;
+
 /* Checks the options and the mesh. Whatever it returns, nrm_welded_end must follow. */
-nrm_status nrm_welded_begin(nrm_welded *welded, const nrm_mesh *mesh, bool needs_rest,
+nrm_status nrm_welded_begin(nrm_welded *welded, const nrm_mesh *mesh, nrm_welded_needs needs,
                             const nrm_options *options, nrm_report *report);
 
 /* As nrm_welded_begin, for the calls of <normalis/surface.h>. It checks that there is somewhere for

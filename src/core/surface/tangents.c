@@ -84,7 +84,7 @@ nrm_status nrm_tangents(const nrm_mesh *mesh, const nrm_tangent_source *source,
                         nrm_tangent_output tangents, const nrm_options *options,
                         nrm_report *report) {
     nrm_welded welded;
-    nrm_status status = nrm_welded_begin(&welded, mesh, false, options, report);
+    nrm_status status = nrm_welded_begin(&welded, mesh, (nrm_welded_needs){0}, options, report);
     return nrm_welded_end(&welded,
                           status == NRM_OK ? write_tangents(&welded, source, tangents) : status);
 }
@@ -134,7 +134,7 @@ static nrm_status split_by_tangents(nrm_welded *welded, const nrm_tangent_source
 nrm_status nrm_split_tangents(const nrm_mesh *mesh, const nrm_tangent_source *source,
                               const nrm_options *options, nrm_split **split, nrm_report *report) {
     nrm_welded welded;
-    nrm_status status = nrm_welded_begin(&welded, mesh, false, options, report);
+    nrm_status status = nrm_welded_begin(&welded, mesh, (nrm_welded_needs){0}, options, report);
     if (!split) {
         status = nrm_fail(&welded.call, NRM_ERROR_ARGUMENT, "the place for the split is null");
         return nrm_welded_end(&welded, status);
@@ -162,7 +162,7 @@ nrm_status nrm_tangent_triangles(const nrm_mesh *mesh, const nrm_tangent_source 
                                  uint32_t *corners, const nrm_options *options,
                                  nrm_report *report) {
     nrm_welded welded;
-    nrm_status status = nrm_welded_begin(&welded, mesh, false, options, report);
+    nrm_status status = nrm_welded_begin(&welded, mesh, (nrm_welded_needs){0}, options, report);
     return nrm_welded_end(&welded,
                           status == NRM_OK ? write_triangles(&welded, source, corners) : status);
 }

@@ -187,17 +187,30 @@ static uint64_t round_to_digits(double magnitude, int count, int *exponent) {
     }
 }
 
-/* Prints digits with a point after the first `whole`, and no trailing zeros. */
-static char *print_with_point(char *text, uint64_t digits, int whole) {
-    char *end = nrm_print_integer(text + 1, digits);
+/* Prints a number of `count` digits, up to 17, and returns where its trailing zeros begin. */
+static inline char *print_significant(char *text, uint64_t digits, int count) {
+    const bool brief = count <= 9;
+    digits *= power_of_ten((brief ? 9 : 17) - count);
+    const uint64_t upper = brief ? digits : digits / 100000000;
+    const uint64_t middle = eight_digits(upper % 100000000);
+    const uint64_t last = brief ? 0 : eight_digits(digits % 100000000);
+    *text = (char)('0' + upper / 100000000);
+    print_digits(text + 1, middle);
+    print_digits(text + 9, last);
+    if (last) {
+        return text + 17 - __builtin_clzll(last) / 8;
+    }
+    return middle ? text + 9 - __builtin_clzll(middle) / 8 : text + 1;
+}
+
+/* Likewise, with a point after the first `whole` digits if any more follow. */
+static char *print_with_point(char *text, uint64_t digits, int count, int whole) {
+    char *end = print_significant(text + 1, digits, count);
     for (int i = 0; i < whole; i++) {
         text[i] = text[i + 1];
     }
     text[whole] = '.';
-    while (end[-1] == '0') {
-        end--;
-    }
-    return end - (end[-1] == '.');
+    return end > text + whole + 1 ? end : text + whole;
 }
 
 char *nrm_print_decimal(char *text, double value, int digits) {
@@ -213,15 +226,11 @@ char *nrm_print_decimal(char *text, double value, int digits) {
         return text + 1;
     }
     if (exponent >= 0) {
-        return print_with_point(text, rounded, exponent + 1);
+        return print_with_point(text, rounded, digits, exponent + 1);
     }
     if (exponent < -4) {
-        text = stpcpy(print_with_point(text, rounded, 1), exponent > -10 ? "e-0" : "e-");
+        text = stpcpy(print_with_point(text, rounded, digits, 1), exponent > -10 ? "e-0" : "e-");
         return nrm_print_integer(text, (uint64_t)-exponent);
     }
-    char *end = nrm_print_integer(stpcpy(text, "0.000") - 4 - exponent, rounded);
-    while (end[-1] == '0') {
-        end--;
-    }
-    return end;
+    return print_significant(stpcpy(text, "0.000") - 4 - exponent, rounded, digits);
 }

@@ -163,12 +163,14 @@ static void cut(off_rewriter *off, span part) {
 /* The next `count` numbers, with all that precedes the first. */
 static span take(off_rewriter *off, size_t count) {
     const char *begin = off->at;
-    span word;
-    for (size_t i = 0; is_text(off->out) && i < count; i++) {
-        next_token(&off->at, &word);
+    const char *at = is_text(off->out) ? begin : begin + 4 * count;
+    for (size_t left = is_text(off->out) ? count : 0; left; left--) {
+        span word;
+        if (!skip_plain_word(&at)) {
+            next_token(&at, &word);
+        }
     }
-    off->at += is_text(off->out) ? 0 : 4 * count;
-    return (span){begin, off->at};
+    return (span){begin, off->at = at};
 }
 
 static size_t take_count(off_rewriter *off) {

@@ -151,6 +151,20 @@ static inline bool take_plain_integer(const char **cursor, int64_t *value) {
     return true;
 }
 
+/* Likewise passes a word that follows a single gap, without reading it. */
+static inline bool skip_plain_word(const char **cursor) {
+    const char *end = *cursor + is_gap(**cursor);
+    const char *begin = end;
+    while ((unsigned char)(*end - '+') <= '9' - '+') {
+        end++;
+    }
+    if (end == begin || !is_gap(*end)) {
+        return false;
+    }
+    *cursor = end;
+    return true;
+}
+
 static inline bool parse_integer(span word, int64_t *value) {
     return scan_integer(word.begin, value) == word.end && word.begin != word.end;
 }

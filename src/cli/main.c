@@ -7,6 +7,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 extern const command normals_command;
 extern const command check_command;
@@ -56,13 +58,26 @@ static int dispatch(int count, char **words) {
                     words[0][0] == '-' ? "; options follow the command" : "");
 }
 
+/* A page fault for each 4 KB would take a third of a short run. So memory that one step frees stays
+ * to serve the next, and the start of the heap, which all but tiny meshes fill, gets huge pages. */
+static void prepare_heap(void) {
+    enum { HEAP_START = 12 << 20, LARGEST_IN_HEAP = 8 << 20 };
+    (void)mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    (void)mallopt(M_MMAP_THRESHOLD, 2 * HEAP_START);
+    char *start = malloc(HEAP_START);
+    if (start) {
+        (void)madvise(start - (uintptr_t)start % (size_t)getpagesize(), HEAP_START, MADV_HUGEPAGE);
+    }
+    free(start);
+    (void)mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
+}
+
 int main(int count, char **words) {
     /* A limit on file size is then an error of writing like any other, and is cleaned up after. */
     (void)signal(SIGXFSZ, SIG_IGN);
 
-    /* Memory that one step frees then serves the next, which spares a page fault for each 4 KB. */
-    (void)mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    (void)mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    prepare_heap();
+    start_progress();
 
     const int status = dispatch(count - 1, words + 1);
     clear_progress();

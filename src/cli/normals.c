@@ -1,5 +1,6 @@
 /* `normalis normals`: read a file, compute its vertex normals, and write it again. */
 #include "edit.h"
+#include "progress.h"
 #include "runs.h"
 #include "saving.h"
 #include "settings.h"
@@ -38,6 +39,7 @@ static bool edit_model(void *context, nrm_model *model, bool morphs) {
     const double started = seconds_now();
     run->first_read = run->first_read ? run->first_read : started;
     pause_saving();
+    show_stage("Computing normals");
     release_edit(&run->last);
     if (!has_surface(chosen->input, model)) {
         run->status = EXIT_FAILURE;

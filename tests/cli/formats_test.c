@@ -46,3 +46,20 @@ Test(formats, a_second_run_changes_nothing) {
         expect_same_bytes("once", "twice");
     }
 }
+
+/* The file is larger than a pipe holds, so each pause surely falls within the command's run. */
+#define SLOW_JOB                                                                                   \
+    "(cat big.obj; sleep 0.4) | normalis normals - -o - | (head -c 1; sleep 0.2; cat) > out.obj"
+
+Test(formats, a_long_job_shows_progress_only_on_a_terminal) {
+    write_text("big.obj", TRIANGLE);
+    shell("yes 'v 0 0 0' | head -n 100000 >> big.obj");
+    const outcome watched = shell("script -qec '" SLOW_JOB "' /dev/null < /dev/null");
+    cr_assert(watched.status == 0, "%s%s", watched.out, watched.err);
+    expect_part(watched.out, "\rReading: 66%\033[K");
+    expect_part(watched.out, "\rComputing normals\033[K");
+    expect_part(watched.out, "\rWriting: ");
+    expect_part(watched.out, "\r\033[K100003 vertices");
+    const outcome logged = shell(SLOW_JOB);
+    cr_expect(is_one_line(logged.err) && !strchr(logged.err, '\r'), "%s", logged.err);
+}

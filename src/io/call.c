@@ -19,6 +19,8 @@ static void compose(nrm_io_error *line, const char *path, const char *format, va
     for (char *at = line->message; *at; at++) {
         if ((unsigned char)*at < ' ' || *at == '\x7f') {
             *at = '?';
+        } else if (*at == '\xc2' && (at[1] & 0xE0) == 0x80) { /* U+0080 to U+009F */
+            at[0] = at[1] = '?';
         }
     }
 }

@@ -145,11 +145,32 @@ static const file_format *recognised_format(const reader *in, const file_format 
     return NULL;
 }
 
+/* What commonly stands under a mesh's name in its place, where a parser's error would mislead. */
+static bool check_unwrapped(reader *in, const file_format *named) {
+    static const struct {
+        const char *signature, *cause;
+        bool assimp_opens;
+    } wrappers[] = {
+        {"\x1f\x8b\x08", "it is compressed with gzip: run gunzip on it first", true},
+        {"PK\x03\x04", "it is a ZIP archive: unpack it first", true},
+        {"version https://git-lfs.", "it is only a Git LFS pointer: run 'git lfs pull'", false}};
+    for (size_t i = 0; i < COUNT_OF(wrappers); i++) {
+        if (strncmp(in->source->bytes, wrappers[i].signature, strlen(wrappers[i].signature)) == 0 &&
+            !(wrappers[i].assimp_opens && named && named->read == nrm_assimp_read)) {
+            return nrm_fail(in->call, NRM_IO_ERROR_CONTENT, "%s", wrappers[i].cause);
+        }
+    }
+    return true;
+}
+
 /* Decodes the bytes as text, unless the format may be binary. */
 static const file_format *input_format(reader *in) {
     const char *name = nrm_format_given(in->call);
     const file_format *named = name ? format_called(name) : &nrm_formats[0];
     const file_format *recognised = recognised_format(in, named);
+    if (!recognised && !check_unwrapped(in, named)) {
+        return NULL;
+    }
     if (!recognised && !(named && named->raw)) {
         if (!nrm_decode_text(in)) {
             return NULL;

@@ -264,28 +264,6 @@ static bool read_statement(obj_reader *obj, obj_kind kind, span keyword) {
     }
 }
 
-/* Some scanners write colours as bytes. */
-static void scale_byte_colors(array *colors) {
-    double(*rgba)[4] = colors->items;
-    bool above_one = false;
-    bool alpha_above_one = false;
-    for (size_t i = 0; i < colors->count; i++) {
-        for (size_t channel = 0; channel < 3 && !isnan(rgba[i][0]); channel++) {
-            const double value = rgba[i][channel];
-            if (value != floor(value) || value < 0 || value > 255) {
-                return;
-            }
-            above_one = above_one || value > 1;
-        }
-        alpha_above_one = alpha_above_one || rgba[i][3] > 1;
-    }
-    for (size_t i = 0; i < colors->count && above_one; i++) {
-        for (size_t channel = 0; channel < (alpha_above_one ? 4U : 3U); channel++) {
-            rgba[i][channel] /= 255;
-        }
-    }
-}
-
 static bool finish(obj_reader *obj) {
     nrm_source *source = obj->in->source;
     if (source->positions.count == 0) {
@@ -310,7 +288,7 @@ static bool finish(obj_reader *obj) {
         source->uvs.values.count = 0;
         nrm_list_phrase(&source->extras, "texture coordinates that no face uses");
     }
-    scale_byte_colors(&source->colors);
+    nrm_scale_byte_colors(&source->colors);
     return true;
 }
 

@@ -258,5 +258,7 @@ bool nrm_ply_read(reader *in) {
         }
         element->data.end = ply.at;
     }
+    nrm_scale_byte_colors(&in->source->colors);
+    nrm_scale_byte_colors(&in->source->face_colors);
     return check_end(&ply);
 }

@@ -140,6 +140,27 @@ bool nrm_color_face(reader *in, const double color[4]) {
     return add_color(in, &in->source->face_colors, faces_so_far(in->source) - 1, color);
 }
 
+void nrm_scale_byte_colors(array *colors) {
+    double(*rgba)[4] = colors->items;
+    bool above_one = false;
+    bool alpha_above_one = false;
+    for (size_t i = 0; i < colors->count; i++) {
+        for (size_t channel = 0; channel < 3 && !isnan(rgba[i][0]); channel++) {
+            const double value = rgba[i][channel];
+            if (value != floor(value) || value < 0 || value > 255) {
+                return;
+            }
+            above_one = above_one || value > 1;
+        }
+        alpha_above_one = alpha_above_one || rgba[i][3] > 1;
+    }
+    for (size_t i = 0; i < colors->count && above_one; i++) {
+        for (size_t channel = 0; channel < (alpha_above_one ? 4U : 3U); channel++) {
+            rgba[i][channel] /= 255;
+        }
+    }
+}
+
 /* Faces of one size need no offsets, and take the core's fastest path without them. */
 static nrm_mesh finish_mesh(nrm_source *source) {
     const uint32_t *offsets = source->face_ends.items;

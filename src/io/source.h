@@ -119,6 +119,9 @@ static inline size_t faces_so_far(const nrm_source *source) {
 /* Gives the last face an RGBA colour. */
 bool nrm_color_face(reader *in, const double color[4]);
 
+/* Some scanners write colours as bytes where fractions belong. Brings those into 0 to 1. */
+void nrm_scale_byte_colors(array *colors);
+
 /* Fills in the source's model from its arrays. If no face was ended, all are triangles. */
 bool nrm_finish_source(reader *in);
 

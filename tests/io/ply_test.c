@@ -88,6 +88,15 @@ Test(ply, strips_skip_joining_triangles_and_stay_strips) {
     expect_part(contents_of("out.ply").bytes, "1 1 0 3 0 1\n" LISTS);
 }
 
+Test(ply, float_colours_may_be_bytes) {
+#define FLOAT_COLORS                                                                               \
+    ASCII "element vertex 1\n" XYZ                                                                 \
+          "property float red\nproperty float green\nproperty float blue\nend_header\n"
+    const double *bytes = load_text("a.ply", FLOAT_COLORS "0 0 0 255 51 0\n").colors;
+    cr_expect(bytes[0] == 1 && bytes[1] == 0.2 && bytes[2] == 0 && bytes[3] == 1);
+    cr_expect(load_text("a.ply", FLOAT_COLORS "0 0 0 2.5 1 0\n").colors[0] == 2.5);
+}
+
 Test(ply, tolerates_undeclared_values_after_a_face) {
     const nrm_model model = with_numbered_normals(
         load_text("in.ply", ASCII "element vertex 3\n" XYZ "element face 2\n" CORNERS

@@ -177,6 +177,25 @@ Test(table, huge_counts_are_refused_under_caps_on_memory_and_time) {
     }
 }
 
+Test(table, what_stands_in_place_of_a_mesh_is_named) {
+    static const char *const paths[] = {"a.stl", "a.obj", "a.dxf", "a.ply.gz", "a.fbx"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        write_text(paths[i], "version https://git-lfs.example/spec/v1\nsize 1\n");
+        expect_refusal(paths[i], "it is only a Git LFS pointer: run 'git lfs pull'");
+    }
+    for (size_t i = 0; i + 1 < COUNT_OF(paths); i++) {
+        write_bytes(paths[i], BYTES("\x1f\x8b\x08\0"));
+        expect_refusal(paths[i], "it is compressed with gzip: run gunzip on it first");
+        write_text(paths[i], "PK\x03\x04");
+        expect_refusal(paths[i], "it is a ZIP archive: unpack it first");
+    }
+}
+
+Test(table, quoted_input_cannot_steer_a_terminal) {
+    write_text("a.obj", "v 0 0 \033[m\xc2\x9bm\xc2\xb5\n");
+    expect_refusal("a.obj", "line 1: '?[m??m\xc2\xb5' is not a number");
+}
+
 typedef struct progress_log {
     const char *stage;
     size_t between; /* reports of that stage that were neither 0 nor 1 */

@@ -79,7 +79,7 @@ static void paint_texel(const painter *work, const texel_sample *samples, const 
         for (; i < count && samples[i].triangle == part.triangle; i++) {
             if (landings[i].found) {
                 height += landings[i].height;
-                part.normal = nrm_add(part.normal, nrm_direction(landings[i].normal));
+                part.normal = nrm_add(part.normal, landings[i].normal);
                 part.weights = nrm_add(part.weights, nrm_get_xyz(samples[i].weights, 0));
                 part.count++;
             }

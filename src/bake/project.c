@@ -55,7 +55,7 @@ static bool was_hit(const volley *rays, size_t i) {
     return rays->hits[i].triangle != NRM_NO_INDEX;
 }
 
-static void land(const bake_job *job, const line *owner, const ray_hit *hit, double height) {
+static inline void land(const bake_job *job, const line *owner, const ray_hit *hit, double height) {
     const nrm_vector normal = mapped_normal_at(&job->high, hit->triangle, hit->weights);
     *owner->result = (landing){nrm_dot(normal, normal) > 0, owner->result->met_back, hit->triangle,
                                height, normal};
@@ -242,16 +242,13 @@ static void step_onto(const bake_job *job, uint32_t triangle, footing *at) {
 }
 
 /* Field by field, since copying a whole line stalls on the stores that have just made it. */
-static void start_line(const bake_job *job, const footing *at, const texel_sample *sample,
-                       landing *result, line *started) {
+static void start_line(const footing *at, const texel_sample *sample, landing *result,
+                       line *started) {
     const double *weights = sample->weights;
-    const nrm_vector aim = weighted_sum(at->aims[0], at->aims[1], at->aims[2], weights);
-    const nrm_vector up = nrm_direction(aim);
     started->point = weighted_sum(at->points[0], at->points[1], at->points[2], weights);
-    started->up = up;
+    started->up = weighted_sum(at->aims[0], at->aims[1], at->aims[2], weights);
     started->sample = sample;
     started->set = at->set;
-    started->top = job->settings.cage ? nrm_dot(aim, up) + job->clearance : job->distance;
     started->below_back = false;
     started->result = result;
     started->outermost.found = false;
@@ -270,7 +267,14 @@ void nrm_project(const bake_job *job, const texel_sample *samples, size_t count,
         if (samples[i].triangle != at.triangle) {
             step_onto(job, samples[i].triangle, &at);
         }
-        start_line(job, &at, &samples[i], &landings[i], &lines[i]);
+        start_line(&at, &samples[i], &landings[i], &lines[i]);
+    }
+    /* In a loop of their own, the roots and divisions of several lines overlap. */
+    for (size_t i = 0; i < count; i++) {
+        const nrm_vector aim = lines[i].up;
+        const nrm_vector up = nrm_direction(aim);
+        lines[i].up = up;
+        lines[i].top = job->settings.cage ? nrm_dot(aim, up) + job->clearance : job->distance;
     }
     if (job->distance > 0) {
         find_outermost(job, lines, count, &rays);

@@ -219,8 +219,9 @@ static bool build(io_call *call, ray_scene *scene, const ray_geometry *geometry,
         return nrm_fail_memory(call);
     }
     choose_frame(scene, geometry);
-    char settings[40];
-    (void)snprintf(settings, sizeof settings, "threads=%zu", threads);
+    /* Embree would leave 512-bit vectors unused, and they take a whole packet at once. */
+    char settings[64];
+    (void)snprintf(settings, sizeof settings, "threads=%zu,frequency_level=simd512", threads);
     scene->device = embree.rtcNewDevice(settings);
     if (scene->device) {
         build_sets(scene, geometry);
@@ -287,14 +288,16 @@ static bool load_lane(const ray_scene *scene, const ray *source, packet *into, s
     const nrm_vector direction = source->direction;
     nrm_vector origin = to_scene(scene, source->origin);
     double skipped = 0;
-    if (!(nrm_dot(origin, origin) < 4)) {
+    bool near = nrm_dot(origin, origin) < 4;
+    if (__builtin_expect(!near, 0)) {
         skipped = nrm_larger(-nrm_dot(origin, direction) - 2, 0);
         origin = nrm_add_scaled(origin, direction, skipped);
+        near = nrm_dot(origin, origin) < 16;
     }
     const double start = nrm_larger(source->start * scene->scale - skipped, 0);
     const double end = source->end * scene->scale - skipped;
     const double square = nrm_dot(direction, direction);
-    if (!(nrm_dot(origin, origin) < 16 && square > 0.5 && square < 2 && start <= end)) {
+    if (!(near && square > 0.5 && square < 2 && start <= end)) {
         return false;
     }
     struct RTCRay16 *rays = &into->lanes.ray;

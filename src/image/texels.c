@@ -177,7 +177,7 @@ static double share_of_corner(const footprint *print, size_t corner, double x, d
     return print->area > 0 ? area : -area;
 }
 
-static void weigh_corners(const footprint *print, double x, double y, double weights[3]) {
+static inline void weigh_corners(const footprint *print, double x, double y, double weights[3]) {
     double sum = 0;
     for (size_t i = 0; i < 3; i++) {
         const double inward = share_of_corner(print, i, x, y);

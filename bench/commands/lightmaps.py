@@ -67,7 +67,7 @@ class Trial:
 def noise_in(light: Any) -> float:
     """The median share by which a lit texel differs from the mean of its four neighbours."""
     red = light[:, :, 0]
-    around = sum(np.roll(red, step, axis) for step in (1, -1) for axis in (0, 1)) / 4
+    around = np.mean([np.roll(red, step, axis) for step in (1, -1) for axis in (0, 1)], axis=0)
     return float(np.median(abs(around[red > 0] / red[red > 0] - 1)))
 
 

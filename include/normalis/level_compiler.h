@@ -89,7 +89,9 @@ typedef struct nrm_level_report {
     size_t lights, emissive_triangles;
     bool default_light; /* the scene had none */
     unsigned samples, bounces;
-    double density, exposure;
+    double density;
+    double fine_density; /* greater, for all else, if a few vast faces have set the density */
+    double exposure;
     /* An atlas's texel, decoded from sRGB and times this, is in candela per square metre, or for
      * NRM_LEVEL_LIGHTMAP in lux. */
     double scale;

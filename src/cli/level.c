@@ -94,6 +94,10 @@ static void describe(FILE *summary, const request *asked, const nrm_compiled_lev
         print_line(summary, "%zu charts, %zu texels, %zu atlas%s, density %.4g", report->charts,
                    report->texels, compiled->lightmap_count,
                    compiled->lightmap_count == 1 ? "" : "es", report->density);
+        if (report->fine_density > report->density) {
+            print_line(summary, "That is for a few vast faces; the others have a density of %.4g",
+                       report->fine_density);
+        }
         print_line(summary,
                    "%zu lights, %zu emissive triangles, %u samples, %u bounces, exposure %.6g%s",
                    report->lights, report->emissive_triangles, report->samples, report->bounces,

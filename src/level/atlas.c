@@ -1,5 +1,7 @@
-/* Placing charts on pages. */
+/* How many texels each chart gets, and where on the pages. */
 #include "charts.h"
+
+enum { MOST_VAST = 8 }; /* charts */
 
 double nrm_total_area(const level_job *job) {
     double area = 0;
@@ -42,21 +44,82 @@ double nrm_rounded(double value) {
     return value < 10 ? round(value * scale) / scale : round(value / scale) * scale;
 }
 
+/* Keeps the charts that `ranks` lists, and makes the others again. */
+static bool remake_others(level_job *job, const ranked *ranks, size_t count) {
+    chart kept[MOST_VAST];
+    for (size_t i = 0; i < job->pieces.count; i++) {
+        piece_at(job, i)->chart = NRM_NO_INDEX;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        kept[i] = *chart_at(job, ranks[i].number);
+        for (size_t own = kept[i].first; own != NRM_NO_INDEX; own = piece_at(job, own)->next) {
+            piece_at(job, own)->chart = i;
+        }
+    }
+    for (size_t i = 0; i < job->pieces.count; i++) {
+        piece *part = piece_at(job, i);
+        part->next = part->chart == NRM_NO_INDEX ? NRM_NO_INDEX : part->next;
+    }
+    memcpy(job->charts.items, kept, count * sizeof *kept);
+    job->charts.count = count;
+    return nrm_make_charts(job);
+}
+
+/* A ground plane or a sky box that dwarfs all else would leave the rooms a few texels. */
+static bool refine_the_dwarfed(level_job *job, double aim) {
+    const size_t count = job->charts.count;
+    ranked *ranks = allocate(job, count, sizeof *ranks);
+    if (!ranks) {
+        return false;
+    }
+    for (size_t i = 0; i < job->pieces.count; i++) {
+        const piece *part = piece_at(job, i);
+        ranks[part->chart].number = part->chart;
+        ranks[part->chart].keys[0] -= area_of_piece(job, part);
+    }
+    nrm_sort_ranked(ranks, count);
+    double rest = nrm_total_area(job);
+    double fine = 0;
+    size_t vast = 0;
+    while (fine == 0 && vast + 1 < count && vast < MOST_VAST) {
+        const double area = -ranks[vast++].keys[0];
+        rest -= area;
+        if (rest > 0 && area > 4 * rest) {
+            fine = sqrt(fmin(aim, 2000.0 * (double)(count - vast)) / rest);
+        }
+    }
+    const bool worthwhile = fine > 2 * job->report.density;
+    if (worthwhile) {
+        job->report.fine_density = nrm_rounded(fmin(fine, 32 * job->report.density));
+    }
+    const bool done = !worthwhile || remake_others(job, ranks, vast);
+    free(ranks);
+    return done;
+}
+
+static void thin_out(level_job *job) {
+    job->report.density = nrm_rounded(0.8 * job->report.density);
+    job->report.fine_density = nrm_rounded(0.8 * job->report.fine_density);
+    for (size_t i = 0; i < job->charts.count; i++) {
+        chart_at(job, i)->density = nrm_rounded(0.8 * chart_at(job, i)->density);
+    }
+}
+
 bool nrm_lay_out_charts(level_job *job, size_t light_count) {
     const bool automatic = job->settings.density == 0;
     /* More triangles promise more to see, and each light costs each texel some rays. */
     const double aim =
         fmin(fmin(6e4 + 100.0 * (double)job->pieces.count, 6e5), 1e8 / (double)(light_count + 1));
-    job->report.density =
+    job->report.density = job->report.fine_density =
         automatic ? nrm_rounded(sqrt(aim / nrm_total_area(job))) : job->settings.density;
-    if (!nrm_make_charts(job)) {
+    if (!nrm_make_charts(job) || (automatic && !refine_the_dwarfed(job, aim))) {
         return false;
     }
     /* Slivers and rings take more texels than their area tells. */
     const double least_side = job->settings.least_chart + 2 * GUTTER;
     const double most = 4 * aim + least_side * least_side * (double)job->charts.count;
     while (automatic && texels_needed(job) > most) {
-        job->report.density = nrm_rounded(0.8 * job->report.density);
+        thin_out(job);
     }
     return allows(job, texels_needed(job), job->report.density);
 }

@@ -47,7 +47,7 @@ static bool fits_chart(const level_job *job, const piece *seed, const piece *par
     for (size_t i = 0; fits && i < 3; i++) {
         const double height =
             nrm_dot(nrm_sub(corner_of(job, part, i), corner_of(job, seed, 0)), seed->normal);
-        fits = fabs(height) * job->report.density < 0.5;
+        fits = fabs(height) * job->report.fine_density < 0.5;
     }
     return fits;
 }
@@ -104,7 +104,7 @@ void nrm_fit_chart(const level_job *job, chart *flat) {
         for (size_t i = 0; i < 3; i++) {
             const chart turned = fitted_along(
                 job, *flat, nrm_sub(corner_of(job, part, (i + 1) % 3), corner_of(job, part, i)));
-            const double margin = 1 / job->report.density;
+            const double margin = 1 / flat->density;
             const double area = (turned.extent[0] + margin) * (turned.extent[1] + margin);
             if (area < least && turned.extent[0] > 0) {
                 least = area;
@@ -127,7 +127,9 @@ bool nrm_make_charts(level_job *job) {
     for (size_t i = 0; made && i < count; i++) {
         piece *seed = piece_at(job, seeds[i].number);
         if (seed->chart == NRM_NO_INDEX) {
-            chart flat = {.first = seeds[i].number, .normal = seed->normal};
+            chart flat = {.first = seeds[i].number,
+                          .normal = seed->normal,
+                          .density = job->report.fine_density};
             seed->chart = (uint32_t)job->charts.count;
             grow_chart(job, &rings, flat.first);
             nrm_fit_chart(job, &flat);

@@ -5,8 +5,7 @@
 #include "job.h"
 
 static inline double texels_along(const level_job *job, const chart *flat, size_t axis) {
-    return fmax(ceil(flat->extent[axis] * job->report.density - 1e-6) + 1,
-                job->settings.least_chart);
+    return fmax(ceil(flat->extent[axis] * flat->density - 1e-6) + 1, job->settings.least_chart);
 }
 
 /* ---- charts.c ---- */
@@ -27,7 +26,7 @@ nrm_level_span nrm_ring_of(const level_job *job, const corner_rings *rings, size
 /* Whether two corners have one normal, so that the light should be the same at both. */
 bool nrm_shaded_alike(const level_job *job, size_t corner, size_t other);
 
-/* Merges the pieces into fitted charts. */
+/* Merges the pieces that have no chart into fitted ones, of the fine density. */
 bool nrm_make_charts(level_job *job);
 
 /* Finds the axes, the origin and the extent of its smallest rectangle. */

@@ -38,7 +38,7 @@ static void advise(const level_job *job) {
                  "space; mark furniture, trim and curved parts with names that match '%.100s'",
                  job->report.structural_triangles, summary->dividing_triangles, detail);
     }
-    if (summary->coarsened) {
+    if (summary->coarsened && !job->settings.no_visibility) {
         nrm_warn(job->call,
                  "visibility is coarser than usual, to bound its time; %smark more parts with "
                  "names that match '%.100s'",

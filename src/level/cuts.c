@@ -172,7 +172,7 @@ static void cut_to_size(const knife *cut, uint32_t number) {
 
 bool nrm_cut_charts(level_job *job, obstacle *obstacles, size_t count) {
     enum { DEEPEST = 64 };
-    const knife cut = {job, json_object(), 0.005 / job->report.density};
+    const knife cut = {job, json_object(), 0.005 / job->report.fine_density};
     for (size_t first = 0, next = 1; first < count; next++) {
         if (next == count || obstacles[next].chart != obstacles[first].chart) {
             cut_at_walls(&cut, obstacles[first].chart, obstacles + first, next - first, DEEPEST);

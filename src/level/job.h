@@ -42,7 +42,7 @@ typedef struct look {
 typedef struct chart {
     uint32_t first; /* piece */
     nrm_vector normal, origin, axes[2];
-    double extent[2];
+    double extent[2], density;
     uint32_t size[2];
     uint32_t page, corner[2];
 } chart;

@@ -78,7 +78,7 @@ Test(charts, coplanar_faces_share_a_chart_of_the_density_asked_at_any_slant) {
     }
     skew(&shop.built, 1, 10);
     compile_with_ambient((nrm_level_settings){.density = 5});
-    cr_expect(shop.compiled.report.charts == 1 && shop.compiled.report.texels == 31 * 11);
+    cr_expect(shop.compiled.report.charts == 1 && shop.compiled.report.texels == (size_t)31 * 11);
     for (size_t i = 0; i < 3 * shop.compiled.level.face_count; i++) {
         const nrm_level_face *face = &shop.compiled.faces[i / 3];
         const double *a = face->places[i % 3];
@@ -87,6 +87,17 @@ Test(charts, coplanar_faces_share_a_chart_of_the_density_asked_at_any_slant) {
                                         nrm_get_xyz(face->corners[(i + 1) % 3], 0));
         expect_close(hypot(a[0] - b[0], a[1] - b[1]), 5 * nrm_length(edge), 1e-6);
     }
+}
+
+Test(charts, a_vast_ground_leaves_the_rooms_their_texels) {
+    add_box(&shop.built, (nrm_box){{0, 1, 0}, {4, 4, 4}}, true);
+    add_floor(100);
+    compile_with_ambient((nrm_level_settings){0});
+    const nrm_level_report *report = &shop.compiled.report;
+    cr_expect(report->density < 2 && report->fine_density > 10 && report->charts == 7);
+    expect_close((double)report->texels, 6e4 + 6 * 2000, 0.1);
+    expect_tidy_pages(30, 512, 2048);
+    expect_even_light();
 }
 
 Test(charts, a_large_chart_is_cut_without_cracks_and_pages_overflow) {

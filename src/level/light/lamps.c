@@ -63,13 +63,13 @@ static void find_viewpoints(const stage *set, const lumel *own, nrm_vector point
     static const double offsets[VIEWPOINTS + 1][2] = {
         {0.125, 0.375}, {0.375, -0.125}, {-0.125, -0.375}, {-0.375, 0.125}, {0, 0}};
     const piece *part = piece_at(set->job, own->piece);
-    const nrm_vector along =
-        nrm_direction(nrm_cross(chart_at(set->job, part->chart)->axes[1], part->normal));
+    const chart *flat = chart_at(set->job, part->chart);
+    const nrm_vector along = nrm_direction(nrm_cross(flat->axes[1], part->normal));
     const nrm_vector across = nrm_cross(part->normal, along);
     ray rays[VIEWPOINTS + 1];
     for (size_t i = 0; i <= VIEWPOINTS; i++) {
-        points[i] = nrm_add_scaled(own->position, along, offsets[i][0] * set->texel);
-        points[i] = nrm_add_scaled(points[i], across, offsets[i][1] * set->texel);
+        points[i] = nrm_add_scaled(own->position, along, offsets[i][0] / flat->density);
+        points[i] = nrm_add_scaled(points[i], across, offsets[i][1] / flat->density);
         points[i] = nrm_add_scaled(points[i], part->normal, i < VIEWPOINTS ? 0 : 2 * own->bulge);
         rays[i] = ray_between(own->position, points[i]);
         rays[i].end += set->margin;

@@ -173,7 +173,7 @@ bool nrm_make_lumels(stage *set) {
     if (!nrm_pack_charts(job) || !nrm_build_rays(set)) {
         return false;
     }
-    set->texel = 1 / job->report.density;
+    set->texel = 1 / job->report.fine_density;
     set->margin = fmax(0.02 * set->texel, 2 * nrm_ray_clearance(set->rays));
     claim *claims = allocate(job, job->texel_count, sizeof *claims);
     const bool made = claims && walk_pages(set, 1, note_claims, claims) &&

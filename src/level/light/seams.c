@@ -84,7 +84,9 @@ static bool list_stitches(const stage *set, array *stitches) {
         const piece *part = piece_at(job, corner / 3);
         const double length = nrm_length(nrm_sub(corner_of(job, part, corner % 3),
                                                  corner_of(job, part, next_corner(corner) % 3)));
-        const size_t count = edges[1] == NRM_NO_INDEX ? 0 : 2 + (size_t)(2 * length / set->texel);
+        const size_t count = edges[1] == NRM_NO_INDEX
+                                 ? 0
+                                 : 2 + (size_t)(2 * length * chart_at(job, part->chart)->density);
         for (size_t i = 0; listed && i < count; i++) {
             listed = add_stitch(set, edges, ((double)i + 0.5) / (double)count, stitches);
         }
@@ -98,7 +100,7 @@ static void tighten(const stitch *own, color *texels) {
     for (size_t i = 0; i < 8; i++) {
         const reading *side = &own->sides[i / 4];
         excess = color_plus(excess, texels[side->texels[i % 4]],
-                            (i < 4 ? 1 : -1) * side->weights[i % 4]);
+                            (i < 4 ? 1.0 : -1.0) * side->weights[i % 4]);
     }
     for (size_t i = 0; i < 8; i++) {
         const reading *side = &own->sides[i / 4];

@@ -45,7 +45,7 @@ typedef struct stage {
     const nrm_lighting *lighting;
     ray_scene *rays;
     bool any_see_through;
-    double texel;  /* the length of one */
+    double texel;  /* the length of one, at the fine density */
     double margin; /* that lumels keep from the planes and the edges of their pieces */
 
     lumel *lumels;

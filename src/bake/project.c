@@ -11,8 +11,8 @@ enum { MOST_PASSED = 8 };
 typedef struct line {
     nrm_vector point, up;
     const texel_sample *sample;
+    double top; /* where the search goes on from */
     uint32_t set;
-    double top;      /* where the search goes on from */
     bool below_back; /* it has passed the back of a surface that lies under the low one */
     landing *result;
     landing outermost; /* if that was passed over */

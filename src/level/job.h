@@ -40,9 +40,9 @@ typedef struct look {
 /* Pieces that lie in one plane, or nearly, and share a rectangle of texels. The outermost points
  * lie on the centres of its outermost texels. */
 typedef struct chart {
-    uint32_t first; /* piece */
     nrm_vector normal, origin, axes[2];
     double extent[2], density;
+    uint32_t first; /* piece */
     uint32_t size[2];
     uint32_t page, corner[2];
 } chart;

@@ -32,6 +32,9 @@ typedef struct nrm_derivation {
     nrm_derivative_kind kind;
     /* The motion, or the gradient with respect to each face's normal or each vertex's sum. */
     nrm_input vectors;
+    /* The buffer has a pair of points for each vertex: its motion or its sum, and its position. A
+     * corner then costs one line of the cache, however scattered the mesh. For faces only. */
+    bool paired;
 } nrm_derivation;
 
 /* A face's own normal changes as its term does under one of the weights. */

@@ -64,6 +64,7 @@ typedef struct nrm_buffer {
 typedef struct nrm_totals {
     const nrm_buffer *buffers;
     size_t count;
+    bool paired; /* as in nrm_derivation */
 } nrm_totals;
 
 /* The last step of a derivative: a vector for each element, taken through the normalising of the
@@ -117,7 +118,9 @@ typedef struct nrm_kernels {
     void (*spread_tangents)(const void *table, const uint32_t *entries,
                             const nrm_tangent_output *output, nrm_range range);
 
-    /* The positions, and a motion, must be loadable as points. */
+    /* `pairs` is where those of vertex 0 would be. */
+    void (*prepare_pairs)(const nrm_derivation *work, uintptr_t pairs, nrm_range vertices);
+    /* Unless they are paired, the positions and a motion must be loadable as points. */
     size_t (*derive)(const nrm_derivation *work, const nrm_run *run, const nrm_buffer *buffer);
     size_t (*end_derivative)(const nrm_job *job, const nrm_ending *ending, nrm_range range);
 

@@ -21,6 +21,11 @@ INLINE wide3 read_lanes(const nrm_input *view, const uint32_t *listed, size_t fi
         return (wide3){load((const char *)view->x + offset), load((const char *)view->y + offset),
                        load((const char *)view->z + offset)};
     }
+#if NRM_KERNEL_WIDTH == 512
+    if (!listed && left >= LANES && layout == LAYOUT_PACKED) {
+        return load_packed((const char *)view->x + offset);
+    }
+#endif
     if (!listed && left > LANES && layout <= LAYOUT_ADJACENT) {
         point points[LANES];
         UNROLL for (size_t lane = 0; lane < LANES; lane++) {
@@ -41,36 +46,72 @@ INLINE void stream_ahead(const nrm_input *view, size_t first) {
     }
 }
 
+#define PAIR (2 * sizeof(point))
+
+void KERNEL(prepare_pairs)(const nrm_derivation *work, uintptr_t pairs, nrm_range vertices) {
+    nrm_input views[2] = {work->vectors, work->job.positions};
+    bool has_motion = nrm_is_jvp(work->kind);
+    bool packed = layout_of(views[1]) == LAYOUT_PACKED &&
+                  (!has_motion || layout_of(views[0]) == LAYOUT_PACKED);
+    for (size_t vertex = vertices.begin; vertex < vertices.end; vertex++) {
+        UNROLL for (size_t i = 0; i < 2; i++) {
+            point value = {0};
+            if (i > 0 || has_motion) {
+                value = packed ? load_xyz((const char *)views[i].x + vertex * views[i].stride)
+                               : read_point(&views[i], vertex);
+            }
+            store_point((char *)(pairs + vertex * PAIR) + i * sizeof(point), value);
+        }
+    }
+}
+
+INLINE void prefetch_pairs(const chunk *all, size_t first) {
+    const uint32_t *indices = corners_from(all, all->faces.indices, first + NRM_LOOK_AHEAD);
+    _Pragma("GCC unroll 16") for (size_t i = 0; i < LANES * all->faces.face_size; i++) {
+        __builtin_prefetch((const void *)(all->sums + indices[i] * PAIR));
+    }
+}
+
 typedef struct pass {
     const nrm_derivation *work;
     const nrm_run *run;
     chunker cut;
 } pass;
 
-/* Adds a vector to the sum at each corner: its own, or the first if that is `shared`. */
-INLINE void add_vectors(const chunk *all, size_t first, mask sound, const wide3 vectors[],
-                        bool shared) {
+/* What LANES faces add to the sum at each corner: a vector for each, or one that is `shared`. */
+typedef struct addends {
+    staging *corners;
+    bool shared;
+    bool paired;
+} addends;
+
+INLINE void stage_addends(addends *staged, size_t size, mask sound, const wide3 vectors[]) {
+    size_t count = staged->shared ? 1 : size;
+    EACH_CORNER for (size_t corner = 0; corner < count; corner++) {
+        stage_points(&staged->corners[corner], only_where(sound, vectors[corner]), splat(0));
+    }
+}
+
+INLINE void add_addends(const chunk *all, size_t first, const addends *staged) {
     block targets = all->faces;
     targets.indices = corners_from(all, all->targets, first);
-    staging staged[NRM_WIDE_FACE_LIMIT];
-    size_t count = shared ? 1 : targets.face_size;
-    EACH_CORNER for (size_t corner = 0; corner < count; corner++) {
-        stage_points(&staged[corner], only_where(sound, vectors[corner]), splat(0));
-    }
-    __asm__("" : "+m"(staged)); /* reloading a lane is cheaper than extracting it */
     UNROLL for (size_t lane = 0; lane < LANES; lane++) {
         EACH_CORNER for (size_t corner = 0; corner < targets.face_size; corner++) {
-            add_to_sum(&targets, all->sums, corner_index(&targets, lane, corner),
-                       load_point(staged_point(&staged[shared ? 0 : corner], lane)));
+            add_to_sum(
+                &targets, all->sums, corner_index(&targets, lane, corner) << staged->paired,
+                load_point(staged_point(&staged->corners[staged->shared ? 0 : corner], lane)));
         }
     }
 }
 
 /* The same faces, over the motion or the gradients of the sums. */
-INLINE chunk over_vectors(const nrm_derivation *work, chunk all, nrm_derivative_kind kind) {
+INLINE chunk over_vectors(const nrm_derivation *work, chunk all, nrm_derivative_kind kind,
+                          bool paired) {
     all.positions = &work->vectors;
-    all.faces.points = (uintptr_t)work->vectors.x;
-    all.faces.stride = kind == NRM_VERTEX_VJP ? sizeof(point) : work->vectors.stride;
+    all.faces.points = paired ? all.sums : (uintptr_t)work->vectors.x;
+    all.faces.stride = paired                   ? PAIR
+                       : kind == NRM_VERTEX_VJP ? sizeof(point)
+                                                : work->vectors.stride;
     all.faces.indices = kind == NRM_VERTEX_VJP ? all.targets : all.faces.indices;
     all.sums = 0;
     return all;
@@ -93,6 +134,7 @@ static __attribute__((noinline)) size_t
 derive_carefully(const nrm_derivation *work, const nrm_run *run, size_t place, uintptr_t sums) {
     size_t size = run->face_size;
     nrm_output view = nrm_points_at(sums, REAL_FORMAT);
+    view.stride <<= work->paired;
     return nrm_derive_carefully(work, nrm_some_corners(run->corners, place * size, size),
                                 nrm_some_corners(run->sums, place * size, size),
                                 nrm_face_number(run, place), &view);
@@ -104,19 +146,55 @@ INLINE mask real_lanes(size_t count) {
     return less(load(numbers), splat((double)count));
 }
 
-INLINE size_t derive_chunk(const pass *now, chunk all, nrm_derivative_kind kind,
-                           nrm_weight weight) {
-    const nrm_derivation *work = now->work;
+/* Gives the gradient at each corner, or else the change of the term in results[0], or of each
+ * corner's under an angle weight. */
+INLINE void derive_faces(const pass *now, const chunk *vectors, size_t first,
+                         nrm_derivative_kind kind, slopes *face, wide3 results[]) {
     const nrm_run *run = now->run;
-    chunk vectors = over_vectors(work, all, kind);
+    size_t place = now->cut.first + first;
+    wide3 given[NRM_WIDE_FACE_LIMIT];
+    if (kind == NRM_FACE_VJP) {
+        if (run->looks_ahead) {
+            stream_ahead(&now->work->vectors, run->first_face + place);
+        }
+        given[0] = read_lanes(&now->work->vectors, run->faces ? run->faces + place : NULL,
+                              run->first_face + place, run->face_count - place);
+        face->sound = both(face->sound, fits(given[0], REAL_FORMAT));
+        pull_term(face, given[0], results);
+        return;
+    }
+    gather_from(vectors, first, given);
+    if (kind == NRM_VERTEX_VJP) {
+        pull_sums(face, given, results);
+        return;
+    }
+    results[0] = through_term(face, cross_change(face, given));
+    if (needs_angle(face->weight)) {
+        push_angles(face, given, results[0], results);
+    }
+}
+
+/* Each step adds the faces of the step before while it waits for its own roots and quotients. */
+INLINE size_t derive_chunk(const pass *now, chunk all, nrm_derivative_kind kind, nrm_weight weight,
+                           bool paired) {
+    const nrm_derivation *work = now->work;
+    bool prefetches_pairs = paired && all.looks_ahead;
+    if (paired) {
+        all.faces.points = all.sums + sizeof(point);
+        all.faces.stride = PAIR;
+        all.looks_ahead = false;
+        all.streams = NULL;
+    }
+    chunk vectors = over_vectors(work, all, kind, paired);
     writer output = writer_for(&work->job);
     wide area_factor = splat(nrm_derived_area_factor(work, all.faces.face_size));
     mask present = real_lanes(all.count);
+    staging staged[NRM_WIDE_FACE_LIMIT];
+    addends waiting = {staged, kind == NRM_VERTEX_JVP && !needs_angle(weight), paired};
     size_t undefined = 0;
     for (size_t first = 0; first < all.count; first += LANES) {
         size_t place = now->cut.first + first;
         wide3 corners[NRM_WIDE_FACE_LIMIT];
-        wide3 given[NRM_WIDE_FACE_LIMIT];
         wide3 results[NRM_WIDE_FACE_LIMIT];
         wide factors[NRM_WIDE_FACE_LIMIT];
         slopes face = {.weight = weight,
@@ -124,67 +202,60 @@ INLINE size_t derive_chunk(const pass *now, chunk all, nrm_derivative_kind kind,
                        .corners = corners,
                        .factor = area_factor,
                        .factors = factors};
+        if (prefetches_pairs) {
+            prefetch_pairs(&all, first);
+        }
         gather_from(&all, first, corners);
         measure_slopes(&face, nrm_is_of_faces(kind));
-        if (kind == NRM_FACE_VJP) {
-            if (all.looks_ahead) {
-                stream_ahead(&work->vectors, run->first_face + place);
-            }
-            given[0] = read_lanes(&work->vectors, run->faces ? run->faces + place : NULL,
-                                  run->first_face + place, run->face_count - place);
-            face.sound = both(face.sound, fits(given[0], REAL_FORMAT));
-            pull_term(&face, given[0], results);
-        } else {
-            gather_from(&vectors, first, given);
-            if (kind == NRM_VERTEX_VJP) {
-                pull_sums(&face, given, results);
-            } else {
-                results[0] = through_term(&face, cross_change(&face, given));
-            }
+        if (kind != NRM_FACE_JVP && first > 0) {
+            add_addends(&all, first - LANES, &waiting);
         }
+        derive_faces(now, &vectors, first, kind, &face, results);
         if (kind == NRM_FACE_JVP) {
             face.sound = both(face.sound, fits(results[0], output.view.format));
             write_faces(now, &output, place, results[0]);
-        } else if (kind == NRM_VERTEX_JVP && !needs_angle(weight)) {
-            add_vectors(&all, first, both(face.sound, present), results, true);
         } else {
-            if (kind == NRM_VERTEX_JVP) {
-                push_angles(&face, given, results[0], results);
-            }
-            add_vectors(&all, first, both(face.sound, present), results, false);
+            stage_addends(&waiting, face.size, both(face.sound, present), results);
+            __asm__("" : "+m"(staged)); /* reloading a lane is cheaper than extracting it */
         }
         for (unsigned lanes = lanes_of(without(present, face.sound)); lanes;) {
-            undefined += derive_carefully(work, run, place + take_lane(&lanes), all.sums);
+            undefined += derive_carefully(work, now->run, place + take_lane(&lanes), all.sums);
         }
+    }
+    if (kind != NRM_FACE_JVP) {
+        add_addends(&all, (all.count - 1) / LANES * LANES, &waiting);
     }
     return undefined;
 }
 
 /* A loop that knows its faces' size, its product and perhaps its weight. */
-#define LOOP(name, size, kind, weight)                                                             \
+#define LOOP(name, size, kind, weight, paired)                                                     \
     static __attribute__((noinline)) size_t name(const pass *now, nrm_weight any_weight) {         \
         (void)any_weight;                                                                          \
-        return derive_chunk(now, known_chunk(&now->cut.now, size, false), kind, weight);           \
+        return derive_chunk(now, known_chunk(&now->cut.now, size, false), kind, weight, paired);   \
     }
 
-LOOP(push_triangle_areas, 3, NRM_VERTEX_JVP, NRM_WEIGHT_AREA)
-LOOP(pull_triangle_areas, 3, NRM_VERTEX_VJP, NRM_WEIGHT_AREA)
-LOOP(push_quad_areas, 4, NRM_VERTEX_JVP, NRM_WEIGHT_AREA)
-LOOP(pull_quad_areas, 4, NRM_VERTEX_VJP, NRM_WEIGHT_AREA)
-LOOP(push_triangles, 3, NRM_VERTEX_JVP, any_weight)
-LOOP(pull_triangles, 3, NRM_VERTEX_VJP, any_weight)
-LOOP(push_triangle_normals, 3, NRM_FACE_JVP, NRM_WEIGHT_UNIFORM)
-LOOP(pull_triangle_normals, 3, NRM_FACE_VJP, NRM_WEIGHT_UNIFORM)
+LOOP(push_triangle_areas, 3, NRM_VERTEX_JVP, NRM_WEIGHT_AREA, false)
+LOOP(pull_triangle_areas, 3, NRM_VERTEX_VJP, NRM_WEIGHT_AREA, false)
+LOOP(push_quad_areas, 4, NRM_VERTEX_JVP, NRM_WEIGHT_AREA, false)
+LOOP(pull_quad_areas, 4, NRM_VERTEX_VJP, NRM_WEIGHT_AREA, false)
+LOOP(push_triangles, 3, NRM_VERTEX_JVP, any_weight, false)
+LOOP(pull_triangles, 3, NRM_VERTEX_VJP, any_weight, false)
+LOOP(push_triangle_normals, 3, NRM_FACE_JVP, NRM_WEIGHT_UNIFORM, false)
+LOOP(pull_triangle_normals, 3, NRM_FACE_VJP, NRM_WEIGHT_UNIFORM, false)
+LOOP(push_triangle_pairs, 3, NRM_FACE_JVP, NRM_WEIGHT_UNIFORM, true)
+LOOP(pull_triangle_pairs, 3, NRM_FACE_VJP, NRM_WEIGHT_UNIFORM, true)
 
 static __attribute__((noinline)) size_t derive_any(const pass *now, nrm_weight weight) {
     const chunk *all = &now->cut.now;
     return derive_chunk(now, known_chunk(all, all->faces.face_size, all->exact), now->work->kind,
-                        weight);
+                        weight, now->work->paired);
 }
 
 typedef size_t loop(const pass *now, nrm_weight weight);
 
-static loop *loop_for(nrm_derivative_kind kind, nrm_weight weight, size_t size) {
+static loop *loop_for(const nrm_derivation *work, nrm_weight weight, size_t size) {
+    nrm_derivative_kind kind = work->kind;
     bool by_area = weight == NRM_WEIGHT_AREA;
     if (size == 4 && by_area && !nrm_is_of_faces(kind)) {
         return kind == NRM_VERTEX_JVP ? push_quad_areas : pull_quad_areas;
@@ -198,9 +269,9 @@ static loop *loop_for(nrm_derivative_kind kind, nrm_weight weight, size_t size) 
     case NRM_VERTEX_VJP:
         return by_area ? pull_triangle_areas : pull_triangles;
     case NRM_FACE_JVP:
-        return push_triangle_normals;
+        return work->paired ? push_triangle_pairs : push_triangle_normals;
     default:
-        return pull_triangle_normals;
+        return work->paired ? pull_triangle_pairs : pull_triangle_normals;
     }
 }
 
@@ -216,12 +287,27 @@ size_t KERNEL(derive)(const nrm_derivation *work, const nrm_run *run, const nrm_
     now.work = work;
     now.run = run;
     nrm_weight weight = nrm_derived_weight(work);
-    loop *usual = loop_for(work->kind, weight, run->face_size);
-    start_chunks(&now.cut, &work->job, run, NULL);
+    loop *usual = loop_for(work, weight, run->face_size);
+    start_chunks(&now.cut, &work->job, run, work->paired ? buffer : NULL);
     for (now.cut.now.sums = buffer->sums; next_chunk(&now.cut);) {
         undefined += (now.cut.now.exact ? derive_any : usual)(&now, weight);
     }
     return undefined;
+}
+
+/* As chunk_sums. */
+static const real *paired_sums(const nrm_totals *totals, nrm_range chunk, real *scratch) {
+    memset(scratch, 0, CHUNK * sizeof(point));
+    for (const nrm_buffer *from = totals->buffers; from < totals->buffers + totals->count; from++) {
+        nrm_range shared = overlap(from->vertices, chunk);
+        uintptr_t pairs = from->sums;
+        for (size_t vertex = shared.begin; vertex < shared.end; vertex++) {
+            real *total = scratch + NRM_POINT_REALS * (vertex - chunk.begin);
+            const char *sum = (const char *)(pairs + vertex * PAIR);
+            store_point(total, load_point(total) + load_point(sum));
+        }
+    }
+    return scratch;
 }
 
 static const real *totals_of(const nrm_totals *totals, const uint32_t *groups, nrm_range chunk,
@@ -229,8 +315,25 @@ static const real *totals_of(const nrm_totals *totals, const uint32_t *groups, n
     if (!totals->buffers) {
         return NULL;
     }
+    if (totals->paired) {
+        return paired_sums(totals, chunk, scratch);
+    }
     return groups ? group_sums(totals->buffers, totals->count, groups, chunk, scratch)
                   : chunk_sums(totals->buffers, totals->count, chunk, scratch);
+}
+
+/* Asks for a vector's sums in the next chunk, which another core may hold. */
+INLINE void prefetch_totals(const nrm_totals *totals, size_t first) {
+    first += CHUNK;
+    for (size_t i = 0; i < totals->count; i++) {
+        const nrm_buffer *from = &totals->buffers[i];
+        if (first - from->vertices.begin < nrm_range_size(from->vertices)) {
+            uintptr_t start = from->sums + (first * sizeof(point) << totals->paired);
+            for (size_t offset = 0; offset < sizeof(staging) << totals->paired; offset += 64) {
+                __builtin_prefetch((const void *)(start + offset));
+            }
+        }
+    }
 }
 
 /* Also clears from `sound` the lanes whose sums are doubtful. */
@@ -264,6 +367,8 @@ size_t KERNEL(end_derivative)(const nrm_job *job, const nrm_ending *ending, nrm_
         for (size_t first = begin; first < chunk.end; first += LANES) {
             size_t offset = NRM_POINT_REALS * (first - begin);
             size_t left = range.end - first;
+            prefetch_totals(&ending->sums, first);
+            prefetch_totals(&ending->totals, first);
             wide3 given = totals ? load_points(totals + offset, NULL)
                                  : read_lanes(&ending->vectors, NULL, first, left);
             mask sound = real_lanes(LANES);

@@ -21,6 +21,7 @@ size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count);
 nrm_undefined_lanes KERNEL(surface)(nrm_surface_job *work, const nrm_surface_group *group);
 void KERNEL(spread_tangents)(const void *table, const uint32_t *entries,
                              const nrm_tangent_output *output, nrm_range range);
+void KERNEL(prepare_pairs)(const nrm_derivation *work, uintptr_t pairs, nrm_range vertices);
 size_t KERNEL(derive)(const nrm_derivation *work, const nrm_run *run, const nrm_buffer *buffer);
 size_t KERNEL(end_derivative)(const nrm_job *job, const nrm_ending *ending, nrm_range range);
 

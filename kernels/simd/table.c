@@ -18,6 +18,7 @@ const nrm_kernels KERNEL(kernels) = {
     .tiles = KERNEL(tiles),
     .surface = KERNEL(surface),
     .spread_tangents = KERNEL(spread_tangents),
+    .prepare_pairs = KERNEL(prepare_pairs),
     .derive = KERNEL(derive),
     .end_derivative = KERNEL(end_derivative),
     .hub = KERNEL(hub),

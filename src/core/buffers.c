@@ -63,6 +63,7 @@ size_t nrm_place_buffers(nrm_buffers *work, char *memory) {
 
 typedef struct accumulation {
     const nrm_buffers *work;
+    size_t number;
     nrm_buffer *buffer;
 } accumulation;
 
@@ -83,7 +84,7 @@ static size_t accumulate_chunk(const void *context, const nrm_run *chunk, nrm_ra
     const nrm_buffers *work = task->work;
     nrm_extend_buffer(work->call, task->buffer, touched);
     if (work->add) {
-        work->add(work->context, chunk, task->buffer);
+        work->add(work->context, task->number, chunk, task->buffer);
     } else {
         work->call->kernels->accumulate(&work->call->job, chunk, task->buffer);
     }
@@ -104,7 +105,7 @@ static size_t fill_buffer(const void *context, size_t number) {
                      .mesh = work->mesh,
                      .visit = accumulate_chunk,
                      .finds_ranges = true,
-                     .context = &(accumulation){work, &own}};
+                     .context = &(accumulation){work, number, &own}};
     /* The sums that the next run will clear. */
     size_t point_size = NRM_POINT_REALS * nrm_format_size(work->call->job.precision);
     walk.also = (nrm_array){own.sums + 5 * NRM_CHUNK * point_size, point_size};

@@ -12,8 +12,8 @@ typedef struct nrm_buffers {
     size_t threads;
     size_t parts_per_buffer;
     size_t buffer_count;
-    /* Optional, and set after sizing: adds something other than the terms of normals. */
-    void (*add)(const void *context, const nrm_run *run, const nrm_buffer *buffer);
+    /* Optional, and set after sizing: adds a run to buffer `number`, in the kernels' place. */
+    void (*add)(const void *context, size_t number, const nrm_run *run, const nrm_buffer *buffer);
     const void *context;
     nrm_buffer buffers[NRM_THREAD_LIMIT]; /* `vertices` is first their room, then their use */
 } nrm_buffers;

@@ -11,6 +11,12 @@
 #include "src/core/mesh.h"
 #include "src/core/runs.h"
 
+/* So many pairs of neighbouring faces tell whether a mesh is scattered. */
+#define SAMPLES ((size_t)32)
+
+/* More threads than this share one copy of a view, since each would have to make all of its own. */
+#define PRIVATE_COPIES 4
+
 typedef struct derivative {
     nrm_call call;
     const nrm_mesh *mesh;
@@ -23,6 +29,8 @@ typedef struct derivative {
 
     /* Arrays of points, where the call needs them. */
     uintptr_t copies[2]; /* of the positions and the motion, if kernels cannot load those */
+    size_t copy_spacing; /* from one thread's copies to the next's; zero if all share them */
+    uintptr_t pairs;     /* in their place, if the work is paired: see nrm_derivation */
     uintptr_t adjoints;  /* the gradient with respect to each vertex's sum */
     uintptr_t folded;    /* what has been added up through one of the mesh's maps */
 } derivative;
@@ -44,7 +52,8 @@ static nrm_job job_reading(const derivative *state, size_t view) {
 
 static bool needs_copy(const derivative *state, size_t view) {
     nrm_job job = job_reading(state, view);
-    return (view == 0 || nrm_is_jvp(state->work.kind)) && !nrm_positions_are_points(&job);
+    return !state->work.paired && (view == 0 || nrm_is_jvp(state->work.kind)) &&
+           !nrm_positions_are_points(&job);
 }
 
 /* Takes room for `count` points from `*next`. */
@@ -56,12 +65,18 @@ static uintptr_t take_points(const derivative *state, uintptr_t *next, size_t co
 
 static size_t copy_share(const void *context, size_t part) {
     const derivative *state = context;
-    nrm_range range = nrm_share(state->call.job.position_count, NRM_GROUP, state->threads, part);
+    size_t count = state->call.job.position_count;
+    nrm_range range = state->copy_spacing ? (nrm_range){0, count}
+                                          : nrm_share(count, NRM_GROUP, state->threads, part);
+    if (state->work.paired) {
+        state->call.kernels->prepare_pairs(&state->work, state->pairs, range);
+    }
     for (size_t view = 0; view < 2 && range.begin < range.end; view++) {
         if (needs_copy(state, view)) {
             nrm_job job = job_reading(state, view);
-            nrm_buffer copy = {range, state->copies[view], state->copies[view], true};
-            state->call.kernels->prepare_buffer(&job, &copy, range);
+            uintptr_t points = state->copies[view] + part * state->copy_spacing;
+            state->call.kernels->prepare_buffer(&job, &(nrm_buffer){range, points, points, true},
+                                                range);
         }
     }
     return 0;
@@ -70,7 +85,7 @@ static size_t copy_share(const void *context, size_t part) {
 static void copy_views(derivative *state) {
     bool positions = needs_copy(state, 0);
     bool motion = needs_copy(state, 1);
-    if (positions || motion) {
+    if (positions || motion || (state->work.paired && nrm_is_jvp(state->work.kind))) {
         nrm_parallel(&state->call.options, state->threads, copy_share, state);
     }
     if (positions) {
@@ -82,14 +97,55 @@ static void copy_views(derivative *state) {
     }
 }
 
+/* The work as one thread sees it, through its own copies. */
+static nrm_derivation work_of(const derivative *state, size_t part) {
+    nrm_derivation work = state->work;
+    nrm_input *views[2] = {&work.job.positions, &work.vectors};
+    for (size_t view = 0; view < 2 && state->copy_spacing; view++) {
+        if (state->copies[view]) {
+            *views[view] =
+                nrm_as_input(points_at(state, state->copies[view] + part * state->copy_spacing));
+        }
+    }
+    return work;
+}
+
+/* Copies that stay in the cache cost less to make again than to fetch from another core's. */
+static void place_copies(derivative *state, uintptr_t *next) {
+    size_t count = nrm_position_count(state->mesh);
+    uintptr_t start = *next;
+    for (size_t view = 0; view < 2; view++) {
+        state->copies[view] = needs_copy(state, view) ? take_points(state, next, count) : 0;
+    }
+    bool is_private = count <= NRM_CACHED_VERTICES && state->threads <= PRIVATE_COPIES;
+    state->copy_spacing = is_private ? *next - start : 0;
+    *next += (state->threads - 1) * state->copy_spacing;
+}
+
+/* A face's change reads one set of pairs. Its gradient has a set for each buffer. */
+static void place_pairs(derivative *state, uintptr_t *next) {
+    if (nrm_is_jvp(state->work.kind)) {
+        state->pairs = take_points(state, next, 2 * state->mesh->vertex_count);
+        return;
+    }
+    for (size_t i = 0; i < state->totals.buffer_count; i++) {
+        nrm_buffer *buffer = &state->totals.buffers[i];
+        buffer->sums = take_points(state, next, 2 * nrm_range_size(buffer->vertices)) -
+                       2 * buffer->vertices.begin * point_size(state);
+        buffer->has_points = true;
+    }
+}
+
 /* Lays the call's memory out from `start`, and returns its size. */
 static size_t place_memory(derivative *state, uintptr_t start) {
     const nrm_mesh *mesh = state->mesh;
     nrm_derivative_kind kind = state->work.kind;
     size_t positions = nrm_position_count(mesh);
     uintptr_t next = start;
-    for (size_t view = 0; view < 2; view++) {
-        state->copies[view] = take_points(state, &next, needs_copy(state, view) ? positions : 0);
+    place_copies(state, &next);
+    if (state->work.paired) {
+        place_pairs(state, &next);
+        return next - start;
     }
     size_t adjoints = kind == NRM_VERTEX_VJP ? mesh->vertex_count : 0;
     size_t by_group = mesh->normal_groups ? adjoints : 0;
@@ -112,12 +168,38 @@ static size_t place_memory(derivative *state, uintptr_t start) {
     return next - start + (sums > totals ? sums : totals);
 }
 
-static void add_run(const void *context, const nrm_run *run, const nrm_buffer *buffer) {
+static void add_terms(const void *context, size_t number, const nrm_run *run,
+                      const nrm_buffer *buffer) {
+    const derivative *state = context;
+    nrm_derivation work = work_of(state, number);
+    state->call.kernels->accumulate(&work.job, run, buffer);
+}
+
+static void add_run(const void *context, size_t number, const nrm_run *run,
+                    const nrm_buffer *buffer) {
     derivative *state = (derivative *)context;
-    size_t undefined = state->call.kernels->derive(&state->work, run, buffer);
+    nrm_derivation work = work_of(state, number);
+    size_t undefined = state->call.kernels->derive(&work, run, buffer);
     if (undefined > 0) {
         atomic_fetch_add(&state->undefined_faces, undefined);
     }
+}
+
+/* Whether most faces lie far from the face before them, among more vertices than the cache holds.
+ * The indices need not have been checked. */
+static bool is_scattered(const nrm_mesh *mesh) {
+    if (mesh->vertex_count <= NRM_CACHED_VERTICES || mesh->face_count < mesh->vertex_count / 2 ||
+        mesh->face_offsets || mesh->position_indices || mesh->normal_groups) {
+        return false;
+    }
+    size_t far = 0;
+    for (size_t sample = 0; sample < SAMPLES; sample++) {
+        size_t face = sample * (mesh->face_count / SAMPLES);
+        nrm_corners corners = nrm_corners_of(mesh, (nrm_range){face, face + 2});
+        size_t gap = nrm_corner_vertex(&corners, mesh->face_size) - nrm_corner_vertex(&corners, 0);
+        far += gap + NRM_CHUNK > 2 * NRM_CHUNK;
+    }
+    return 8 * far >= 7 * SAMPLES;
 }
 
 static nrm_status prepare(derivative *state, nrm_workspace *workspace) {
@@ -138,6 +220,9 @@ static nrm_status prepare(derivative *state, nrm_workspace *workspace) {
     if (status != NRM_OK) {
         return status;
     }
+    state->sums.add = add_terms;
+    state->sums.context = state;
+    state->work.paired = nrm_is_of_faces(kind) && is_scattered(state->mesh);
     size_t size = place_memory(state, 0);
     char *memory = size > 0 ? nrm_workspace_reserve(workspace, size) : NULL;
     if (size > 0 && !memory) {
@@ -168,7 +253,7 @@ static void end(const derivative *state, const nrm_job *job, nrm_ending ending, 
 }
 
 static nrm_totals totals_of(const nrm_buffers *buffers) {
-    return (nrm_totals){buffers->buffers, buffers->buffer_count};
+    return (nrm_totals){buffers->buffers, buffers->buffer_count, false};
 }
 
 static nrm_buffer begin_fold(const derivative *state, size_t count) {
@@ -208,7 +293,7 @@ static void find_adjoints(derivative *state) {
         folded = begin_fold(state, mesh->vertex_count);
         nrm_fold(state->work.vectors, 0, mesh->vertex_count, mesh->normal_groups,
                  points_at(state, state->folded));
-        ending.totals = (nrm_totals){&folded, 1};
+        ending.totals = (nrm_totals){&folded, 1, false};
     }
     end(state, &job, ending, mesh->vertex_count);
     if (state->threads > 1) {
@@ -220,6 +305,7 @@ static void find_adjoints(derivative *state) {
 static void end_gradient(const derivative *state) {
     const nrm_mesh *mesh = state->mesh;
     nrm_totals totals = totals_of(&state->totals);
+    totals.paired = state->work.paired;
     nrm_buffer folded;
     if (mesh->position_indices) {
         folded = begin_fold(state, mesh->position_count);
@@ -228,26 +314,60 @@ static void end_gradient(const derivative *state) {
             nrm_fold(nrm_as_input(points_at(state, from->sums)), from->vertices.begin,
                      from->vertices.end, mesh->position_indices, points_at(state, state->folded));
         }
-        totals = (nrm_totals){&folded, 1};
+        totals = (nrm_totals){&folded, 1, false};
     }
     end(state, &state->call.job, (nrm_ending){.totals = totals}, nrm_position_count(mesh));
 }
 
-static size_t write_run(const void *context, const nrm_run *run, nrm_range touched) {
+/* One thread's walk over its faces, where no buffer grows on the way. */
+typedef struct face_share {
+    const nrm_kernels *kernels;
+    nrm_derivation work;
+    nrm_buffer buffer;
+} face_share;
+
+static size_t derive_run(const void *context, const nrm_run *run, nrm_range touched) {
     (void)touched;
-    const derivative *state = context;
-    return state->call.kernels->derive(&state->work, run, &(nrm_buffer){0});
+    const face_share *share = context;
+    return share->kernels->derive(&share->work, run, &share->buffer);
 }
 
-static size_t write_face_share(const void *context, size_t part) {
-    const derivative *state = context;
+/* Returns 1 if it met a bad index. */
+static size_t derive_share(const void *context, size_t number) {
+    derivative *state = (derivative *)context;
+    face_share share = {.kernels = state->call.kernels, .work = work_of(state, number)};
+    size_t parts = 1;
+    if (state->work.kind == NRM_FACE_VJP) {
+        parts = state->totals.parts_per_buffer;
+        share.buffer = state->totals.buffers[number];
+        share.kernels->prepare_pairs(&share.work, share.buffer.sums, share.buffer.vertices);
+    } else if (state->work.paired) {
+        share.buffer = (nrm_buffer){.sums = state->pairs, .has_points = true};
+    }
     nrm_walk walk = {.call = &state->call,
                      .mesh = &state->ungrouped,
-                     .visit = write_run,
+                     .visit = derive_run,
                      .finds_ranges = true, /* which lets it prefetch */
-                     .context = state};
-    nrm_walk_faces(&walk, nrm_share(state->mesh->face_count, NRM_FACE_UNIT, state->threads, part));
-    return walk.total;
+                     .context = &share};
+    size_t count = state->mesh->face_count;
+    size_t first = number * parts;
+    nrm_walk_faces(
+        &walk, (nrm_range){nrm_share(count, NRM_FACE_UNIT, state->threads, first).begin,
+                           nrm_share(count, NRM_FACE_UNIT, state->threads, first + parts - 1).end});
+    atomic_fetch_add(&state->undefined_faces, walk.total);
+    return walk.met_bad_index;
+}
+
+/* The pass over the faces that finds the derivatives. */
+static nrm_status derive_faces(derivative *state) {
+    bool writes_faces = state->work.kind == NRM_FACE_JVP;
+    if (!writes_faces && !state->work.paired) {
+        return nrm_fill_buffers(&state->totals);
+    }
+    size_t shares = writes_faces ? state->threads : state->totals.buffer_count;
+    return nrm_parallel(&state->call.options, shares, derive_share, state)
+               ? nrm_fail_at_bad_index(&state->call, state->mesh)
+               : NRM_OK;
 }
 
 static nrm_status vector_derivative(derivative *state, nrm_workspace *workspace) {
@@ -259,16 +379,11 @@ static nrm_status vector_derivative(derivative *state, nrm_workspace *workspace)
         return status;
     }
     report->threads = (int)state->threads;
-    if (kind == NRM_FACE_JVP) {
-        report->undefined =
-            nrm_parallel(&state->call.options, state->threads, write_face_share, state);
-        return NRM_OK;
-    }
     if (kind == NRM_VERTEX_VJP) {
         find_adjoints(state);
     }
     atomic_init(&state->undefined_faces, 0);
-    if ((status = nrm_fill_buffers(&state->totals)) != NRM_OK) {
+    if ((status = derive_faces(state)) != NRM_OK) {
         return status;
     }
     report->undefined += atomic_load(&state->undefined_faces);
@@ -277,7 +392,7 @@ static nrm_status vector_derivative(derivative *state, nrm_workspace *workspace)
                              .totals = totals_of(&state->totals),
                              .groups = state->mesh->normal_groups};
         end(state, &state->call.job, ending, state->mesh->vertex_count);
-    } else {
+    } else if (kind != NRM_FACE_JVP) {
         end_gradient(state);
     }
     return NRM_OK;
@@ -323,7 +438,7 @@ static nrm_status differentiate(nrm_derivative_kind kind, const nrm_mesh *mesh, 
         return status;
     }
     state.mesh = mesh;
-    state.work = (nrm_derivation){call->job, kind, vectors};
+    state.work = (nrm_derivation){call->job, kind, vectors, false};
     nrm_workspace temporary = {.allocator = nrm_allocator_or_default(call->options.allocator)};
     nrm_workspace *workspace = call->options.workspace ? call->options.workspace : &temporary;
     status = call->options.isa == NRM_ISA_REFERENCE

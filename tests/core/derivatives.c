@@ -222,6 +222,56 @@ Test(derivatives, on_threads) {
     }
 }
 
+/* Faces that each join far vertices, among so many that the kernels pair their points. */
+static test_mesh scattered_faces(size_t size) {
+    enum { VERTICES = 200003 };
+    test_mesh mesh = {0};
+    uint64_t seed = 3;
+    for (size_t i = 0; i < VERTICES; i++) {
+        mesh_add_vertex(&mesh, random_between(&seed, -1, 1), random_between(&seed, -1, 1),
+                        random_between(&seed, -1, 1));
+    }
+    for (size_t face = 0; face < VERTICES / 2 + 5; face++) {
+        uint32_t corners[4];
+        for (size_t i = 0; i < size; i++) {
+            /* One face has no area, and takes the careful path. */
+            corners[i] =
+                (uint32_t)((VERTICES - 1 + face * 7919 + (face != 9) * i * 50021) % VERTICES);
+        }
+        mesh_add_face(&mesh, corners, size);
+    }
+    return mesh;
+}
+
+Test(derivatives, of_faces_scattered_over_a_large_mesh) {
+    for (size_t size = 3; size <= 4; size++) {
+        problem posed = pose(scattered_faces(size));
+        /* A face that only the careful path can measure. */
+        point *far = &posed.mesh.points[posed.mesh.vertex_count - 1];
+        far->xyz[0] = 0x1p14;
+        scenario how = {.path = PATH_FACES,
+                        .options.threads = (int)size - 2,
+                        .input_format = size == 3 ? NRM_FORMAT_F32 : NRM_FORMAT_F64,
+                        .output_format = size == 3 ? NRM_FORMAT_F32 : NRM_FORMAT_F64,
+                        .input_layout = size == 3 ? LAYOUT_PACKED : LAYOUT_SOA};
+        scenario exact = how;
+        exact.options.isa = NRM_ISA_REFERENCE;
+        for (int backwards = 0; backwards < 2; backwards++) {
+            outcome found = multiply(&posed, &how, backwards);
+            outcome expected = multiply(&posed, &exact, backwards);
+            cr_assert_eq(found.report.undefined, 1);
+            for (size_t i = 0; i < found.count; i++) {
+                REQUIRE(point_distance(found.normals[i], expected.normals[i]) <=
+                            1e-3 * (1 + point_length(expected.normals[i])),
+                        "%s: element %zu", describe(&how).text, i);
+            }
+            outcome_destroy(&found);
+            outcome_destroy(&expected);
+        }
+        problem_destroy(&posed);
+    }
+}
+
 Test(derivatives, through_both_maps) {
     for (cutting cutting = 0; cutting < CUT_COUNT; cutting++) {
         test_mesh mesh = shape_terrain(7, cutting % 2 ? CELLS_MIXED : CELLS_TRIANGLES);

@@ -61,7 +61,7 @@ static int dispatch(int count, char **words) {
 /* A page fault for each 4 KB would take a third of a short run. So memory that one step frees stays
  * to serve the next, and the start of the heap, which all but tiny meshes fill, gets huge pages. */
 static void prepare_heap(void) {
-    enum { HEAP_START = 12 << 20, LARGEST_IN_HEAP = 8 << 20 };
+    enum { HEAP_START = 10 << 20, LARGEST_IN_HEAP = 8 << 20 };
     (void)mallopt(M_TRIM_THRESHOLD, 32 << 20);
     (void)mallopt(M_MMAP_THRESHOLD, 2 * HEAP_START);
     char *start = malloc(HEAP_START);

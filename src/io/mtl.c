@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define FURTHER_PROPERTIES "further properties of materials"
+
 typedef struct library {
     reader *in;
     json_t *numbers;   /* by name: each material that a run names, from 1; 0 until it is defined */
@@ -15,16 +17,29 @@ typedef struct library {
     span folder;       /* of the library, from the OBJ's */
     const char *at;    /* in its text */
     bool has_dissolve; /* the current material has stated it */
+    bool any_read;
 } library;
 
-/* The rest of the line, without blanks at its ends. Names and paths may hold a '#'. */
-static span rest_of_line(const char *at) {
-    span text = {skip_blanks(at), NULL};
-    text.end = line_end(text.begin);
+static span trimmed(span text) {
     while (text.end > text.begin && is_blank(text.end[-1])) {
         text.end--;
     }
     return text;
+}
+
+/* The rest of the line, without blanks at its ends. Names and paths may hold a '#'. */
+static span rest_of_line(const char *at) {
+    return trimmed((span){skip_blanks(at), line_end(skip_blanks(at))});
+}
+
+/* A '#' that is a word by itself starts a comment, if the text means nothing with it. */
+static span before_comment(span text) {
+    for (const char *at = text.begin + 1; at < text.end; at++) {
+        if (*at == '#' && is_blank(at[-1]) && (at + 1 == text.end || is_blank(at[1]))) {
+            text.end = at;
+        }
+    }
+    return trimmed(text);
 }
 
 static bool remember(library *file, json_t *table, span key, size_t number) {
@@ -38,7 +53,7 @@ static bool is_new(library *file, span key) {
            remember(file, file->seen, key, 1);
 }
 
-static neighbour load(library *file, span name) {
+static neighbour load_exactly(library *file, span name) {
     const bool quoted = span_size(name) > 2 && *name.begin == '"' && name.end[-1] == '"';
     char path[PATH_MAX + 1];
     (void)snprintf(path, sizeof path, "%.*s%.*s",
@@ -48,6 +63,16 @@ static neighbour load(library *file, span name) {
         *at = '/';
     }
     return nrm_load_neighbour(file->in, path);
+}
+
+/* Takes a comment off *name, if there is no file of that whole name. */
+static neighbour load(library *file, span *name) {
+    const neighbour whole = load_exactly(file, *name);
+    if (whole.bytes.begin || before_comment(*name).end == name->end) {
+        return whole;
+    }
+    *name = before_comment(*name);
+    return load_exactly(file, *name);
 }
 
 static const char *last_step(span path) {
@@ -85,11 +110,11 @@ static void read_map_options(library *file, nrm_wrap *wrap) {
 static void read_map(library *file, nrm_texture *texture) {
     nrm_wrap wrap = NRM_WRAP_REPEAT;
     read_map_options(file, &wrap);
-    const span name = rest_of_line(file->at);
-    neighbour image = load(file, name);
+    span name = rest_of_line(file->at);
+    neighbour image = load(file, &name);
     /* Exporters write the path that an image had on the artist's machine. */
     const span bare = {last_step(name), name.end};
-    image.bytes = image.bytes.begin ? image.bytes : load(file, bare).bytes;
+    image.bytes = image.bytes.begin ? image.bytes : load_exactly(file, bare).bytes;
     if (image.bytes.begin) {
         *texture = nrm_texture_of(image.bytes);
         texture->wrap[0] = texture->wrap[1] = wrap;
@@ -111,6 +136,7 @@ static bool read_numbers(library *file, double *values, size_t count) {
             values[i] = fmax(value, 0);
         }
     }
+    nrm_list_phrase_if(&file->in->source->extras, !found, FURTHER_PROPERTIES);
     return found;
 }
 
@@ -136,7 +162,7 @@ static void read_property(library *file, span keyword, nrm_material *material) {
     } else if (span_size(keyword)) {
         const bool map = strncasecmp(keyword.begin, "map_", 4) == 0 || span_is(keyword, "bump");
         nrm_list_phrase(&file->in->source->extras,
-                        map ? "further textures of materials" : "further properties of materials");
+                        map ? "further textures of materials" : FURTHER_PROPERTIES);
     }
 }
 
@@ -159,11 +185,16 @@ static void finish_material(nrm_material *material) {
     }
 }
 
+static json_t *number_of(const library *file, span name) {
+    return json_object_getn(file->numbers, name.begin, span_size(name));
+}
+
 /* NULL unless a run names it and this is its first definition. */
 static nrm_material *begin_material(library *file) {
     array *materials = &file->in->source->materials;
     const span name = rest_of_line(file->at);
-    json_t *number = json_object_getn(file->numbers, name.begin, span_size(name));
+    json_t *number = number_of(file, name);
+    number = number ? number : number_of(file, before_comment(name));
     const nrm_material plain = nrm_plain_material();
     if (!number || json_integer_value(number) ||
         !append(file->in, materials, &plain, sizeof plain)) {
@@ -197,11 +228,12 @@ static const char *decoded(reader *in, span bytes) {
 /* Returns why it cannot be read, if so. */
 static neighbour read_library(library *file, span name) {
     file->folder = (span){name.begin, name.begin};
-    const neighbour text = load(file, name);
+    const neighbour text = load(file, &name);
     file->folder = (span){name.begin + (*name.begin == '"'), last_step(name)};
     file->folder.end =
         file->folder.end < file->folder.begin ? file->folder.begin : file->folder.end;
     nrm_material *material = NULL;
+    file->any_read |= text.bytes.begin != NULL;
     file->at = text.bytes.begin ? decoded(file->in, text.bytes) : "";
     for (; *file->at; file->at = next_line(file->at)) {
         span keyword;
@@ -235,6 +267,24 @@ static void read_libraries(library *file, const char *at) {
     }
 }
 
+static span name_of(const nrm_run *run) {
+    return (span){run->material, run->material + strlen(run->material)};
+}
+
+static void find_material(library *file, nrm_run *run) {
+    const span name = name_of(run);
+    const json_int_t exact = json_integer_value(number_of(file, name));
+    run->material_number =
+        (uint32_t)(exact ? exact : json_integer_value(number_of(file, before_comment(name))));
+    nrm_material *materials = file->in->source->materials.items;
+    if (run->material_number) {
+        materials[run->material_number - 1].name = run->material;
+    } else if (file->any_read && is_new(file, name)) {
+        nrm_warn(file->in->call, "no library defines the material '%.200s', so it is white",
+                 run->material);
+    }
+}
+
 bool nrm_read_mtl(reader *in) {
     nrm_source *source = in->source;
     nrm_run *runs = source->runs.items;
@@ -243,8 +293,9 @@ bool nrm_read_mtl(reader *in) {
     }
     library file = {in, json_object(), .seen = json_object()};
     for (size_t i = 0; i < source->runs.count; i++) {
-        const char *name = runs[i].material;
-        (void)(!name || remember(&file, file.numbers, (span){name, name + strlen(name)}, 0));
+        (void)(!runs[i].material ||
+               (remember(&file, file.numbers, name_of(&runs[i]), 0) &&
+                remember(&file, file.numbers, before_comment(name_of(&runs[i])), 0)));
     }
     for (const char *at = json_object_size(file.numbers) ? source->bytes : ""; *at;
          at = next_line(at)) {
@@ -259,10 +310,8 @@ bool nrm_read_mtl(reader *in) {
         finish_material(&materials[i]);
     }
     for (size_t i = 0; i < source->runs.count; i++) {
-        runs[i].material_number =
-            (uint32_t)json_integer_value(json_object_get(file.numbers, runs[i].material));
-        if (runs[i].material_number) {
-            materials[runs[i].material_number - 1].name = runs[i].material;
+        if (runs[i].material) {
+            find_material(&file, &runs[i]);
         }
     }
     nrm_drop_phrase(&source->extras, "'mtllib' statements");

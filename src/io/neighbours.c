@@ -1,11 +1,14 @@
 /* Following a path in a file, but not out of the file's folder. */
 #include "neighbours.h"
 
+#include <ctype.h>
 #include <errno.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct loaded_file {
     dev_t device;
@@ -44,6 +47,26 @@ static bool reads_as_outside(const char *name) {
         name = step.end + (*step.end == '/');
     }
     return depth < 0;
+}
+
+/* A file from Windows or macOS may spell a path in any letter case. If there is no such file, and
+ * one alone differs only so, this corrects `path` from `start` on. */
+static void correct_case(char *path, size_t start) {
+    char pattern[4 * PATH_MAX];
+    char *end = pattern;
+    if (strlen(path) >= PATH_MAX || access(path, F_OK) == 0) {
+        return;
+    }
+    for (size_t i = 0; path[i]; i++) {
+        const uint8_t c = (uint8_t)path[i];
+        end += i >= start && isalpha(c) ? sprintf(end, "[%c%c]", tolower(c), toupper(c))
+                                        : sprintf(end, strchr("*?[\\", c) ? "\\%c" : "%c", c);
+    }
+    glob_t matches = {0};
+    if (end > pattern && glob(pattern, 0, NULL, &matches) == 0 && matches.gl_pathc == 1) {
+        (void)snprintf(path, strlen(path) + 1, "%s", matches.gl_pathv[0]);
+    }
+    globfree(&matches);
 }
 
 static neighbour not_loaded(bool outside, const char *cause) {
@@ -91,6 +114,9 @@ neighbour nrm_load_neighbour(reader *in, const char *name) {
     char path[PATH_MAX];
     struct stat status;
     (void)snprintf(written, sizeof written, "%s%s", name[0] == '/' ? "" : folder, name);
+    if (!reads_as_outside(name)) {
+        correct_case(written, strlen(folder));
+    }
     const bool found = realpath(written, path) && stat(path, &status) == 0;
     if (!anywhere &&
         (found ? strncmp(path, folder, strlen(folder)) != 0 : reads_as_outside(name))) {

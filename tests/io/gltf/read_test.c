@@ -184,6 +184,25 @@ Test(gltf_read, ordinary_spellings_of_text_and_paths) {
     cr_expect(shell("normalis normals - -o - < clean.glb | cmp - clean.glb").status == 0);
 }
 
+Test(gltf_read, comments_and_letter_case_in_the_materials_of_obj) {
+    cr_assert(mkdir("Maps [1]", 0777) == 0);
+    write_text("Maps [1]/Wood.PNG", PNG_BYTES);
+    write_text("Twin.png", PNG_BYTES);
+    write_text("TWIN.png", PNG_BYTES);
+    write_text("a.MTL", "newmtl a #2\nKd 0 0 1\nnewmtl a # first\nKd 0.5 0 0\n"
+                        "map_Kd maps [1]\\wood.png # oak\nnewmtl b\nKd 0.25 0 0\nnorm twin.png\n");
+    write_text("in.obj", "mtllib a.mtl # looks\nusemtl a\n" TRIANGLE
+                         "usemtl b # second\nf 1 2 3\nusemtl c\nf 1 2 3\n");
+    nrm_model model;
+    cr_expect_str_eq(load_looks("in.obj", &model),
+                     "in.obj: the texture 'twin.png' is left out: No such file or directory\n"
+                     "in.obj: no library defines the material 'c', so it is white\n");
+    const nrm_material *a = nrm_material_of(&model, &model.runs[0]);
+    const nrm_material *b = nrm_material_of(&model, &model.runs[1]);
+    cr_assert(a && b);
+    cr_expect(a->base_color[0] == 0.5 && a->base_color_texture.bytes && b->base_color[0] == 0.25);
+}
+
 Test(gltf_read, the_materials_of_obj) {
     cr_assert(mkdir("looks", 0777) == 0);
     write_text("looks/a wall.png", PNG_BYTES);

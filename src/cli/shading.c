@@ -162,7 +162,6 @@ static nrm_status share_corners(const settings *chosen, const nrm_model *model, 
 
 static nrm_status shade_once(const settings *chosen, const nrm_model *model, shading *result,
                              nrm_report *report) {
-    *result = (shading){0};
     if (chosen->sharing.shading == NRM_SHADING_FLAT) {
         return shade_faces(chosen, model, result, report);
     }
@@ -173,8 +172,10 @@ static nrm_status shade_once(const settings *chosen, const nrm_model *model, sha
 /* A format that is always welded has the two sides of a sheet joined too, and they cancel. */
 static nrm_status attempt(const settings *chosen, const nrm_model *model, shading *result,
                           nrm_report *report) {
-    nrm_status status = shade_once(chosen, model, result, report);
-    if (status != NRM_OK || !model->seamed || !result->undefined || !result->joined ||
+    shading joined = {0};
+    nrm_status status = shade_once(chosen, model, &joined, report);
+    *result = joined;
+    if (status != NRM_OK || !model->seamed || !joined.undefined || !joined.joined ||
         chosen->sharing.shading != NRM_SHADING_SMOOTH ||
         (chosen->keep_edges && model->normals.values)) {
         return status;
@@ -183,13 +184,11 @@ static nrm_status attempt(const settings *chosen, const nrm_model *model, shadin
     apart.sharing.shading = NRM_SHADING_CREASED;
     apart.sharing.crease_angle = 179 / 180.0 * M_PI;
     apart.keep_edges = false;
-    shading sides;
+    shading sides = {0};
     status = shade_once(&apart, model, &sides, report);
-    const bool better = status == NRM_OK && sides.undefined < result->undefined;
-    release_shading(better ? result : &sides);
-    if (better) {
-        *result = sides;
-    }
+    const bool better = status == NRM_OK && sides.undefined < joined.undefined;
+    *result = better ? sides : joined;
+    release_shading(better ? &joined : &sides);
     return status;
 }
 

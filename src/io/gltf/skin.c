@@ -25,14 +25,19 @@ static bool find_joints(skinning *work, const json_t *skin, const gltf_node_plac
     work->joint_count = json_array_size(list);
     if (binds.json && (binds.dense.columns != 4 || binds.dense.component != GLTF_F32 ||
                        binds.dense.count < work->joint_count)) {
-        return nrm_gltf_fail(document, skin, "inverseBindMatrices",
-                             "it needs a MAT4 of floats for each joint");
+        nrm_gltf_fail(document, skin, "inverseBindMatrices",
+                      "it needs a MAT4 of floats for each joint");
+        return false;
     }
     if (!work->joint_count || !nrm_gltf_spend(document, skin, (double)work->joint_count)) {
         return false;
     }
     work->joints = calloc(work->joint_count, sizeof *work->joints);
-    for (uint32_t i = 0; work->joints && i < work->joint_count; i++) {
+    if (!work->joints) {
+        nrm_fail_memory(document->in->call);
+        return false;
+    }
+    for (uint32_t i = 0; i < work->joint_count; i++) {
         const size_t node = nrm_gltf_index(document, skin, "joints", json_array_get(list, i),
                                            json_object_get(document->root, "nodes"));
         if (node == GLTF_NONE || !nodes[node].visited) {
@@ -46,7 +51,7 @@ static bool find_joints(skinning *work, const json_t *skin, const gltf_node_plac
                              get_floats(m[3])};
         work->joints[i] = compose_affine(&nodes[node].map, &bind);
     }
-    return work->joints || nrm_fail_memory(document->in->call);
+    return true;
 }
 
 static void add_weighted(blend *to, const affine *map, double weight) {

@@ -31,6 +31,11 @@ bool nrm_allocate_image(io_call *call, nrm_image *image);
 /* Whether it has no colours, or only grey ones. */
 bool nrm_image_is_grey(const nrm_image *image);
 
+bool nrm_channel_is_everywhere(const nrm_image *image, unsigned channel, unsigned sample);
+
+/* Whether it is grey in a way that no normal map is. */
+bool nrm_image_is_bump_map(const nrm_image *image);
+
 /* Checks a field and the options for it, so that no later call on them can fail. */
 bool nrm_check_heightfield(io_call *call, const nrm_heightfield *field, const nrm_options *options);
 

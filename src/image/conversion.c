@@ -156,24 +156,14 @@ static void change_space(io_call *map_call, job *work) {
 
 /* ---- The whole ---- */
 
-static bool is_everywhere(const nrm_image *map, unsigned channel, unsigned sample) {
-    for (size_t i = 0; i < map->width * map->height; i++) {
-        if (nrm_image_get(map, i, 0, channel) != sample) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* Also settles how many channels the map has. */
 static bool check_conversion(io_call *call, const nrm_image *map, nrm_map_conversion *asked) {
-    /* As two channels, opaque grey would have every normal along y. */
-    if (map->channels == 2 ? is_everywhere(map, 1, nrm_image_white(map)) : nrm_image_is_grey(map)) {
+    if (nrm_image_is_bump_map(map)) {
         return nrm_fail(
             call, NRM_IO_ERROR_CONTENT,
             "the image is grey, so it is no normal map; a bump map is converted as terrain");
     }
-    if (map->channels > 2 && !asked->from.two_channels && is_everywhere(map, 2, 0)) {
+    if (map->channels > 2 && !asked->from.two_channels && nrm_channel_is_everywhere(map, 2, 0)) {
         nrm_warn(call, "its blue is empty, so z is worked out from x and y");
         asked->from.two_channels = true;
     }
@@ -193,7 +183,7 @@ static void finish(const io_call *call, const job *work) {
         nrm_image_set(&work->to, i, 0, 3, nrm_image_quantize(&work->to, alpha));
     }
     if (from->channels == 4 && work->to.channels == 2 &&
-        !is_everywhere(from, 3, nrm_image_white(from))) {
+        !nrm_channel_is_everywhere(from, 3, nrm_image_white(from))) {
         nrm_warn(call, "left out: its alpha channel");
     }
     const size_t inward = work->inward;

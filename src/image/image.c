@@ -87,6 +87,21 @@ bool nrm_image_is_grey(const nrm_image *image) {
     return true;
 }
 
+bool nrm_channel_is_everywhere(const nrm_image *image, unsigned channel, unsigned sample) {
+    for (size_t i = 0; i < image->width * image->height; i++) {
+        if (nrm_image_get(image, i, 0, channel) != sample) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* As two channels, opaque grey would have every normal along y. */
+bool nrm_image_is_bump_map(const nrm_image *image) {
+    return image->channels == 2 ? nrm_channel_is_everywhere(image, 1, nrm_image_white(image))
+                                : nrm_image_is_grey(image);
+}
+
 /* The two pixels of an axis that a coordinate lies between, and the weight of the second. */
 typedef struct straddle {
     size_t first, second;

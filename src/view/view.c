@@ -67,10 +67,14 @@ static const char *options_fault(const request *asked) {
     if (!isfinite(view->line_length) || view->line_length < 0) {
         return "the line length must be finite, and not negative";
     }
-    if (view->normal_map && view->normal_map->channels < 2) {
-        return "the normal map is grey, so it may hold heights; a normal map has colours";
-    }
     return nrm_camera_fault(&view->camera);
+}
+
+static bool check_map(io_call *call, const nrm_image *map) {
+    return nrm_check_image(call, map) &&
+           (!nrm_image_is_bump_map(map) ||
+            nrm_fail(call, NRM_IO_ERROR_ARGUMENT,
+                     "the normal map is grey, so it may hold heights; a normal map has colours"));
 }
 
 static bool check_options(io_call *call, request *asked) {
@@ -80,7 +84,7 @@ static bool check_options(io_call *call, request *asked) {
         return nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "%s", fault);
     }
     return nrm_check_image_size(call, asked->view.width, asked->view.height) &&
-           (!asked->view.normal_map || nrm_check_image(call, asked->view.normal_map));
+           (!asked->view.normal_map || check_map(call, asked->view.normal_map));
 }
 
 static bool check_model(io_call *call, const request *asked) {

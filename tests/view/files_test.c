@@ -128,6 +128,8 @@ Test(files, what_cannot_be_shown_is_refused_and_the_file_kept) {
         {"old.png", {.camera.placement = NRM_PLACE_EYE}, "the eye is at the target"},
         {"old.html", {.camera = {NRM_PLACE_EYE, .eye = {1e300}}}, "too far from the mesh"},
         {"old.png", {.normal_map = &(nrm_image){1, 1, 1, 8, &grey, 0}}, "the normal map is grey"},
+        {"old.png", {.normal_map = &(nrm_image){1, 1, 3, 8, (uint8_t[]){9, 9, 9}, 0}}, "is grey"},
+        {"old.png", {.normal_map = &(nrm_image){1, 1, 2, 8, (uint8_t[]){9, 255}, 0}}, "is grey"},
         {"old.png", {.computed_normals = {(double[3]){0}, 1, NULL}}, "do not match its mesh"},
     };
     const nrm_model square = model_of(SQUARE);
@@ -168,7 +170,8 @@ Test(files, any_allocation_may_fail) {
                                    8,
                                    8,
                                    .most_lines = 2,
-                                   .normal_map = &(nrm_image){1, 1, 3, 8, (uint8_t[3]){0}, 0},
+                                   .normal_map =
+                                       &(nrm_image){1, 1, 3, 8, (uint8_t[]){128, 128, 255}, 0},
                                    .normals.threads = 1};
     static const char *const paths[] = {"view.png", "view.html", "view.obj"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {

@@ -69,6 +69,9 @@ struct Subject {
     nrm_run run{};
 
     Subject(const Mesh &mesh, const std::vector<Point> &normals) : faces(mesh.view()) {
+        for (size_t blue = 2; blue < texels.size(); blue += 3) {
+            texels[blue] = 247;
+        }
         void *bytes;
         if (nrm_image_encode(&map, nullptr, &bytes, &unlit.base_color_texture.size, nullptr) !=
             NRM_IO_OK) {

@@ -51,7 +51,7 @@ check_installed_files() {
     diff <(grep -rh '^NRM_API' --exclude=mpi.h prefix/include/normalis |
         sed 's/^[^(]*\b\(nrm_[a-z0-9_]*\)(.*/\1/' | grep -vxFf above | sort) \
         <(nm -D --defined-only --format=just-symbols "$libdir/libnormalis.so" | sort)
-    diff <(ls -I mpi.h "$source/include/normalis") <(ls -I mpi.h -I '*.mod' prefix/include/normalis)
+    diff <(ls -I mpi.h "$source/include/normalis") <(ls -I mpi.h -I fortran prefix/include/normalis)
     # Hidden symbols of a static library still clash with a user's. No C name starts with a dot.
     nm -g --defined-only --format=just-symbols "$libdir/libnormalis.a" >symbols
     grep -q '^nrm_normals$' symbols

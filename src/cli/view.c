@@ -26,8 +26,8 @@ static const option_row options[] = {
      "along vertex normals, along their mean on each face, or along its cross\n"
      "product; tangent frames; back faces and bad normals; light through a map;\n"
      "materials and lightmaps; a level's leaves, portals or leak.\n"
-     "Default: lit; normal-map with --normal-map; colors for a level or unlit glTF;\n"
-     "leak if there is one. For OBJ: vertex-lines, or a level's leak or portals."},
+     "Default: lit; normal-map with --normal-map; colors for a level or unlit glTF.\n"
+     "For OBJ: vertex-lines, or a level's leak or portals."},
     {"size", 's', "WIDTH[xHEIGHT]", "In pixels. Default: 1024."},
     {"line-length", 0, "LENGTH", "In the mesh's units. Default: about the distance between lines."},
     {"lines", 0, "N", "Thin the lines evenly to at most N, or keep 'all'. Default: 4000."},
@@ -210,8 +210,7 @@ static int show(const settings *chosen, const nrm_model *model) {
     }
     if (status == EXIT_SUCCESS) {
         if (report.mode == NRM_VIEW_LEAK && view.mode == NRM_VIEW_AUTO) {
-            warn("%s: the level leaks, so the way out is drawn, from green to red; another --mode "
-                 "leaves it out",
+            warn("%s: the level leaks, so the way out is written; --mode portals gives those",
                  chosen->input);
         }
         describe(summary, &report,

@@ -82,7 +82,7 @@ const view_mode nrm_view_modes[MODE_END] = {
 
 nrm_view_mode nrm_default_mode(const nrm_model *model, const nrm_view_options *view,
                                bool lines_only) {
-    if (view->level && view->level->leak_count) {
+    if (lines_only && view->level && view->level->leak_count) {
         return NRM_VIEW_LEAK;
     }
     if (lines_only) {

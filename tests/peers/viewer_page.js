@@ -140,7 +140,7 @@ const CASES = [
   ["unlit.glb", "--mode", "leaves"],
   ["unlit.glb", "--mode", "portals", "--eye", "0.4,0.6,4.5", "--target", "4,0.4,4.4"],
   ["lightmap.glb", "--eye", "0.5,0.5,0.5", "--target", "0.6,0.5,4"],
-  ["leaking.glb"],
+  ["leaking.glb", "--mode", "leak"],
 ];
 for (const options of CASES) {
   test(`the page agrees with the PNG: ${options.join(" ")}`, (context) =>

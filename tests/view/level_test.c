@@ -182,20 +182,20 @@ Test(levels, each_edge_of_a_leaf_or_a_portal_is_one_line) {
     cr_expect(level->portal_count > 4 && fabs(length) < 1e-6);
 }
 
-Test(levels, a_leak_shows_through_walls_unless_another_mode_is_asked_for) {
+Test(levels, a_leak_shows_through_walls_when_it_is_asked_for) {
     scene built = {0};
     add_box(&built, room, true);
     compile(built);
     nrm_level leaking = *made.level;
     leaking.leak = (double[]){-0.9, 0.02, -1.5, 0, 0.02, -1.5, 0.9, 0.02, -1.5, NAN, 0, 0};
     leaking.leak_count = 3;
-    nrm_view_options view = head_on(NRM_VIEW_AUTO);
+    nrm_view_options view = head_on(NRM_VIEW_LEAK);
     view.level = &leaking;
     const picture shown = draw(made.model, view);
     cr_expect(is_green(color_at(&shown, -0.85, 0.02)) && is_red(color_at(&shown, 0.85, 0.02)));
     leaking.leak_count = 4;
     cr_expect(draw(made.model, view).report.lines == 2);
-    view.mode = NRM_VIEW_COLORS;
+    view.mode = NRM_VIEW_AUTO;
     const picture clean = draw(made.model, view);
     cr_expect(!is_green(color_at(&clean, -0.85, 0.02)) && !is_red(color_at(&clean, 0.85, 0.02)));
 }

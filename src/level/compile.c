@@ -20,29 +20,29 @@ static void advise(const level_job *job) {
         const nrm_vector to = nrm_get_xyz(level->leak, level->leak_count - 1);
         nrm_warn(job->call,
                  "the level is open or leaks, from (%.6g, %.6g, %.6g) to the outside at (%.6g, "
-                 "%.6g, %.6g), so "
-                 "it hides less than it could; 'normalis view' shows the path through the hole",
+                 "%.6g, %.6g), so it hides less than it could; 'normalis view --mode leak' shows the path through the hole",
                  from.x, from.y, from.z, to.x, to.y, to.z);
-    } else if (summary->inside_out) {
+    } else if (summary->inside_out && !summary->simplified) {
         nrm_warn(job->call, "the structural faces enclose only solid, so nothing is hidden; if "
                             "they are rooms, turn them to face the air with 'normalis normals "
                             "--flip'");
-    } else if (!level->leaf_count) {
+    } else if (!level->leaf_count && !summary->simplified) {
         nrm_warn(job->call, "the scene is open: %s, so it has no leaves and nothing is hidden",
                  job->report.structural_triangles ? "its structural faces enclose no air"
                                                   : "all its faces are detail");
     }
+    const char *mend = level->leak_count ? "mend the leak, or " : "";
     if (summary->simplified) {
         nrm_warn(job->call,
                  "the %zu structural triangles are too intricate, so only the largest %zu divide "
-                 "space; mark furniture, trim and curved parts with names that match '%.100s'",
-                 job->report.structural_triangles, summary->dividing_triangles, detail);
+                 "space; %smark furniture, trim and curved parts with names that match '%.100s'",
+                 job->report.structural_triangles, summary->dividing_triangles, mend, detail);
     }
-    if (summary->coarsened && !job->settings.no_visibility) {
+    if (summary->coarsened && !summary->simplified && !job->settings.no_visibility) {
         nrm_warn(job->call,
                  "visibility is coarser than usual, to bound its time; %smark more parts with "
                  "names that match '%.100s'",
-                 level->leak_count ? "mend the leak, or " : "", detail);
+                 mend, detail);
     }
 }
 

@@ -91,7 +91,6 @@ static bool take_run(level_job *job, const intake *from, const nrm_run *run, siz
     part.structural = !is_detail(from, run, &job->looks[part.look]);
     for (size_t triangle = run->first_face; triangle < end; triangle++) {
         if (!(from->areas[triangle] > 0)) {
-
             continue;
         }
         for (size_t i = 0; i < 3; i++) {
@@ -100,7 +99,6 @@ static bool take_run(level_job *job, const intake *from, const nrm_run *run, siz
         }
         part.triangle = (uint32_t)triangle;
         part.normal = nrm_get_xyz(from->normals, triangle);
-
         if (!push(job, &job->pieces, &part, sizeof part)) {
             return false;
         }

@@ -201,6 +201,30 @@ Test(space, a_hole_is_reported_as_a_path_and_deletes_no_room) {
     release(built, space);
 }
 
+/* Each stands clear of the others, and is turned its own way. */
+static void add_clutter(scene *built, size_t count) {
+    uint64_t seed = 1;
+    for (size_t i = 0; i < count; i++) {
+        const size_t place[3] = {i % 30, i / 600, i / 30 % 20};
+        double points[9];
+        for (size_t k = 0; k < 9; k++) {
+            points[k] = 0.5 + 0.3 * ((double)place[k % 3] + random_between(&seed, 0, 0.9));
+        }
+        add_triangle(built, nrm_get_xyz(points, 0), nrm_get_xyz(points, 1), nrm_get_xyz(points, 2));
+    }
+}
+
+Test(space, an_intricate_scene_that_leaks_gets_a_small_tree_and_a_true_path) {
+    scene built = house(0.01);
+    add_clutter(&built, 2400);
+    nrm_space *space = divided(built, 2);
+    const nrm_level *level = nrm_level_of(space);
+    cr_expect(nrm_summary_of(space)->simplified && level->leaf_count < 4096);
+    expect_leak(built, level);
+    check_visibility(built, level, 300);
+    release(built, space);
+}
+
 Test(space, open_empty_and_inside_out_scenes_have_no_leaves) {
     for (int kind = 0; kind < 3; kind++) {
         scene built = {0};

@@ -158,7 +158,7 @@ typedef struct region {
     bool outdoors;
 } region;
 
-void nrm_find_air(nrm_space *space) {
+size_t nrm_find_air(nrm_space *space) {
     const uint32_t *firsts = nrm_flood(space, NULL);
     region *regions = TAKE_ZEROED(&space->scratch, space->cell_count, region);
     for (size_t i = 0; i < space->cell_count; i++) {
@@ -182,16 +182,19 @@ void nrm_find_air(nrm_space *space) {
     const uint32_t room = find_draughty_room(space, outdoors, volumes[0] + volumes[1]);
     space->summary.inside_out = room == NONE && volumes[1] < 1e-3 * volumes[0];
     space->level.leak_count = 0;
+    size_t draughty = 0;
     if (room != NONE) {
         /* Sight may leave by one hole and return by another. */
         for (size_t i = 0; i < space->cell_count; i++) {
             cell *leaf = &space->cells[i];
+            draughty += outdoors[i];
             leaf->is_air |= outdoors[i];
             leaf->is_room |=
                 outdoors[i] && !bounding_side(leaf) && leaf->front_area >= leaf->back_area;
         }
         trace_leak(space, room);
     }
+    return draughty;
 }
 
 double nrm_usual_volume(const nrm_space *space) {

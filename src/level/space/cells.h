@@ -58,6 +58,8 @@ typedef struct opening {
 
 struct nrm_space {
     pool kept, scratch;
+    pool lasting; /* outlives each attempt at a tree */
+    polygon leak; /* the path that the attempt with all walls found, in the space of the mesh */
     jmp_buf escape;
     nrm_vector centre; /* a point p of the scaled space is at centre + scale p */
     double scale;
@@ -98,8 +100,8 @@ void nrm_visit_cells(nrm_space *space, uint32_t root, polygon shape, cell_visito
 
 void nrm_find_openings(nrm_space *space, const wall *walls, size_t count);
 
-/* Decides which leaves are air, and finds a leak. */
-void nrm_find_air(nrm_space *space);
+/* Decides which leaves are air, and finds a leak. Returns how many leaves that joins to the outside. */
+size_t nrm_find_air(nrm_space *space);
 
 /* The size that clusters aim at: the volume of the rooms, shared between their leaves. */
 double nrm_usual_volume(const nrm_space *space);

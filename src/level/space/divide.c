@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Leaves that a leak joins to the outside hide little, so more than this are not worth storing. */
+enum { MOST_DRAUGHTY_LEAVES = 4096 };
+
 typedef struct wall_list {
     wall *walls; /* by falling area */
     size_t count;
@@ -104,13 +107,25 @@ static void find_rows(const request *job, nrm_space *space) {
     }
 }
 
+/* Only a tree of all the walls can tell a leak: leaving some out makes holes of its own. */
+static void keep_leak(nrm_space *space) {
+    const polygon path = {(const nrm_vector *)space->level.leak, space->level.leak_count};
+    if (!space->summary.simplified) {
+        space->leak = nrm_copy_polygon(&space->lasting, path);
+    }
+}
+
 static void take_steps(const request *job, nrm_space *space, const wall *walls, size_t count) {
     nrm_progress(job->call, "Dividing space", 0);
     nrm_build_tree(space, walls, count);
     for (int pass = 1; pass <= 2; pass++) {
         nrm_progress(job->call, "Dividing space", pass / 3.0);
         nrm_find_openings(space, walls, count);
-        nrm_find_air(space);
+        const size_t draughty = nrm_find_air(space);
+        keep_leak(space);
+        if (pass == 1 && draughty > MOST_DRAUGHTY_LEAVES) {
+            longjmp(space->escape, ESCAPE_INTRICATE);
+        }
         if (pass == 1) {
             nrm_halve_long_leaves(space);
         }
@@ -118,23 +133,28 @@ static void take_steps(const request *job, nrm_space *space, const wall *walls, 
     space->summary.tree_seconds = seconds_now() - job->started;
     find_rows(job, space);
     nrm_export_tree(space);
+    space->level.leak = (const double *)space->leak.points;
+    space->level.leak_count = space->leak.count;
     nrm_progress(job->call, "Visibility", 1);
     space->summary.visibility_seconds = seconds_now() - job->started - space->summary.tree_seconds;
 }
 
 /* Returns 0, or why it escaped. */
-static int attempt(const request *job, nrm_space *space, const wall *walls, size_t count) {
+static int attempt(const request *job, nrm_space *space, wall_list list, size_t count) {
     nrm_pool_free(&space->kept);
     nrm_pool_free(&space->scratch);
     *space = (nrm_space){.kept.escape = &space->escape,
                          .scratch.escape = &space->escape,
+                         .lasting = space->lasting,
+                         .leak = space->leak,
                          .centre = space->centre,
                          .scale = space->scale,
                          .box = space->box,
-                         .summary.dividing_triangles = count};
+                         .summary = {.dividing_triangles = count, .simplified = count < list.count}};
+    space->lasting.escape = &space->escape;
     switch (setjmp(space->escape)) {
     case 0:
-        take_steps(job, space, walls, count);
+        take_steps(job, space, list.walls, count);
         return 0;
     case ESCAPE_INTRICATE:
         return ESCAPE_INTRICATE;
@@ -146,10 +166,9 @@ static int attempt(const request *job, nrm_space *space, const wall *walls, size
 static bool build(const request *job, nrm_space *space, wall_list list) {
     size_t count = list.count < MOST_DIVIDING_TRIANGLES ? list.count : MOST_DIVIDING_TRIANGLES;
     int escape;
-    while ((escape = attempt(job, space, list.walls, count)) == ESCAPE_INTRICATE) {
+    while ((escape = attempt(job, space, list, count)) == ESCAPE_INTRICATE) {
         count /= 8;
     }
-    space->summary.simplified = count < list.count;
     return escape == 0 || nrm_fail_memory(job->call);
 }
 
@@ -186,6 +205,7 @@ void nrm_free_space(nrm_space *space) {
     if (space) {
         nrm_pool_free(&space->kept);
         nrm_pool_free(&space->scratch);
+        nrm_pool_free(&space->lasting);
         free(space);
     }
 }

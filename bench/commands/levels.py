@@ -1,8 +1,8 @@
 """python3 bench/commands/levels.py NORMALIS [LEVEL.obj...]: times the tree and the visibility, by
 `normalis level --no-light`, on two threads and on one.
 
-It runs on each given level, on ten copies of it side by side, and on two generated dungeons, one ten
-times the other. A generated dungeon must come out sealed, and hide its far ends from each other."""
+It runs on each given level, on ten copies of it side by side, and on two generated dungeons, one
+ten times the other. A generated dungeon must come out sealed, and hide its ends from each other."""
 
 import argparse
 import random
@@ -60,7 +60,9 @@ def ten_copies(lines: list[str]) -> Iterator[str]:
         yield from (f"v {x + copy % 5 * step} {y} {z + copy // 5 * step}\n" for x, y, z in points)
         for line in lines:
             if line.startswith("f "):
-                corners = (int(word.split("/")[0]) + copy * len(points) for word in line.split()[1:])
+                corners = (
+                    int(word.split("/")[0]) + copy * len(points) for word in line.split()[1:]
+                )
                 yield f"f {' '.join(map(str, corners))}\n"
             elif line.startswith(("o ", "g ")):
                 yield line + "\n"

@@ -34,6 +34,13 @@ typedef struct nrm_texture {
     nrm_wrap wrap[2];       /* along u and v */
 } nrm_texture;
 
+/* How opaque a point is. */
+typedef enum nrm_alpha_mode {
+    NRM_ALPHA_PLAIN = 0, /* the base colour's alpha, whatever its texture's */
+    NRM_ALPHA_BLEND,     /* that times its texture's */
+    NRM_ALPHA_MASK       /* wholly if that product reaches the cutoff, and else not at all */
+} nrm_alpha_mode;
+
 /* As in glTF: colours are linear, and multiply their textures, which are sRGB. */
 typedef struct nrm_material {
     const char *name;         /* or NULL */
@@ -48,6 +55,8 @@ typedef struct nrm_material {
      * the base colour. It is read, but not written. */
     nrm_texture lightmap;
     double lightmap_intensity;
+    nrm_alpha_mode alpha_mode;
+    double alpha_cutoff;
 } nrm_material;
 
 /* White and opaque, without a name: what a new material starts from. */

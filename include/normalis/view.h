@@ -15,9 +15,9 @@ extern "C" {
 
 typedef enum nrm_view_mode {
     /* The first that applies: For a file of lines, NRM_VIEW_LEAK if there is a leak,
-     * NRM_VIEW_PORTALS of another level and NRM_VIEW_VERTEX_LINES of anything else. NRM_VIEW_NORMAL_MAP
-     * if the options give a map. NRM_VIEW_COLORS for a level, or a material that is unlit or has a
-     * lightmap. NRM_VIEW_LIT. */
+     * NRM_VIEW_PORTALS of another level and NRM_VIEW_VERTEX_LINES of anything else.
+     * NRM_VIEW_NORMAL_MAP if the options give a map. NRM_VIEW_COLORS for a level, or a material
+     * that is unlit or has a lightmap. NRM_VIEW_LIT. */
     NRM_VIEW_AUTO = 0,
     NRM_VIEW_LIT,          /* ambient, diffuse and specular light, on the vertex normals */
     NRM_VIEW_FLAT,         /* the same, on each triangle's own normal */

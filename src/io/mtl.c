@@ -140,6 +140,15 @@ static bool read_numbers(library *file, double *values, size_t count) {
     return found;
 }
 
+/* glTF has a place for a map of opacity only in the base colour's image. */
+static bool names_base_color_map(library *file, const nrm_material *material) {
+    nrm_texture map = {0};
+    if (material->base_color_texture.bytes) {
+        read_map(file, &map);
+    }
+    return map.bytes && map.bytes == material->base_color_texture.bytes;
+}
+
 static void read_property(library *file, span keyword, nrm_material *material) {
     double value;
     if (span_is(keyword, "Kd")) {
@@ -155,6 +164,8 @@ static void read_property(library *file, span keyword, nrm_material *material) {
         }
     } else if (span_is(keyword, "map_Kd")) {
         read_map(file, &material->base_color_texture);
+    } else if (span_is(keyword, "map_d") && names_base_color_map(file, material)) {
+        material->alpha_mode = NRM_ALPHA_BLEND;
     } else if (span_is(keyword, "map_Ke")) {
         read_map(file, &material->emissive_texture);
     } else if (span_is(keyword, "norm")) {

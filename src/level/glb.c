@@ -43,6 +43,27 @@ static uint32_t *share_vertices(document *file, size_t count) {
     return vertices;
 }
 
+/* An atlas is too coarse for the outlines of leaves and bars, so such a look keeps its texture, and
+ * has its light in the colours of its vertices. */
+static bool is_lit_by_vertices(const document *file, const look *surface) {
+    return file->baked && surface->cut_out && !surface->material.unlit;
+}
+
+static void light_corner(const level_job *job, size_t corner, const nrm_material *own,
+                         double rgb[3]) {
+    const nrm_level_face *face = &job->faces[corner / 3];
+    const page *atlas = page_at(job, face->lightmap);
+    const double *place = face->places[corner % 3];
+    const color light =
+        job->illuminance[atlas->first + (size_t)place[1] * atlas->width + (size_t)place[0]];
+    const double illuminance[3] = {light.r, light.g, light.b};
+    for (size_t i = 0; i < 3; i++) {
+        const double luminance = rgb[i] * own->base_color[i] * illuminance[i] / NRM_PI +
+                                 own->emissive[i] * own->emissive_strength;
+        rgb[i] = fmin(luminance * job->report.exposure, 1);
+    }
+}
+
 static void make_model(document *file) {
     const level_job *job = file->job;
     const nrm_model *source = &job->mapped.model;
@@ -67,14 +88,16 @@ static void make_model(document *file) {
         nrm_set_xyz(normals, i, nrm_normal_on(job, part, weights));
         nrm_uv_on(job, part, weights, uvs + 2 * i);
         nrm_tint_on(job, part, weights, colors + 4 * i);
+        if (is_lit_by_vertices(file, &job->looks[part->look])) {
+            light_corner(job, i, &job->looks[part->look].material, colors + 4 * i);
+        }
     }
     file->model = (nrm_model){.mesh = nrm_triangles(vertices, count / 3, count),
                               .positions = positions,
                               .normals = {normals, count, file->numbers},
                               .uvs = {source->uvs.values ? uvs : NULL, count, file->numbers}};
     file->triangles.mesh = file->model.mesh;
-    file->colors = (nrm_attribute){source->colors || source->face_colors ? colors : NULL, count,
-                                   file->numbers};
+    file->colors = (nrm_attribute){colors, count, file->numbers};
     /* Floats would lose the shape of a level that lies far from the origin. */
     const double size = nrm_largest_component(nrm_sub(box.high, box.low));
     if (nrm_largest_component(nrm_box_centre(box)) > 16 * size) {
@@ -103,15 +126,22 @@ static void add_atlases(document *file, const span *atlases) {
     }
 }
 
-static size_t add_material(document *file, const nrm_material *own, uint32_t page_number) {
+static size_t add_material(document *file, const look *surface, uint32_t page_number) {
     gltf_builder *builder = &file->builder;
+    const nrm_material *own = &surface->material;
     if (own->unlit || page_number == NRM_NO_INDEX) {
         return nrm_gltf_add_material(builder, own);
     }
-    const nrm_material shown = {.name = own->name,
-                                .base_color = {1, 1, 1, own->base_color[3]},
-                                .double_sided = own->double_sided,
-                                .unlit = true};
+    nrm_material shown = {.name = own->name,
+                          .base_color = {1, 1, 1, own->base_color[3]},
+                          .double_sided = own->double_sided,
+                          .unlit = true,
+                          .alpha_mode = own->alpha_mode,
+                          .alpha_cutoff = own->alpha_cutoff};
+    if (is_lit_by_vertices(file, surface)) {
+        shown.base_color_texture = own->base_color_texture;
+        return nrm_gltf_add_material(builder, &shown);
+    }
     const size_t index = nrm_gltf_add_material(builder, file->baked ? &shown : own);
     json_t *json = json_array_get(json_object_get(builder->root, "materials"), index);
     json_t *use =
@@ -133,9 +163,8 @@ static void use_material(document *file, json_t *primitive, uint32_t look_number
     char key[32];
     (void)snprintf(key, sizeof key, "%u %u", look_number, page_number);
     if (!json_object_get(file->materials, key)) {
-        nrm_gltf_set_index(
-            &file->builder, file->materials, key,
-            add_material(file, &file->job->looks[look_number].material, page_number));
+        nrm_gltf_set_index(&file->builder, file->materials, key,
+                           add_material(file, &file->job->looks[look_number], page_number));
     }
     nrm_gltf_set(&file->builder, primitive, "material",
                  json_copy(json_object_get(file->materials, key)));
@@ -164,8 +193,12 @@ static void add_primitive(document *file, json_t *mesh, size_t first, size_t cou
     gltf_builder *builder = &file->builder;
     const uint32_t look_number = look_of_face(file->job, first);
     const uint32_t page_number = file->job->faces[first].lightmap;
-    const nrm_material *own = &file->job->looks[look_number].material;
+    const look *surface = &file->job->looks[look_number];
+    const nrm_material *own = &surface->material;
+    const nrm_model *source = &file->job->mapped.model;
     const bool kept = !file->baked || own->unlit;
+    const bool colored =
+        is_lit_by_vertices(file, surface) || (kept && (source->colors || source->face_colors));
     const bool lit = page_number != NRM_NO_INDEX;
     builder->call->options.add_tangents = kept && own->normal_texture.bytes;
     gltf_vertices vertices = {builder->call, &file->model, &file->triangles,
@@ -175,7 +208,7 @@ static void add_primitive(document *file, json_t *mesh, size_t first, size_t cou
         use_material(file, primitive, look_number, page_number);
         /* A second set of coordinates needs a first. */
         nrm_gltf_fill_primitive(builder, primitive, &vertices,
-                                kept ? &file->colors : &(nrm_attribute){0}, file->origin,
+                                colored ? &file->colors : &(nrm_attribute){0}, file->origin,
                                 lit || own->base_color_texture.bytes ||
                                     own->emissive_texture.bytes || own->normal_texture.bytes);
         if (lit) {

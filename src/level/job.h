@@ -35,6 +35,7 @@ typedef struct piece {
 typedef struct look {
     nrm_material material;
     nrm_image base_color, emissive;
+    bool cut_out; /* its texture's alpha lets light through somewhere */
 } look;
 
 /* Pieces that lie in one plane, or nearly, and share a rectangle of texels. The outermost points
@@ -125,8 +126,14 @@ static inline double area_of_piece(const level_job *job, const piece *part) {
                                                  nrm_sub(corner_of(job, part, 2), first)));
 }
 
+/* Where its texture has that alpha. */
+static inline double opacity_of(const nrm_material *material, double texture_alpha) {
+    const double alpha = nrm_larger(material->base_color[3], 0) * texture_alpha;
+    return material->alpha_mode == NRM_ALPHA_MASK ? alpha >= material->alpha_cutoff : alpha;
+}
+
 static inline bool is_see_through(const look *surface) {
-    return surface->material.base_color[3] < 1;
+    return surface->cut_out || opacity_of(&surface->material, 1) < 1;
 }
 
 /* Numbers in a stable order: by the first key, then by the second. */
@@ -160,6 +167,7 @@ bool nrm_take_model(level_job *job, const nrm_model *model);
 
 /* ---- looks.c. `weights` are of the piece's corners. ---- */
 
+/* Does nothing if no image matters. */
 bool nrm_decode_looks(level_job *job);
 void nrm_release_looks(level_job *job);
 
@@ -169,6 +177,7 @@ nrm_vector nrm_normal_at_corner(const level_job *job, const piece *part, size_t 
 void nrm_uv_on(const level_job *job, const piece *part, const double weights[3], double uv[2]);
 void nrm_tint_on(const level_job *job, const piece *part, const double weights[3], double rgba[4]);
 
+double nrm_opacity_on(const level_job *job, const piece *part, const double weights[3]);
 color nrm_albedo_on(const level_job *job, const piece *part, const double weights[3]);
 color nrm_emission_on(const level_job *job, const piece *part, const double weights[3]);
 

@@ -27,17 +27,34 @@ static bool decode(const level_job *job, const look *owner, const nrm_texture *t
         nrm_image_decode(owner->material.name ? owner->material.name : "a material", texture->bytes,
                          texture->size, NULL, image, &error);
     if (status != NRM_IO_OK) {
-        nrm_warn(job->call, "the lighting leaves out a texture of %.600s", error.message);
+        nrm_warn(job->call, "the compiler leaves out a texture of %.600s", error.message);
     }
     return status != NRM_IO_ERROR_MEMORY || nrm_fail_memory(job->call);
 }
 
+static double least_alpha(const nrm_image *image) {
+    unsigned least = UINT16_MAX;
+    for (size_t i = 0; image->channels % 2 == 0 && i < image->width * image->height; i++) {
+        const unsigned alpha =
+            nrm_image_get(image, i % image->width, i / image->width, image->channels - 1);
+        least = alpha < least ? alpha : least;
+    }
+    return least < nrm_image_white(image) ? (double)least / nrm_image_white(image) : 1;
+}
+
 bool nrm_decode_looks(level_job *job) {
-    for (look *own = job->looks; own < job->looks + job->look_count; own++) {
+    bool needed = !job->settings.no_light;
+    for (size_t i = 0; i < job->look_count; i++) {
+        needed |= job->looks[i].material.alpha_mode != NRM_ALPHA_PLAIN;
+    }
+    for (look *own = job->looks; needed && own < job->looks + job->look_count; own++) {
         if (!decode(job, own, &own->material.base_color_texture, &own->base_color) ||
             !decode(job, own, &own->material.emissive_texture, &own->emissive)) {
             return false;
         }
+        own->cut_out = own->material.alpha_mode != NRM_ALPHA_PLAIN &&
+                       opacity_of(&own->material, least_alpha(&own->base_color)) <
+                           opacity_of(&own->material, 1);
     }
     return true;
 }
@@ -102,13 +119,21 @@ void nrm_tint_on(const level_job *job, const piece *part, const double weights[3
     }
 }
 
-/* A coordinate within the image, which stays off the opposite edge unless the image repeats. */
-static double wrapped(double place, nrm_wrap wrap, size_t side) {
-    if (wrap == NRM_WRAP_REPEAT) {
-        return place;
+static void sample_texture(const level_job *job, const piece *part, const double weights[3],
+                           const nrm_texture *texture, const nrm_image *image, double values[4]) {
+    double uv[2];
+    nrm_uv_on(job, part, weights, uv);
+    nrm_texture_sample(image, uv[0], uv[1], texture->wrap, values);
+}
+
+double nrm_opacity_on(const level_job *job, const piece *part, const double weights[3]) {
+    const look *own = &job->looks[part->look];
+    if (!own->cut_out) {
+        return opacity_of(&own->material, 1);
     }
-    const double inside = wrap == NRM_WRAP_MIRROR ? fabs(remainder(place, 2)) : place;
-    return fmin(fmax(inside, 0.5 / (double)side), 1 - 0.5 / (double)side);
+    double values[4];
+    sample_texture(job, part, weights, &own->material.base_color_texture, &own->base_color, values);
+    return opacity_of(&own->material, values[own->base_color.channels - 1]);
 }
 
 static void apply_texture(const level_job *job, const piece *part, const double weights[3],
@@ -116,11 +141,8 @@ static void apply_texture(const level_job *job, const piece *part, const double 
     if (!image->samples) {
         return;
     }
-    double uv[2];
     double values[4];
-    nrm_uv_on(job, part, weights, uv);
-    nrm_image_sample(image, wrapped(uv[0], texture->wrap[0], image->width),
-                     wrapped(uv[1], texture->wrap[1], image->height), NRM_WRAP_REPEAT, values);
+    sample_texture(job, part, weights, texture, image, values);
     for (size_t channel = 0; channel < 3; channel++) {
         rgb[channel] *= nrm_srgb_to_linear(values[image->channels < 3 ? 0 : channel]);
     }

@@ -62,7 +62,7 @@ static bool list_looks(level_job *job, const nrm_model *model) {
         job->looks[i].material = job->looks[count + i].material = model->materials[i - 1];
         job->looks[count + i].material.double_sided = false;
     }
-    return true;
+    return nrm_decode_looks(job);
 }
 
 /* What holds for all of the model's triangles. */

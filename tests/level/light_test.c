@@ -188,6 +188,57 @@ Test(light, textures_and_vertex_colours_tint_the_bounces) {
     free(png);
 }
 
+/* A square above the floor, whose texture is nearly clear where x < 0. The caller frees that. */
+static void *add_grate(void) {
+    static const double uvs[] = {0, 0.5, 1, 0.5};
+    static uint32_t indices[12];
+    uint8_t pixels[] = {255, 25, 255, 25, 255, 255, 255, 255};
+    begin_part("ground", 0.5);
+    add_floor(4);
+    nrm_texture *texture = &begin_part("grate", 0.5)->base_color_texture;
+    void *png;
+    cr_assert(nrm_image_encode(&(nrm_image){4, 1, 2, 8, pixels, 0}, NULL, &png, &texture->size,
+                               NULL) == NRM_IO_OK);
+    texture->bytes = png;
+    add_side(&shop.built, (nrm_box){{-2, 1, -2}, {2, 1, 2}}, 1, 0, true);
+    for (size_t i = 0; i < COUNT_OF(indices); i++) {
+        indices[i] = shop.built.corners[i].x > 0;
+    }
+    shop.model.uvs = (nrm_attribute){uvs, 2, indices};
+    nrm_set_xyz(add_light(NRM_LIGHT_SUN, UP, 1000)->direction, 0, (nrm_vector){0, -1, 0});
+    return png;
+}
+
+Test(light, a_grate_casts_the_shadow_of_its_texture_and_hides_nothing) {
+    static const double passed[] = {
+        [NRM_ALPHA_PLAIN] = 0, [NRM_ALPHA_BLEND] = 1000 * 230 / 255.0, [NRM_ALPHA_MASK] = 1000};
+    void *png = add_grate();
+    shop.materials[1].alpha_cutoff = 0.25;
+    shop.settings.exposure = 0.001;
+    for (size_t mode = 0; mode < COUNT_OF(passed); mode++) {
+        shop.materials[1].alpha_mode = (nrm_alpha_mode)mode;
+        light_directly(4);
+        expect_close(light_at((nrm_vector){-1, 0, 0}, UP, 0), passed[mode], 1e-5);
+        cr_expect(light_at((nrm_vector){1, 0, 0}, UP, 0) < 1e-3);
+        cr_expect(shop.compiled.report.detail_triangles == (mode == NRM_ALPHA_PLAIN ? 0 : 2));
+    }
+    nrm_model written;
+    cr_assert(nrm_level_write(&shop.compiled, (nrm_level_files){.level = "level.glb"}, NULL,
+                              NULL) == NRM_IO_OK);
+    cr_assert(nrm_model_read("level.glb", &(nrm_io_options){.with_materials = true}, &written,
+                             NULL) == NRM_IO_OK);
+    const nrm_material *grate = &written.materials[1];
+    cr_expect(grate->unlit && grate->alpha_mode == NRM_ALPHA_MASK && grate->alpha_cutoff == 0.25);
+    cr_expect(grate->base_color_texture.size == shop.materials[1].base_color_texture.size);
+    expect_close(written.colors[4 * (written.mesh.vertex_count - 1)], 0.5 / NRM_PI, 0.01);
+    nrm_model_release(&written);
+    shop.settings.no_light = true;
+    compile();
+    cr_expect(shop.compiled.report.detail_triangles == 2);
+    nrm_compiled_level_release(&shop.compiled);
+    free(png);
+}
+
 Test(light, white_walls_that_never_settle_get_advice) {
     begin_part("box", 1);
     add_box(&shop.built, room, true);

@@ -120,7 +120,12 @@ static nrm_material read_material(gltf_document *document, const json_t *json, i
     material.unlit = extension_in(json, "KHR_materials_unlit");
     /* An opaque material, which is the default, ignores its alpha. */
     const char *mode = json_string_value(json_object_get(json, "alphaMode"));
-    material.base_color[3] = !mode || strcmp(mode, "OPAQUE") == 0 ? 1 : material.base_color[3];
+    if (!mode || strcmp(mode, "OPAQUE") == 0) {
+        material.base_color[3] = 1;
+    } else {
+        material.alpha_mode = strcmp(mode, "MASK") == 0 ? NRM_ALPHA_MASK : NRM_ALPHA_BLEND;
+        material.alpha_cutoff = nrm_gltf_number(document, json, "alphaCutoff", 0.5);
+    }
     material.base_color_texture = read_texture(document, json, BASE_COLOR_USE, slots);
     material.emissive_texture = read_texture(document, json, EMISSIVE_USE, slots);
     material.normal_texture = read_texture(document, json, NORMAL_USE, slots);

@@ -93,7 +93,11 @@ size_t nrm_gltf_add_material(gltf_builder *builder, const nrm_material *material
                      "emissiveStrength",
                      json_real(clamped(material->emissive_strength, 0, FLT_MAX)));
     }
-    if (material->base_color[3] < 1) {
+    if (material->alpha_mode == NRM_ALPHA_MASK) {
+        nrm_gltf_set(builder, json, "alphaMode", json_string("MASK"));
+        nrm_gltf_set(builder, json, "alphaCutoff",
+                     json_real(clamped(material->alpha_cutoff, 0, FLT_MAX)));
+    } else if (material->alpha_mode == NRM_ALPHA_BLEND || material->base_color[3] < 1) {
         nrm_gltf_set(builder, json, "alphaMode", json_string("BLEND"));
     }
     if (material->double_sided) {

@@ -99,14 +99,13 @@ void nrm_trace(const stage *set, const ray *rays, size_t count, ray_hit *hits) {
 double nrm_transmission(const stage *set, ray along) {
     enum { MOST_LAYERS = 16 };
     double share = 1;
-    for (size_t layer = 0; set->any_see_through && layer < MOST_LAYERS; layer++) {
+    for (size_t layer = 0; set->any_see_through && share > 0 && layer < MOST_LAYERS; layer++) {
         ray_hit hit;
         nrm_rays_nearest(set->rays, (ray_query){.set = SEE_THROUGH_SET}, &along, 1, &hit);
         if (hit.triangle == NRM_NO_INDEX) {
             break;
         }
-        const look *surface = &set->job->looks[piece_at(set->job, hit.triangle)->look];
-        share *= 1 - nrm_larger(surface->material.base_color[3], 0);
+        share *= 1 - nrm_opacity_on(set->job, piece_at(set->job, hit.triangle), hit.weights);
         along.start = hit.distance + nrm_ray_clearance(set->rays);
     }
     return share;

@@ -231,6 +231,19 @@ Test(gltf_read, the_materials_of_obj) {
               !wall->emissive_texture.bytes);
 }
 
+Test(gltf_read, a_map_of_opacity_counts_if_it_is_the_base_colours) {
+    write_text("leaf.png", PNG_BYTES);
+    write_text("other.png", PNG_BYTES);
+    write_text("in.mtl", "newmtl a\nmap_Kd leaf.png\nmap_d leaf.png\n"
+                         "newmtl b\nmap_Kd leaf.png\nmap_d other.png\n");
+    write_text("in.obj", "mtllib in.mtl\nusemtl a\n" TRIANGLE "usemtl b\nf 1 2 3\n");
+    nrm_model model;
+    (void)load_looks("in.obj", &model);
+    cr_assert(model.material_count == 2);
+    cr_expect(model.materials[0].alpha_mode == NRM_ALPHA_BLEND);
+    cr_expect(model.materials[1].alpha_mode == NRM_ALPHA_PLAIN);
+}
+
 static void expect_counts(const char *folder, const char *name, size_t vertices, size_t faces) {
     char path[4096];
     nrm_model model;

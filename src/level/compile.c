@@ -11,26 +11,38 @@ static nrm_vector *list_corners(const level_job *job, const uint32_t *order, siz
     return corners;
 }
 
-static void advise(const level_job *job) {
+static void advise_on_air(const level_job *job) {
     const nrm_level *level = nrm_level_of(job->space);
     const nrm_space_summary *summary = nrm_summary_of(job->space);
-    const char *detail = job->settings.detail;
-    if (level->leak_count) {
+    if (summary->dwarfed) {
+        nrm_warn(job->call,
+                 "most structural faces are too small beside the length of the scene to divide it; "
+                 "remove the faces that lie far away, or mark them as detail");
+    } else if (level->leak_count) {
         const nrm_vector from = nrm_get_xyz(level->leak, 0);
         const nrm_vector to = nrm_get_xyz(level->leak, level->leak_count - 1);
         nrm_warn(job->call,
                  "the level is open or leaks, from (%.6g, %.6g, %.6g) to the outside at (%.6g, "
-                 "%.6g, %.6g), so it hides less than it could; 'normalis view --mode leak' shows the path through the hole",
+                 "%.6g, %.6g), so it hides less than it could; 'normalis view --mode leak' shows "
+                 "the path through the hole",
                  from.x, from.y, from.z, to.x, to.y, to.z);
     } else if (summary->inside_out && !summary->simplified) {
-        nrm_warn(job->call, "the structural faces enclose only solid, so nothing is hidden; if "
-                            "they are rooms, turn them to face the air with 'normalis normals "
-                            "--flip'");
+        nrm_warn(job->call,
+                 "the structural faces enclose %s; if that is meant as rooms, turn them to face "
+                 "the air with 'normalis normals --flip'",
+                 level->leaf_count ? "over a thousand times more solid than air"
+                                   : "only solid, so nothing is hidden");
     } else if (!level->leaf_count && !summary->simplified) {
         nrm_warn(job->call, "the scene is open: %s, so it has no leaves and nothing is hidden",
                  job->report.structural_triangles ? "its structural faces enclose no air"
                                                   : "all its faces are detail");
     }
+}
+
+static void advise_on_limits(const level_job *job) {
+    const nrm_level *level = nrm_level_of(job->space);
+    const nrm_space_summary *summary = nrm_summary_of(job->space);
+    const char *detail = job->settings.detail;
     const char *mend = level->leak_count ? "mend the leak, or " : "";
     if (summary->simplified) {
         nrm_warn(job->call,
@@ -65,7 +77,8 @@ static bool divide(level_job *job) {
         job->report.air_volume = summary->air_volume;
         job->report.tree_seconds = summary->tree_seconds;
         job->report.visibility_seconds = summary->visibility_seconds;
-        advise(job);
+        advise_on_air(job);
+        advise_on_limits(job);
     }
     return job->space;
 }

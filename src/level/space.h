@@ -23,7 +23,8 @@ typedef struct nrm_space nrm_space;
 typedef struct nrm_space_summary {
     size_t dividing_triangles; /* the structural ones that shaped the tree */
     bool simplified;           /* those were only the largest, since all were too intricate */
-    bool inside_out; /* all that is enclosed is solid, as when rooms are wound backwards */
+    bool dwarfed;              /* most triangles are no wider than the cracks that are shut */
+    bool inside_out; /* nearly all that is enclosed is solid, as when rooms are wound backwards */
     bool coarsened;  /* the clusters are larger than usual, to bound the work */
     double air_volume;
     double tree_seconds, visibility_seconds;

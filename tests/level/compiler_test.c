@@ -44,6 +44,18 @@ Test(compiler, any_name_can_mark_detail_in_any_case_and_a_pattern_changes_the_ma
     expect_part(shop.error.message, "not a regular expression");
 }
 
+Test(compiler, advice_names_wide_ground_and_faces_far_away) {
+    shop.settings.no_light = true;
+    add_box(&shop.built, (nrm_box){{0, 0, 0}, {4, 3, 4}}, true);
+    add_box(&shop.built, (nrm_box){{-200, -9, -200}, {200, -1, 200}}, false);
+    compile();
+    expect_part(shop.warnings, "more solid than air");
+    shop.built.count = 12;
+    add_side(&shop.built, (nrm_box){{1e6, 0, 0}, {1e6, 1, 1}}, 0, 0, true);
+    compile();
+    expect_part(shop.warnings, "remove the faces that lie far away");
+}
+
 Test(compiler, open_leaking_and_reversed_scenes_are_told_apart) {
     shop.settings.no_light = true;
     add_floor(2);

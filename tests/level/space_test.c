@@ -201,6 +201,16 @@ Test(space, a_hole_is_reported_as_a_path_and_deletes_no_room) {
     release(built, space);
 }
 
+Test(space, a_hole_is_found_in_a_house_on_wide_ground) {
+    for (int holed = 0; holed < 2; holed++) {
+        scene built = house(0.5 * holed);
+        add_box(&built, (nrm_box){{-200, -9, -200}, {200, -1, 200}}, false);
+        nrm_space *space = divided(built, 1);
+        cr_expect(holed == (nrm_level_of(space)->leak_count > 0));
+        release(built, space);
+    }
+}
+
 /* Each stands clear of the others, and is turned its own way. */
 static void add_clutter(scene *built, size_t count) {
     uint64_t seed = 1;

@@ -90,13 +90,16 @@ static double enclosure_of(const nrm_space *space, const cell *leaf) {
 }
 
 /* The largest leaf that is indoors and yet joined to the outside, or NONE. Nooks in the outer face
- * of a building are too small beside the rest to count. */
-static uint32_t find_draughty_room(const nrm_space *space, const bool *outdoors, double enclosed) {
+ * of a building are too small beside the rest to count. A room may be as small beside the solid,
+ * as on a wide slab of ground, but is then told by having walls on nearly all sides. */
+static uint32_t find_draughty_room(const nrm_space *space, const bool *outdoors, double solid,
+                                   double air) {
     uint32_t room = NONE;
-    double largest = nrm_larger(1e-7, 1e-3 * enclosed);
+    double largest = nrm_larger(1e-7, 1e-3 * air);
     for (uint32_t i = 0; i < space->cell_count; i++) {
         const cell *leaf = &space->cells[i];
-        if (outdoors[i] && leaf->volume > largest && enclosure_of(space, leaf) >= 0.75) {
+        const double needed = leaf->volume > 1e-3 * (solid + air) ? 0.75 : 0.95;
+        if (outdoors[i] && leaf->volume > largest && enclosure_of(space, leaf) >= needed) {
             room = i;
             largest = leaf->volume;
         }
@@ -179,7 +182,7 @@ size_t nrm_find_air(nrm_space *space) {
         leaf->leaf = leaf->cluster = NONE;
         volumes[leaf->is_air] += own->outdoors ? 0 : leaf->volume;
     }
-    const uint32_t room = find_draughty_room(space, outdoors, volumes[0] + volumes[1]);
+    const uint32_t room = find_draughty_room(space, outdoors, volumes[0], volumes[1]);
     space->summary.inside_out = room == NONE && volumes[1] < 1e-3 * volumes[0];
     space->level.leak_count = 0;
     size_t draughty = 0;

@@ -100,7 +100,8 @@ void nrm_visit_cells(nrm_space *space, uint32_t root, polygon shape, cell_visito
 
 void nrm_find_openings(nrm_space *space, const wall *walls, size_t count);
 
-/* Decides which leaves are air, and finds a leak. Returns how many leaves that joins to the outside. */
+/* Decides which leaves are air, and finds a leak. Returns how many leaves that joins to the
+ * outside. */
 size_t nrm_find_air(nrm_space *space);
 
 /* The size that clusters aim at: the volume of the rooms, shared between their leaves. */

@@ -73,6 +73,14 @@ static bool list_walls(io_call *call, const nrm_options *options, const nrm_spac
     return nrm_core_succeeded(call, status);
 }
 
+static bool are_dwarfed(wall_list list, size_t triangle_count) {
+    size_t wide = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        wide += list.walls[i].area > THICKNESS * nrm_perimeter(list.walls[i].shape);
+    }
+    return 4 * wide < triangle_count;
+}
+
 typedef struct request {
     io_call *call;
     const nrm_options *options;
@@ -123,7 +131,7 @@ static void take_steps(const request *job, nrm_space *space, const wall *walls, 
         nrm_find_openings(space, walls, count);
         const size_t draughty = nrm_find_air(space);
         keep_leak(space);
-        if (pass == 1 && draughty > MOST_DRAUGHTY_LEAVES) {
+        if (draughty > MOST_DRAUGHTY_LEAVES) {
             longjmp(space->escape, ESCAPE_INTRICATE);
         }
         if (pass == 1) {
@@ -143,14 +151,15 @@ static void take_steps(const request *job, nrm_space *space, const wall *walls, 
 static int attempt(const request *job, nrm_space *space, wall_list list, size_t count) {
     nrm_pool_free(&space->kept);
     nrm_pool_free(&space->scratch);
-    *space = (nrm_space){.kept.escape = &space->escape,
-                         .scratch.escape = &space->escape,
-                         .lasting = space->lasting,
-                         .leak = space->leak,
-                         .centre = space->centre,
-                         .scale = space->scale,
-                         .box = space->box,
-                         .summary = {.dividing_triangles = count, .simplified = count < list.count}};
+    *space =
+        (nrm_space){.kept.escape = &space->escape,
+                    .scratch.escape = &space->escape,
+                    .lasting = space->lasting,
+                    .leak = space->leak,
+                    .centre = space->centre,
+                    .scale = space->scale,
+                    .box = space->box,
+                    .summary = {.dividing_triangles = count, .simplified = count < list.count}};
     space->lasting.escape = &space->escape;
     switch (setjmp(space->escape)) {
     case 0:
@@ -184,6 +193,7 @@ nrm_space *nrm_divide_space(io_call *call, const nrm_options *options, nrm_soup 
     wall_list list = {0};
     const bool done =
         list_walls(call, options, space, structural, &list) && build(&job, space, list);
+    space->summary.dwarfed = are_dwarfed(list, structural.count);
     free(list.walls);
     free(list.corners);
     if (!done) {

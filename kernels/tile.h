@@ -44,14 +44,21 @@ static inline size_t nrm_whole_groups(size_t count) {
 typedef struct nrm_group {
     uint8_t ring_length; /* for a group of fan vertices */
     uint8_t extras;      /* in its window: 16, 20, ... NRM_WINDOW_EXTRAS */
+    bool starts_near;    /* its first three rows name only the first 16, as its first always does */
     bool is_open;        /* every ring's last row is its own vertex */
     bool consecutive;    /* its positions are v, v + 1, ..., and its targets likewise */
     bool has_last;       /* the mesh's last position, past which nothing may be read */
 } nrm_group;
 
+/* Where an entry lies among a window's bytes. Four rows are interleaved, so that a load from a
+ * row's first entry has each in the low byte of its lane, and needs no widening. */
+static inline size_t nrm_window_entry(size_t row, size_t lane) {
+    return (row / 4 * NRM_GROUP + lane) * 4 + row % 4;
+}
+
 /* The length of a group's part of a tile's `rings`. */
 static inline size_t nrm_program_length(nrm_group group, bool windowed) {
-    return windowed ? group.extras + group.ring_length * NRM_GROUP / 2
+    return windowed ? group.extras + (group.ring_length + 3U) / 4 * 4 * NRM_GROUP / 2
                     : group.ring_length * NRM_GROUP;
 }
 
@@ -72,12 +79,12 @@ typedef struct nrm_tile {
      * ring in winding order. It passes through its own vertex after each open fan. Under area
      * weights the ring goes on round each vertex that shares the normal, out and back through both.
      * In a plain tile the entries are points. In a windowed one they are bytes, places in the
-     * group's window, and the points of its extras come before them: a window fits in registers,
-     * where permutations replace loads.
+     * group's window, laid out by nrm_window_entry(), and the points of its extras come before
+     * them: a window fits in registers, where permutations replace loads.
      *
-     * A short ring is padded so that every sum keeps its bits, whatever group it is in: one of odd
-     * length repeats its last entry, and one of even length goes on with its first entry and its
-     * own vertex, in turn, and never shares a group of odd length. */
+     * A short ring is padded so that every sum keeps its bits, whatever group it is in: one that is
+     * open and of odd length repeats its own vertex. Any other is made even by repeating its last
+     * entry, goes on with its first entry and its own vertex in turn, and is in an even group. */
     const uint16_t *rings;
     /* Where rings hold polygons, for the careful path: for each row, the lanes whose face goes on
      * through its entry. Otherwise NULL. */

@@ -16,6 +16,9 @@ typedef struct rings {
     const uint16_t *program; /* from the first of those columns on */
     size_t length;
     bool windowed;
+    bool is_open;
+    bool starts_near;
+    bool is_near; /* the rows in hand name nothing in the second part of the window */
     size_t extras;
     wide3 centre;
 #if HAS_WINDOWS
@@ -30,11 +33,15 @@ INLINE rings rings_at(const real *points, const uint16_t *program, nrm_group gro
                  .program = program + place % NRM_GROUP,
                  .length = group.ring_length,
                  .windowed = windowed,
+                 .is_open = group.is_open,
+                 .starts_near = group.starts_near,
                  .extras = group.extras,
                  .centre = load_tile_points(points, place, NULL)};
 #if HAS_WINDOWS
     if (windowed) {
         fan.window[0] = gather_quads(points, program, 4);
+    }
+    if (windowed && group.extras > NRM_GROUP) {
         fan.window[1] = gather_quads(points, program + NRM_GROUP, (group.extras - NRM_GROUP) / 4);
     }
 #endif
@@ -42,17 +49,29 @@ INLINE rings rings_at(const real *points, const uint16_t *program, nrm_group gro
 }
 
 INLINE const uint8_t *window_row(const rings *fan, size_t row) {
-    return (const uint8_t *)(fan->program + fan->extras) + row * NRM_GROUP;
+    return (const uint8_t *)(fan->program + fan->extras) + nrm_window_entry(row, 0);
 }
 
 INLINE wide3 neighbours(const rings *fan, size_t row) {
 #if HAS_WINDOWS
     if (fan->windowed) {
-        return pick(fan->centre, fan->window[0], fan->window[1], window_row(fan, row));
+        simde__m512i places = (simde__m512i)load(window_row(fan, row));
+        return fan->is_near ? pick_of_two(fan->centre, fan->window[0], places)
+                            : pick(fan->centre, fan->window[0], fan->window[1], places);
     }
 #endif
     block entries = {(uintptr_t)fan->points, sizeof(real), fan->program + row * NRM_GROUP, true, 1};
     return gather_corner(&entries, 0);
+}
+
+/* As maximum, where a NaN does not matter. As whole numbers, magnitudes keep their order, and are
+ * compared by units that the ring walk leaves idle. */
+INLINE wide greater_bulk(wide a, wide b) {
+#if HAS_WINDOWS
+    return (wide)simde_mm512_max_epu32((simde__m512i)a, (simde__m512i)b);
+#else
+    return maximum(a, b);
+#endif
 }
 
 /* Two triangles at once, as in facet_of. The bulk holds the greatest component of any factor,
@@ -69,27 +88,73 @@ INLINE void add_ring_step(facet *sum, wide3 spoke, wide3 across, bool true_bulk)
     wide x = greater_magnitude(spoke.x, across.x);
     wide y = greater_magnitude(spoke.y, across.y);
     wide z = greater_magnitude(spoke.z, across.z);
-    sum->bulk = maximum(maximum(sum->bulk, x), maximum(y, z));
+    sum->bulk = greater_bulk(greater_bulk(sum->bulk, x), greater_bulk(y, z));
+}
+
+/* A walk round LANES rings, two rows at a time. */
+typedef struct ring_walk {
+    facet sum;
+    wide3 first, previous;
+    bool true_bulk;
+} ring_walk;
+
+INLINE void add_rows(ring_walk *walk, const rings *fan, size_t row) {
+    wide3 spoke = sub(neighbours(fan, row), fan->centre);
+    wide3 next = neighbours(fan, row + 1);
+    add_ring_step(&walk->sum, spoke, sub(next, walk->previous), walk->true_bulk);
+    walk->previous = next;
+}
+
+/* The steps after the first, in a window: four rows at a time, whose places are then constants. */
+INLINE void add_later_rows(ring_walk *walk, rings fan) {
+    for (size_t row = 3; row + 1 < fan.length; row += 4) {
+        add_rows(walk, &fan, 3);
+        if (row + 3 >= fan.length) {
+            break;
+        }
+        fan.program += nrm_window_entry(4, 0) / sizeof *fan.program;
+        add_rows(walk, &fan, 1);
+    }
+}
+
+INLINE void close_rings(ring_walk *walk, const rings *fan) {
+    wide3 across = sub(walk->first, walk->previous);
+    if (!fan->is_open) {
+        wide3 last = fan->length % 2 ? walk->previous : neighbours(fan, fan->length - 1);
+        add_ring_step(&walk->sum, sub(last, fan->centre), across, walk->true_bulk);
+    } else if (!walk->true_bulk) { /* all that the same step does with a spoke of zero */
+        walk->sum.bulk = greater_bulk(walk->sum.bulk, reach(across));
+    }
 }
 
 /* Twice the sum of the area vectors of the faces inside each ring. */
 INLINE facet sum_areas(const rings *fan, bool true_bulk) {
-    facet sum = {0};
-    wide3 first = neighbours(fan, 0);
-    wide3 previous = first;
-    size_t row = 1;
-    for (; row + 1 < fan->length; row += 2) {
-        wide3 spoke = sub(neighbours(fan, row), fan->centre);
-        wide3 next = neighbours(fan, row + 1);
-        add_ring_step(&sum, spoke, sub(next, previous), true_bulk);
-        previous = next;
+    rings near = *fan;
+    near.is_near = true;
+    wide3 first = neighbours(&near, 0);
+    ring_walk walk = {.first = first, .previous = first, .true_bulk = true_bulk};
+    if (!fan->windowed) {
+        for (size_t row = 1; row + 1 < fan->length; row += 2) {
+            add_rows(&walk, fan, row);
+        }
+        close_rings(&walk, fan);
+    } else if (fan->extras == NRM_GROUP) {
+        add_rows(&walk, &near, 1);
+        add_later_rows(&walk, near);
+        close_rings(&walk, &near);
+    } else {
+        if (fan->starts_near) {
+            add_rows(&walk, &near, 1);
+        } else {
+            add_rows(&walk, fan, 1);
+        }
+        add_later_rows(&walk, *fan);
+        close_rings(&walk, fan);
     }
-    wide3 last = row < fan->length ? neighbours(fan, row) : previous;
-    add_ring_step(&sum, sub(last, fan->centre), sub(first, previous), true_bulk);
     if (!true_bulk) {
-        sum.bulk *= sum.bulk;
+        walk.sum.bulk *= walk.sum.bulk;
     }
-    return sum;
+    return walk.sum;
 }
 
 /* Triangle by triangle, so that needles keep their digits. The way back through the centre of a
@@ -173,7 +238,7 @@ static inline uint16_t ring_point(const rings *fan, size_t place, size_t row) {
     if (!fan->windowed) {
         return fan->program[row * NRM_GROUP + lane];
     }
-    size_t entry = window_row(fan, row)[lane];
+    size_t entry = window_row(fan, row)[nrm_window_entry(0, lane)];
     return entry < NRM_GROUP ? (uint16_t)nrm_point_offset(place - lane + entry)
                              : fan->program[entry - NRM_GROUP];
 }

@@ -107,8 +107,8 @@ INLINE void write_copies(const writer *output, const nrm_tile *tile) {
     const uint32_t *targets = tile->targets;
     for (const nrm_copy *copy = tile->copies, *end = copy + tile->copy_count; copy < end; copy++) {
         if (is_adjacent) {
-            memcpy((char *)view.x + copy->target * view.stride,
-                   (const char *)view.x + targets[copy->place] * view.stride, 3 * sizeof(real));
+            store_xyz((char *)view.x + copy->target * view.stride,
+                      load_xyz((const char *)view.x + targets[copy->place] * view.stride));
         } else {
             nrm_copy_element(&view, targets[copy->place], copy->target);
         }

@@ -58,6 +58,19 @@ INLINE void advance(const turn *now, pipeline *held, size_t place, double raw_fa
     }
 }
 
+INLINE void read_ahead(const turn *now, size_t place, ring_form form) {
+    if (__builtin_expect(now->ahead->steps > 0, 0)) {
+        prefetch_step(now->job, now->ahead);
+    }
+    if (place < now->next.count) {
+        if (form == RINGS_SHORT) {
+            read_row(now->job, &now->next, place);
+        } else {
+            read_lanes(now->job, &now->next, place);
+        }
+    }
+}
+
 /* The fan vertices of a tile, while the next tile's positions are read. Each step reads, writes,
  * normalises and sums a different vector of vertices, so that none of the four waits for another.
  * Returns whether any lane is doubtful. */
@@ -70,21 +83,8 @@ INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, ring
     size_t count = now.tile.fan_groups * NRM_GROUP;
     size_t end = count + 2 * LANES > now.next.count ? count + 2 * LANES : now.next.count;
     pipeline held = {0};
-    for (size_t place = 0; place < end; place += LANES) {
-        if (now.ahead->steps > 0) {
-            prefetch_step(now.job, now.ahead);
-        }
-        if (place < now.next.count) {
-            if (form == RINGS_SHORT) {
-                read_row(now.job, &now.next, place);
-            } else {
-                read_lanes(now.job, &now.next, place);
-            }
-        }
-        if (place >= count) {
-            advance(&now, &held, place, raw_factor, doubtful, keeps_sums);
-            continue;
-        }
+    for (size_t place = 0; place < count; place += LANES) {
+        read_ahead(&now, place, form);
         nrm_group group = now.tile.groups[place / NRM_GROUP];
         rings fan = rings_at(now.points, program, group, place, windowed);
         advance(&now, &held, place, raw_factor, doubtful, keeps_sums);
@@ -92,6 +92,10 @@ INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, ring
                    : by_area           ? sum_areas(&fan, keeps_sums)
                                        : sum_corners(&fan, weight);
         program += (place + LANES) % NRM_GROUP ? 0 : nrm_program_length(group, windowed);
+    }
+    for (size_t place = count; place < end; place += LANES) {
+        read_ahead(&now, place, form);
+        advance(&now, &held, place, raw_factor, doubtful, keeps_sums);
     }
     return held.any_doubtful != 0;
 }

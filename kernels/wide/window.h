@@ -32,25 +32,18 @@ INLINE wide3 gather_quads(const real *points, const uint16_t *offsets, size_t qu
     return (wide3){components[0], components[1], components[2]};
 }
 
-INLINE wide pick_component(wide a, wide b, wide c, simde__m512i places, mask from_c) {
-    return WIDE(mask_permutexvar)(WIDE(permutex2var)(a, places, b), from_c, places, c);
+/* For each lane, the point whose place among the lanes of a and then b is in its low byte. */
+INLINE wide3 pick_of_two(wide3 a, wide3 b, simde__m512i places) {
+    return (wide3){WIDE(permutex2var)(a.x, places, b.x), WIDE(permutex2var)(a.y, places, b.y),
+                   WIDE(permutex2var)(a.z, places, b.z)};
 }
 
-/* For each lane, the point at its place among the lanes of a, then b, then c. */
-INLINE wide3 pick(wide3 a, wide3 b, wide3 c, const uint8_t bytes[LANES]) {
-#ifdef SIMDE_X86_AVX512F_NATIVE /* SIMDe lacks this widening */
-    simde__m512i places = _mm512_cvtepu8_epi32(simde_mm_loadu_si128(bytes));
-#else
-    int32_t widened[LANES];
-    for (size_t lane = 0; lane < LANES; lane++) {
-        widened[lane] = bytes[lane];
-    }
-    simde__m512i places = (simde__m512i)load(widened);
-#endif
+/* The same among a, then b, then c. */
+INLINE wide3 pick(wide3 a, wide3 b, wide3 c, simde__m512i places) {
     mask from_c = simde_mm512_test_epi32_mask(places, simde_mm512_set1_epi32(2 * LANES));
-    return (wide3){pick_component(a.x, b.x, c.x, places, from_c),
-                   pick_component(a.y, b.y, c.y, places, from_c),
-                   pick_component(a.z, b.z, c.z, places, from_c)};
+    wide3 others = {WIDE(permutexvar)(places, c.x), WIDE(permutexvar)(places, c.y),
+                    WIDE(permutexvar)(places, c.z)};
+    return choose3(from_c, others, pick_of_two(a, b, places));
 }
 
 #endif

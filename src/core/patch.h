@@ -65,8 +65,8 @@ void nrm_arrange_by_ring(const nrm_patch *patch, nrm_arrangement *points);
  * as it was, if windows would not pay. */
 bool nrm_arrange_by_window(const nrm_patch *patch, nrm_arrangement *points);
 
-/* The number of rows that the rings of a group's members need. */
-uint8_t nrm_group_ring_length(const nrm_patch *patch, const uint16_t members[NRM_GROUP]);
+/* The rows that the rings of a group's members need. */
+nrm_group nrm_group_of(const nrm_patch *patch, const uint16_t members[NRM_GROUP]);
 
 /* Writes the patch as a tile, in memory that the plan keeps. */
 bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangement *points,
@@ -76,6 +76,12 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
 static inline bool nrm_has_short_rings(const nrm_arrangement *points) {
     return !points->windowed && points->fan_groups > 0 &&
            points->groups[points->fan_groups / 2].ring_length < 5;
+}
+
+/* Whether a fan vertex's ring ends at the vertex itself. */
+static inline bool nrm_is_open(const nrm_patch *patch, size_t member) {
+    nrm_member fan = patch->members[member];
+    return patch->entries[fan.ring + fan.kind - 1] == member;
 }
 
 static inline bool nrm_is_padding(const nrm_arrangement *points, size_t place) {

@@ -37,12 +37,16 @@ static void write_rows(const nrm_patch *patch, const uint16_t members[], size_t 
     for (size_t lane = 0; lane < NRM_GROUP; lane++) {
         nrm_member member = patch->members[members[lane]];
         const uint16_t *ring = patch->entries + member.ring;
-        uint16_t last = ring[member.kind - 1];
-        uint16_t padding[2] = {member.kind % 2 ? last : ring[0],
-                               member.kind % 2 ? last : members[lane]};
-        for (size_t row = 0; row < length; row++) {
-            const uint16_t *entry = row < member.kind ? &ring[row] : &padding[row % 2];
-            rows[row * NRM_GROUP + lane] = names[*entry];
+        uint16_t own = names[members[lane]];
+        uint16_t padding[2] = {
+            nrm_is_open(patch, members[lane]) && member.kind % 2 ? own : names[ring[0]], own};
+        size_t row = 0;
+        for (; row < member.kind; row++) {
+            rows[row * NRM_GROUP + lane] = names[ring[row]];
+        }
+        for (; row < length; row++) {
+            rows[row * NRM_GROUP + lane] =
+                row == member.kind && row % 2 ? names[ring[row - 1]] : padding[row % 2];
         }
     }
 }
@@ -61,30 +65,24 @@ static void write_window(encoder *state, size_t number, uint16_t *program) {
     uint16_t rows[NRM_RING_LIMIT * NRM_GROUP];
     write_rows(state->patch, members, group.ring_length, state->place_of, rows);
     uint8_t *bytes = (uint8_t *)(program + group.extras);
-    for (size_t i = 0; i < group.ring_length * NRM_GROUP; i++) {
-        bytes[i] = (uint8_t)rows[i];
+    memset(bytes, 0, (nrm_program_length(group, true) - group.extras) * sizeof *program);
+    for (size_t row = 0; row < group.ring_length; row++) {
+        uint8_t *first = bytes + nrm_window_entry(row, 0);
+        _Pragma("GCC unroll 16") for (size_t lane = 0; lane < NRM_GROUP; lane++) {
+            first[nrm_window_entry(0, lane)] = (uint8_t)rows[row * NRM_GROUP + lane];
+        }
     }
 }
 
-static bool is_open(const encoder *state, const uint16_t members[], const uint16_t last_row[]) {
-    size_t lane = 0;
-    while (lane < NRM_GROUP && last_row[lane] == state->offset_of[members[lane]]) {
-        lane++;
-    }
-    return lane == NRM_GROUP;
-}
-
-static void write_rings(encoder *state, nrm_group groups[], uint16_t *program) {
+static void write_rings(encoder *state, uint16_t *program) {
     const nrm_arrangement *points = state->points;
     for (size_t group = 0; group < points->fan_groups; group++) {
         if (points->windowed) {
             write_window(state, group, program);
         } else {
             const uint16_t *members = points->member_at + group * NRM_GROUP;
-            size_t length = groups[group].ring_length;
-            write_rows(state->patch, members, length, state->offset_of, program);
-            groups[group].is_open =
-                length >= 3 && is_open(state, members, program + (length - 1) * NRM_GROUP);
+            write_rows(state->patch, members, points->groups[group].ring_length, state->offset_of,
+                       program);
         }
         program += nrm_program_length(points->groups[group], points->windowed);
     }
@@ -104,7 +102,9 @@ static uint16_t *keep_throughs(nrm_plan *plan, const encoder *state) {
             uint16_t member = points->member_at[group * NRM_GROUP + lane];
             size_t own = state->patch->members[member].kind;
             for (size_t row = 0; row < length; row++) {
-                size_t entry = row >= own && own % 2 ? own - 1 : row; /* a repeat is as the last */
+                bool repeats =
+                    own % 2 && (row == own || (row > own && nrm_is_open(state->patch, member)));
+                size_t entry = repeats ? own - 1 : row; /* a repeat is as the last */
                 rows[row] |= (uint16_t)((state->patch->throughs[member] >> entry & 1) << lane);
             }
         }
@@ -236,7 +236,7 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
     if (copy_count > 0) {
         list_copies(&state, copies);
     }
-    write_rings(&state, groups, rings);
+    write_rings(&state, rings);
     *tile = (nrm_tile){.landmarks = landmarks,
                        .positions = positions,
                        .targets = has_targets ? targets : positions,

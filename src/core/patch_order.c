@@ -55,15 +55,24 @@ static void find_landmarks(const nrm_patch *patch, const uint16_t sorted[],
     points->landmark_count = pays ? count : 0;
 }
 
-uint8_t nrm_group_ring_length(const nrm_patch *patch, const uint16_t members[NRM_GROUP]) {
+nrm_group nrm_group_of(const nrm_patch *patch, const uint16_t members[NRM_GROUP]) {
     unsigned longest = 0;
     unsigned all_odd = 1;
+    unsigned longest_closed = 0;
+    unsigned shortest_closed = NRM_RING_LIMIT;
     for (size_t lane = 0; lane < NRM_GROUP; lane++) {
         unsigned length = patch->members[members[lane]].kind;
         longest = length > longest ? length : longest;
         all_odd &= length;
+        if (!nrm_is_open(patch, members[lane])) {
+            longest_closed = length > longest_closed ? length : longest_closed;
+            shortest_closed = length < shortest_closed ? length : shortest_closed;
+        }
     }
-    return (uint8_t)(all_odd ? longest : longest + longest % 2);
+    unsigned rows = all_odd && shortest_closed >= longest ? longest : longest + longest % 2;
+    rows = rows < 3 ? 4 : rows; /* only degenerate faces make so short a ring */
+    bool is_open = longest_closed == 0 || longest_closed + 2 <= rows;
+    return (nrm_group){.ring_length = (uint8_t)rows, .is_open = is_open};
 }
 
 /* Orders the points by kind, and then by vertex, so that the caller's memory is walked forwards. */
@@ -93,6 +102,6 @@ void nrm_arrange_by_ring(const nrm_patch *patch, nrm_arrangement *points) {
     points->windowed = false;
     for (size_t group = 0; group < points->fan_groups; group++) {
         const uint16_t *members = points->member_at + group * NRM_GROUP;
-        points->groups[group] = (nrm_group){.ring_length = nrm_group_ring_length(patch, members)};
+        points->groups[group] = nrm_group_of(patch, members);
     }
 }

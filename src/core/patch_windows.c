@@ -8,24 +8,26 @@
 /* A neighbour in the cluster counts double, against one in any cluster. */
 #define BOND (2 << 8)
 
-/* The longest ring of a cluster sets the pace of all. Rings longer than this, as along a seam, are
- * taken first and together, and short ones fill what room they leave. */
-#define LONG_RING 8
-#define LONG_APPEAL 10
+/* The longest ring of a cluster sets the pace of all. So rings are taken longest first, with this
+ * much more appeal for each step of their walk, and short ones fill what room they leave. */
+#define STEP_APPEAL 3
+#define FEWEST_STEPS 2
+#define MOST_STEPS (NRM_RING_LIMIT / 2)
 
 /* A cluster ends when so many members have not fitted. */
-#define TRIES 6
+#define TRIES 12
 
 typedef struct cluster {
     uint16_t lanes[NRM_GROUP];
-    uint16_t extras[NRM_WINDOW_EXTRAS];
+    uint16_t extras[NRM_WINDOW_EXTRAS + 1];
     nrm_group group;
 } cluster;
 
 typedef struct clusterer {
     const nrm_patch *patch;
-    size_t first_long; /* no member before it is free and has a long ring */
-    size_t first_free; /* no member before it is free */
+    uint16_t seeds[NRM_PATCH_MEMBERS]; /* the fan vertices, by falling steps */
+    size_t seed_count;
+    size_t first_free; /* no seed before it is free */
     /* How much a member is worth taking next, before its neighbours in the cluster count: zero if
      * it is not free, and more the more it is hemmed in, so that no crumbs are left. */
     uint8_t appeal[NRM_PATCH_MEMBERS];
@@ -77,7 +79,7 @@ static bool take(clusterer *state, uint16_t member, size_t taken) {
     return true;
 }
 
-/* The best free member of the window, or else the first free one of the patch. */
+/* The best free member of the window, or else the first free seed. */
 static size_t next_member(clusterer *state) {
     int16_t best = 0;
     for (size_t place = 1; place <= WINDOW; place++) {
@@ -86,18 +88,41 @@ static size_t next_member(clusterer *state) {
     if (best > 0) {
         return state->window[255 - (best & 0xff)];
     }
-    const nrm_patch *patch = state->patch;
-    for (; state->window_size == 0 && state->first_long < patch->member_count;
-         state->first_long++) {
-        if (state->appeal[state->first_long] &&
-            patch->members[state->first_long].kind > LONG_RING) {
-            return state->first_long;
+    for (; state->first_free < state->seed_count; state->first_free++) {
+        if (state->appeal[state->seeds[state->first_free]]) {
+            return state->seeds[state->first_free];
         }
     }
-    while (state->first_free < state->patch->member_count && !state->appeal[state->first_free]) {
-        state->first_free++;
+    return state->patch->member_count;
+}
+
+/* Lists a member of the window as an extra, unless it is one already or is in a lane. */
+static size_t add_extra(clusterer *state, cluster *made, size_t extras, uint16_t member) {
+    made->extras[extras] = member;
+    extras += state->place_of[member] != 0;
+    state->place_of[member] = 0;
+    return extras;
+}
+
+/* Those that the first rows name come first, since two registers are quicker to pick from. */
+static void list_extras(clusterer *state, cluster *made) {
+    const nrm_patch *patch = state->patch;
+    size_t extras = 0;
+    for (size_t row = 0; row < 3; row++) {
+        for (size_t lane = 0; lane < NRM_GROUP; lane++) {
+            nrm_member member = patch->members[made->lanes[lane]];
+            extras = add_extra(state, made, extras,
+                               patch->entries[member.ring + (row < member.kind ? row : 0)]);
+        }
     }
-    return state->first_free;
+    made->group.starts_near = extras <= NRM_GROUP;
+    for (size_t place = 1; place <= state->window_size; place++) {
+        extras = add_extra(state, made, extras, state->window[place]);
+    }
+    while (extras < NRM_GROUP || extras % 4) {
+        made->extras[extras++] = made->lanes[0];
+    }
+    made->group.extras = (uint8_t)extras;
 }
 
 /* Returns how many members it took. */
@@ -122,23 +147,14 @@ static size_t grow_cluster(clusterer *state, cluster *made) {
         made->lanes[lane] = made->lanes[lane < taken ? lane : taken - 1];
         state->place_of[made->lanes[lane]] = 0;
     }
-    size_t extras = 0;
-    for (size_t place = 1; place <= state->window_size; place++) {
-        if (state->place_of[state->window[place]]) {
-            made->extras[extras++] = state->window[place];
-        }
-    }
-    while (extras < NRM_GROUP || extras % 4) {
-        made->extras[extras++] = made->lanes[0];
-    }
-    made->group = (nrm_group){.ring_length = nrm_group_ring_length(state->patch, made->lanes),
-                              .extras = (uint8_t)extras};
+    made->group = nrm_group_of(state->patch, made->lanes);
+    list_extras(state, made);
     shrink_window(state, 0);
     return taken;
 }
 
-static unsigned shape_of(const cluster *made) {
-    return (unsigned)made->group.ring_length << 8 | made->group.extras;
+static unsigned shape_of(nrm_group group) {
+    return (2U * group.ring_length - group.is_open) << 8 | 2U * group.extras | group.starts_near;
 }
 
 /* Clusters of one shape follow each other, so that the kernel's branches are foreseen. */
@@ -152,7 +168,7 @@ static void place_clusters(const cluster clusters[], size_t count, nrm_arrangeme
     points->windowed = true;
     unsigned keys[CLUSTER_LIMIT];
     for (size_t i = 0; i < count; i++) {
-        keys[i] = shape_of(&clusters[i]) << 8 | (unsigned)i;
+        keys[i] = shape_of(clusters[i].group) << 8 | (unsigned)i;
     }
     for (size_t i = 0; i < count; i++) {
         unsigned rank = 0;
@@ -160,8 +176,37 @@ static void place_clusters(const cluster clusters[], size_t count, nrm_arrangeme
             rank += keys[other] < keys[i];
         }
         memcpy(points->member_at + rank * NRM_GROUP, clusters[i].lanes, sizeof clusters[i].lanes);
-        memcpy(points->extras[rank], clusters[i].extras, sizeof clusters[i].extras);
+        memcpy(points->extras[rank], clusters[i].extras, sizeof points->extras[rank]);
         points->groups[rank] = clusters[i].group;
+    }
+}
+
+/* Of a fan vertex's walk, beyond the fewest that are told apart. An open ring saves its last. */
+static size_t further_steps(const nrm_patch *patch, size_t member) {
+    size_t steps = (patch->members[member].kind + 1U) / 2 - nrm_is_open(patch, member);
+    return steps > FEWEST_STEPS ? steps - FEWEST_STEPS : 0;
+}
+
+static void list_seeds(clusterer *state) {
+    const nrm_patch *patch = state->patch;
+    uint8_t ranks[NRM_PATCH_MEMBERS];
+    size_t starts[MOST_STEPS + 2] = {0};
+    for (size_t member = 0; member < patch->member_count; member++) {
+        if (patch->members[member].kind < NRM_SUMMED) {
+            size_t steps = further_steps(patch, member);
+            state->appeal[member] = (uint8_t)(1 + STEP_APPEAL * (steps ? steps - 1 : 0));
+            ranks[member] = (uint8_t)(MOST_STEPS - steps);
+            starts[ranks[member] + 1]++;
+            state->seed_count++;
+        }
+    }
+    for (size_t rank = 1; rank <= MOST_STEPS; rank++) {
+        starts[rank] += starts[rank - 1];
+    }
+    for (size_t member = 0; member < patch->member_count; member++) {
+        if (patch->members[member].kind < NRM_SUMMED) {
+            state->seeds[starts[ranks[member]]++] = (uint16_t)member;
+        }
     }
 }
 
@@ -170,12 +215,8 @@ bool nrm_arrange_by_window(const nrm_patch *patch, nrm_arrangement *points) {
         return false;
     }
     clusterer state = {.patch = patch};
-    size_t left = 0;
-    for (size_t member = 0; member < patch->member_count; member++) {
-        state.appeal[member] = patch->members[member].kind < NRM_SUMMED;
-        left += state.appeal[member];
-        state.appeal[member] *= patch->members[member].kind > LONG_RING ? LONG_APPEAL : 1;
-    }
+    list_seeds(&state);
+    size_t left = state.seed_count;
     size_t room = CLUSTER_LIMIT - (points->point_count / NRM_GROUP - points->fan_groups);
     size_t worthwhile = points->fan_groups + points->fan_groups / 2;
     cluster clusters[CLUSTER_LIMIT];

@@ -75,13 +75,6 @@ static neighbour load(library *file, span *name) {
     return load_exactly(file, *name);
 }
 
-static const char *last_step(span path) {
-    while (path.end > path.begin && path.end[-1] != '/' && path.end[-1] != '\\') {
-        path.end--;
-    }
-    return path.end;
-}
-
 /* Passes over options such as "-s 2 2" and "-clamp on". */
 static void read_map_options(library *file, nrm_wrap *wrap) {
     span option;

@@ -14,6 +14,14 @@ typedef struct neighbour {
  * often it is named. Only a lack of memory fails the call. */
 neighbour nrm_load_neighbour(reader *in, const char *name);
 
+/* Where the file's own name begins in a path of any system. */
+static inline const char *last_step(span path) {
+    while (path.end > path.begin && path.end[-1] != '/' && path.end[-1] != '\\') {
+        path.end--;
+    }
+    return path.end;
+}
+
 /* Whether both paths name files in one folder. A stream is in none. */
 bool nrm_same_folder(const char *path, const char *other_path);
 

@@ -22,10 +22,9 @@ nrm_status nrm_corner_tangents(const nrm_model *model, nrm_tangent_output tangen
     const nrm_mesh *mesh = &model->mesh;
     double *normals = model->normals.indices ? nrm_by_corner(mesh, &model->normals, 3) : NULL;
     double *uvs = model->uvs.indices ? nrm_by_corner(mesh, &model->uvs, 2) : NULL;
-    const nrm_tangent_source source = {nrm_input_f64(model->positions),
-                                       nrm_input_f64(normals ? normals : model->normals.values),
-                                       nrm_input_uv_f64(uvs ? uvs : model->uvs.values, 0),
-                                       normals, uvs};
+    const nrm_tangent_source source = {
+        nrm_input_f64(model->positions), nrm_input_f64(normals ? normals : model->normals.values),
+        nrm_input_uv_f64(uvs ? uvs : model->uvs.values, 0), normals, uvs};
     const nrm_status status = (model->normals.indices && !normals) || (model->uvs.indices && !uvs)
                                   ? NRM_ERROR_MEMORY
                                   : nrm_tangents(mesh, &source, tangents, options, NULL);

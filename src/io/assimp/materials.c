@@ -19,11 +19,8 @@ typedef struct material_reader {
     array images; /* kept_image */
 } material_reader;
 
-static const char *last_step(const char *path) {
-    for (const char *mark; (mark = strpbrk(path, "/\\"));) {
-        path = mark + 1;
-    }
-    return path;
+static const char *file_name(const char *path) {
+    return last_step((span){path, path + strlen(path)});
 }
 
 /* An embedded image goes by "*" and its number, or by the name of the file that it once was. */
@@ -35,7 +32,7 @@ static const struct aiTexture *embedded_image(const struct aiScene *scene, const
     const struct aiTexture *found = NULL;
     for (unsigned i = 0; i < scene->mNumTextures; i++) {
         const char *name = scene->mTextures[i]->mFilename.data;
-        if (strcmp(name, path) == 0 || (!found && strcmp(last_step(name), last_step(path)) == 0)) {
+        if (strcmp(name, path) == 0 || (!found && strcmp(file_name(name), file_name(path)) == 0)) {
             found = scene->mTextures[i];
         }
     }
@@ -67,7 +64,7 @@ static span external_bytes(reader *in, char *path) {
     }
     const neighbour named = nrm_load_neighbour(in, path + (strncmp(path, "//", 2) == 0 ? 2 : 0));
     const span bytes =
-        named.bytes.begin ? named.bytes : nrm_load_neighbour(in, last_step(path)).bytes;
+        named.bytes.begin ? named.bytes : nrm_load_neighbour(in, file_name(path)).bytes;
     if (!bytes.begin) {
         nrm_warn(in->call, "the image '%.200s' was not read: %s", path, named.cause);
     }

@@ -84,6 +84,12 @@ typedef struct nrm_light {
     double inner_cone, outer_cone; /* of a spot, in radians from its direction */
 } nrm_light;
 
+/* A named node of a glTF scene that has others within it. */
+typedef struct nrm_parent {
+    const char *name;
+    const struct nrm_parent *parent; /* or NULL */
+} nrm_parent;
+
 /* What the faces from `first_face` to the next run's have in common. Names may be NULL. */
 typedef struct nrm_run {
     size_t first_face;
@@ -93,6 +99,7 @@ typedef struct nrm_run {
     uint32_t smoothing_group; /* 0: none */
     bool faceted;             /* there is none because the file says so, as OBJ's "s off" does */
     uint32_t material_number; /* which of the model's materials, from 1; 0: none */
+    const nrm_parent *parent; /* of the object, or NULL. It is read, but not written */
 } nrm_run;
 
 /* The file that a model came from. It owns the arrays that nrm_model_read hands out. */

@@ -72,10 +72,19 @@ typedef struct intake {
     double *normals, *areas;
 } intake;
 
+static bool marks_detail(const intake *from, const char *name) {
+    return regexec(&from->detail, name ? name : "", 0, NULL, 0) == 0;
+}
+
 static bool is_detail(const intake *from, const nrm_run *run, const look *surface) {
     const char *const names[] = {run->object, run->group, run->material, surface->material.name};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (regexec(&from->detail, names[i] ? names[i] : "", 0, NULL, 0) == 0) {
+        if (marks_detail(from, names[i])) {
+            return true;
+        }
+    }
+    for (const nrm_parent *outer = run->parent; outer; outer = outer->parent) {
+        if (marks_detail(from, outer->name)) {
             return true;
         }
     }

@@ -56,6 +56,27 @@ Test(compiler, advice_names_wide_ground_and_faces_far_away) {
     expect_part(shop.warnings, "remove the faces that lie far away");
 }
 
+Test(compiler, a_gltf_node_marks_all_within_it_as_detail) {
+    write_text(
+        "in.gltf",
+        "{\"asset\":{\"version\":\"2.0\"},\"nodes\":[{\"name\":\"Details\",\"children\":[1]},"
+        "{\"name\":\"table\",\"children\":[2]},{\"mesh\":0},"
+        "{\"mesh\":0,\"translation\":[0,0,1]}],"
+        "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0}}]}],"
+        "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"}],"
+        "\"bufferViews\":[{\"buffer\":0,\"byteLength\":36}],"
+        "\"buffers\":[{\"byteLength\":36,\"uri\":\"data:application/octet-stream;base64,"
+        "AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA\"}]}");
+    nrm_model model;
+    cr_assert(nrm_model_read("in.gltf", NULL, &model, NULL) == NRM_IO_OK);
+    cr_assert(nrm_level_compile(&model, &(nrm_level_settings){.no_light = true}, NULL,
+                                &shop.compiled, NULL) == NRM_IO_OK);
+    cr_expect(shop.compiled.report.detail_triangles == 1);
+    cr_expect(shop.compiled.report.structural_triangles == 1);
+    nrm_compiled_level_release(&shop.compiled);
+    nrm_model_release(&model);
+}
+
 Test(compiler, open_leaking_and_reversed_scenes_are_told_apart) {
     shop.settings.no_light = true;
     add_floor(2);

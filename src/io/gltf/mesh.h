@@ -91,6 +91,7 @@ void nrm_gltf_move_vertex(nrm_source *source, size_t vertex, const affine *map);
 typedef struct gltf_node_place {
     bool visited; /* it is in the scene */
     affine map;
+    const nrm_parent *parent;
 } gltf_node_place;
 
 /* Adds a mesh to the document's own source. `map`, its node's, serves only where joints fail to. */

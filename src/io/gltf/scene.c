@@ -22,9 +22,10 @@ typedef struct placement {
 typedef struct walk {
     gltf_contents contents;
     const json_t *nodes;
-    gltf_node_place *places; /* for each node */
-    bool *placed;            /* for each mesh */
-    json_t *names;           /* that parts have, as keys */
+    gltf_node_place *places;  /* for each node */
+    bool *placed;             /* for each mesh */
+    json_t *names;            /* that parts have, as keys */
+    const nrm_parent *parent; /* of the nodes that are being visited */
     array placements;
     gltf_totals totals;
     expansion copied; /* by every placement of a mesh but its first */
@@ -106,6 +107,16 @@ static bool add_placement(walk *scene, placement place) {
 static bool visit_all(walk *scene, const json_t *owner, const char *key, const affine *map,
                       size_t depth);
 
+static void enter_parent(walk *scene, const json_t *node) {
+    gltf_document *document = scene->contents.document;
+    const char *name = json_object_get(node, "children") ? nrm_gltf_name(document, node) : NULL;
+    nrm_parent *own = name ? nrm_source_allocate(document->in, sizeof *own) : NULL;
+    if (own) {
+        *own = (nrm_parent){name, scene->parent};
+        scene->parent = own;
+    }
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is limited */
 static bool visit(walk *scene, size_t number, const affine *outer, size_t depth) {
     gltf_document *document = scene->contents.document;
@@ -119,13 +130,17 @@ static bool visit(walk *scene, size_t number, const affine *outer, size_t depth)
     }
     const affine own = transform_of(document, node);
     const affine map = compose_affine(outer, &own);
-    scene->places[number] = (gltf_node_place){true, map};
+    scene->places[number] = (gltf_node_place){true, map, scene->parent};
+    enter_parent(scene, node);
     const size_t mesh = nrm_gltf_index(document, node, "mesh", json_object_get(node, "mesh"),
                                        json_object_get(document->root, "meshes"));
-    return (mesh == GLTF_NONE || add_placement(scene, (placement){&scene->contents.meshes[mesh],
-                                                                  node, .number = number})) &&
-           nrm_gltf_read_light(document, node, &map) &&
-           visit_all(scene, node, "children", &map, depth + 1);
+    const bool visited =
+        (mesh == GLTF_NONE || add_placement(scene, (placement){&scene->contents.meshes[mesh], node,
+                                                               .number = number})) &&
+        nrm_gltf_read_light(document, node, &map) &&
+        visit_all(scene, node, "children", &map, depth + 1);
+    scene->parent = scene->places[number].parent;
+    return visited;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
@@ -217,6 +232,9 @@ static void place_instances(const walk *scene, const placement *place) {
     const char *name = name_of(scene, place);
     const affine outer = place->node ? scene->places[place->number].map : IDENTITY_AFFINE;
     const json_t *skin = nrm_gltf_follow(document, place->node, "skin", "skins");
+    const array *runs = &document->in->source->runs;
+    const size_t first_run = runs->count;
+    const size_t first_face = document->in->source->indices.count / 3;
     for (uint32_t instance = 0; instance < place->count && sound(document); instance++) {
         pose given = at_rest;
         for (size_t i = 0; place->poses && i < POSE_PARTS; i++) {
@@ -228,6 +246,10 @@ static void place_instances(const walk *scene, const placement *place) {
                    ? nrm_gltf_place_skinned(&scene->contents, place->mesh, skin, scene->places,
                                             &map, name)
                    : nrm_gltf_place(&scene->contents, place->mesh, &map, name, document->in));
+    }
+    for (size_t i = first_run; place->node && i < runs->count; i++) {
+        nrm_run *run = (nrm_run *)runs->items + i;
+        run->parent = run->first_face >= first_face ? scene->places[place->number].parent : NULL;
     }
     nrm_progress(document->in->call, READING,
                  (double)document->in->source->indices.count / scene->totals.size.corners);

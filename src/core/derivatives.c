@@ -14,7 +14,7 @@
 /* So many pairs of neighbouring faces tell whether a mesh is scattered. */
 #define SAMPLES ((size_t)32)
 
-/* More threads than this share one copy of a view, since each would have to make all of its own. */
+/* More threads than this share copies and adjoints, since each would make all of its own. */
 #define PRIVATE_COPIES 4
 
 typedef struct derivative {
@@ -28,11 +28,12 @@ typedef struct derivative {
     nrm_buffers totals; /* of the derivatives */
 
     /* Arrays of points, where the call needs them. */
-    uintptr_t copies[2]; /* of the positions and the motion, if kernels cannot load those */
-    size_t copy_spacing; /* from one thread's copies to the next's; zero if all share them */
-    uintptr_t pairs;     /* in their place, if the work is paired: see nrm_derivation */
-    uintptr_t adjoints;  /* the gradient with respect to each vertex's sum */
-    uintptr_t folded;    /* what has been added up through one of the mesh's maps */
+    uintptr_t copies[2];    /* of the positions and the motion, if kernels cannot load those */
+    size_t copy_spacing;    /* from one thread's copies to the next's; zero if all share them */
+    uintptr_t pairs;        /* in their place, if the work is paired: see nrm_derivation */
+    uintptr_t adjoints;     /* the gradient with respect to each vertex's sum */
+    size_t adjoint_spacing; /* as copy_spacing */
+    uintptr_t folded;       /* what has been added up through one of the mesh's maps */
 } derivative;
 
 static size_t point_size(const derivative *state) {
@@ -107,18 +108,25 @@ static nrm_derivation work_of(const derivative *state, size_t part) {
                 nrm_as_input(points_at(state, state->copies[view] + part * state->copy_spacing));
         }
     }
+    if (work.kind == NRM_VERTEX_VJP) {
+        work.vectors =
+            nrm_as_input(points_at(state, state->adjoints + part * state->adjoint_spacing));
+    }
     return work;
 }
 
-/* Copies that stay in the cache cost less to make again than to fetch from another core's. */
+/* Points that stay in the cache cost less to make again than to fetch from another core's. */
+static bool keeps_own(const derivative *state, size_t count) {
+    return count <= NRM_CACHED_VERTICES && state->threads <= PRIVATE_COPIES;
+}
+
 static void place_copies(derivative *state, uintptr_t *next) {
     size_t count = nrm_position_count(state->mesh);
     uintptr_t start = *next;
     for (size_t view = 0; view < 2; view++) {
         state->copies[view] = needs_copy(state, view) ? take_points(state, next, count) : 0;
     }
-    bool is_private = count <= NRM_CACHED_VERTICES && state->threads <= PRIVATE_COPIES;
-    state->copy_spacing = is_private ? *next - start : 0;
+    state->copy_spacing = keeps_own(state, count) ? *next - start : 0;
     *next += (state->threads - 1) * state->copy_spacing;
 }
 
@@ -151,6 +159,8 @@ static size_t place_memory(derivative *state, uintptr_t start) {
     size_t by_group = mesh->normal_groups ? adjoints : 0;
     size_t by_position = mesh->position_indices && !nrm_is_jvp(kind) ? positions : 0;
     state->adjoints = take_points(state, &next, adjoints);
+    state->adjoint_spacing = keeps_own(state, adjoints) ? next - state->adjoints : 0;
+    next += (state->threads - 1) * state->adjoint_spacing;
     state->folded = take_points(state, &next, by_group > by_position ? by_group : by_position);
 
     /* Buffers must see the positions as the kernels will, or they would copy them again. */
@@ -263,6 +273,28 @@ static nrm_buffer begin_fold(const derivative *state, size_t count) {
     return (nrm_buffer){.vertices = {0, count}, .sums = state->folded};
 }
 
+/* A thread's own adjoints: its share, which it counts, and whatever else its faces use. */
+static size_t end_own_adjoints(const void *context, size_t part) {
+    const ending_work *task = context;
+    const derivative *state = task->state;
+    nrm_job job = *task->job;
+    job.normals = points_at(state, state->adjoints + part * state->adjoint_spacing);
+    nrm_range share = nrm_share(task->count, NRM_GROUP, state->threads, part);
+    nrm_range used = part < state->sums.buffer_count ? state->sums.buffers[part].vertices : share;
+    if (state->mesh->normal_groups) { /* those sums lie at each group's first vertex */
+        used = (nrm_range){0, task->count};
+    }
+    const nrm_kernels *kernels = state->call.kernels;
+    size_t undefined = kernels->end_derivative(&job, &task->ending, share);
+    if (used.begin < share.begin) {
+        kernels->end_derivative(&job, &task->ending, (nrm_range){used.begin, share.begin});
+    }
+    if (used.end > share.end) {
+        kernels->end_derivative(&job, &task->ending, (nrm_range){share.end, used.end});
+    }
+    return undefined;
+}
+
 /* Other threads have just written some of the adjoints that a share will gather. They come from
  * those threads' caches much faster in a row than one by one. */
 static size_t fetch_adjoints(const void *context, size_t part) {
@@ -295,11 +327,13 @@ static void find_adjoints(derivative *state) {
                  points_at(state, state->folded));
         ending.totals = (nrm_totals){&folded, 1, false};
     }
-    end(state, &job, ending, mesh->vertex_count);
-    if (state->threads > 1) {
+    ending_work task = {state, &job, ending, mesh->vertex_count};
+    state->call.report->undefined +=
+        nrm_parallel(&state->call.options, state->threads,
+                     state->adjoint_spacing ? end_own_adjoints : end_share, &task);
+    if (state->threads > PRIVATE_COPIES) {
         nrm_parallel(&state->call.options, state->sums.buffer_count, fetch_adjoints, state);
     }
-    state->work.vectors = nrm_as_input(job.normals);
 }
 
 static void end_gradient(const derivative *state) {

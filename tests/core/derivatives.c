@@ -211,6 +211,9 @@ Test(derivatives, on_threads) {
                         .output_format = NRM_FORMAT_F64,
                         .input_layout = cells == CELLS_MIXED ? LAYOUT_SOA : LAYOUT_PACKED};
         expect_derivatives(&posed, how, VARY_PATH, 1e-6);
+        scenario crowded = how; /* too many threads for each to keep its own copies */
+        crowded.options.threads = 5;
+        expect_derivatives(&posed, crowded, VARY_PATH, 1e-6);
         outcome gradient = multiply(&posed, &how, true);
         cr_assert_eq(gradient.report.threads > 1, THREADED);
         outcome_destroy(&gradient);
@@ -246,9 +249,7 @@ static test_mesh scattered_faces(size_t size) {
 Test(derivatives, of_faces_scattered_over_a_large_mesh) {
     for (size_t size = 3; size <= 4; size++) {
         problem posed = pose(scattered_faces(size));
-        /* A face that only the careful path can measure. */
-        point *far = &posed.mesh.points[posed.mesh.vertex_count - 1];
-        far->xyz[0] = 0x1p14;
+        posed.mesh.points[posed.mesh.vertex_count - 1].xyz[0] = 0x1p14; /* which makes slivers */
         scenario how = {.path = PATH_FACES,
                         .options.threads = (int)size - 2,
                         .input_format = size == 3 ? NRM_FORMAT_F32 : NRM_FORMAT_F64,

@@ -58,6 +58,14 @@ INLINE void advance(const turn *now, pipeline *held, size_t place, double raw_fa
     }
 }
 
+/* The plan's lists for a few groups on, which the CPU brings too late from the outer caches. */
+INLINE void prefetch_lists(const uint16_t *program, const uint32_t *vertices, size_t place) {
+    UNROLL for (size_t line = 8; line < 11; line++) {
+        __builtin_prefetch((const void *)((uintptr_t)program + line * LINE));
+    }
+    __builtin_prefetch((const void *)((uintptr_t)vertices + place * sizeof *vertices + 4 * LINE));
+}
+
 INLINE void read_ahead(const turn *now, size_t place, ring_form form) {
     if (__builtin_expect(now->ahead->steps > 0, 0)) {
         prefetch_step(now->job, now->ahead);
@@ -86,6 +94,9 @@ INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, ring
     for (size_t place = 0; place < count; place += LANES) {
         read_ahead(&now, place, form);
         nrm_group group = now.tile.groups[place / NRM_GROUP];
+        if (windowed) {
+            prefetch_lists(program, now.next.vertices, place);
+        }
         rings fan = rings_at(now.points, program, group, place, windowed);
         advance(&now, &held, place, raw_factor, doubtful, keeps_sums);
         held.sum = form == RINGS_SHORT ? sum_triangles(NULL, true, &fan, group.is_open, NULL)

@@ -67,7 +67,7 @@ INLINE void prefetch_lists(const uint16_t *program, const uint32_t *vertices, si
 }
 
 INLINE void read_ahead(const turn *now, size_t place, ring_form form) {
-    if (__builtin_expect(now->ahead->steps > 0, 0)) {
+    if (now->ahead->steps > 0) {
         prefetch_step(now->job, now->ahead);
     }
     if (place < now->next.count) {

@@ -9,9 +9,9 @@
 #define BOND (2 << 8)
 
 /* The longest ring of a cluster sets the pace of all. So rings are taken longest first, with this
- * much more appeal for each step of their walk, and short ones fill what room they leave. */
+ * much more appeal for each step of their walk past the third, and short ones fill what room they
+ * leave. */
 #define STEP_APPEAL 3
-#define FEWEST_STEPS 2
 #define MOST_STEPS (NRM_RING_LIMIT / 2)
 
 /* A cluster ends when so many members have not fitted. */
@@ -181,21 +181,27 @@ static void place_clusters(const cluster clusters[], size_t count, nrm_arrangeme
     }
 }
 
-/* Of a fan vertex's walk, beyond the fewest that are told apart. An open ring saves its last. */
-static size_t further_steps(const nrm_patch *patch, size_t member) {
-    size_t steps = (patch->members[member].kind + 1U) / 2 - nrm_is_open(patch, member);
-    return steps > FEWEST_STEPS ? steps - FEWEST_STEPS : 0;
+/* Walks of up to so many steps are not told apart. On a smooth surface nearly every cluster has
+ * one of four, and more shapes of cluster would only cost the kernel wrong branches. */
+static size_t usual_steps(const nrm_patch *patch) {
+    size_t open = 0;
+    for (size_t member = 0; member < patch->member_count; member++) {
+        open += patch->members[member].kind < NRM_SUMMED && nrm_is_open(patch, member);
+    }
+    return 4 * open > patch->member_count ? 2 : 4;
 }
 
 static void list_seeds(clusterer *state) {
     const nrm_patch *patch = state->patch;
+    size_t usual = usual_steps(patch);
     uint8_t ranks[NRM_PATCH_MEMBERS];
     size_t starts[MOST_STEPS + 2] = {0};
     for (size_t member = 0; member < patch->member_count; member++) {
         if (patch->members[member].kind < NRM_SUMMED) {
-            size_t steps = further_steps(patch, member);
-            state->appeal[member] = (uint8_t)(1 + STEP_APPEAL * (steps ? steps - 1 : 0));
-            ranks[member] = (uint8_t)(MOST_STEPS - steps);
+            /* An open ring saves its last step. */
+            size_t steps = (patch->members[member].kind + 1U) / 2 - nrm_is_open(patch, member);
+            state->appeal[member] = (uint8_t)(1 + (steps > usual ? STEP_APPEAL * (steps - 3) : 0));
+            ranks[member] = (uint8_t)(MOST_STEPS - (steps > usual ? steps : usual));
             starts[ranks[member] + 1]++;
             state->seed_count++;
         }

@@ -58,7 +58,7 @@ static inline size_t nrm_window_entry(size_t row, size_t lane) {
 
 /* The length of a group's part of a tile's `rings`. */
 static inline size_t nrm_program_length(nrm_group group, bool windowed) {
-    return windowed ? group.extras + (group.ring_length + 3U) / 4 * 4 * NRM_GROUP / 2
+    return windowed ? group.extras + (group.ring_length + (size_t)3) / 4 * 4 * NRM_GROUP / 2
                     : group.ring_length * NRM_GROUP;
 }
 

@@ -2,6 +2,9 @@
 #include <normalis/level.h>
 #include <stdlib.h>
 
+/* What is read goes here, so that no read is optimised away. */
+static volatile double sum;
+
 static double sum_of(const nrm_level *level, nrm_level_span points) {
     return points.count ? level->points[3 * ((size_t)points.first + points.count) - 1] : 0;
 }
@@ -11,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     if (nrm_level_load(bytes, size, &level)) {
         return 0;
     }
-    volatile double sum = level.leak_count ? level.leak[3 * level.leak_count - 1] : 0;
+    sum = level.leak_count ? level.leak[3 * level.leak_count - 1] : 0;
     for (uint32_t number = 0; number < level.leaf_count; number++) {
         const nrm_level_leaf *leaf = &level.leaves[number];
         for (size_t i = 0; i < leaf->sides.count; i++) {

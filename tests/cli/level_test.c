@@ -25,6 +25,14 @@ Test(level, it_states_what_it_chose) {
     expect_same_bytes("a.glb", "b.glb");
 }
 
+Test(level, a_speck_that_floats_bend_is_worth_no_warning) {
+    const outcome result = shell(
+        "printf 'v .7 .7 .7\\nv .7000001 .7 .7\\nv .7 .7000001 .7\\nf -3 -2 -1\\n' >>rooms.obj && "
+        "normalis level rooms.obj -o a.glb --no-light");
+    cr_expect(result.status == 0 && !*result.err, "%s", result.err);
+    expect_part(result.out, "13 faces");
+}
+
 Test(level, its_options_reach_the_compiler) {
     const outcome result = shell(
         "normalis level rooms.obj -o a.glb --lights lights.json --density 1 --least-chart 9 "

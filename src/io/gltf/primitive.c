@@ -20,29 +20,6 @@ static gltf_array positions_of(gltf_builder *builder, const gltf_vertices *verti
     return float_vectors(values, vertices->count, 3);
 }
 
-/* No origin suits small faces that lie far apart. A sample of the triangles tells whether rounding
- * bends more than a stray few. */
-static void note_rounding(gltf_builder *builder, const gltf_vertices *vertices, nrm_vector origin) {
-    const size_t step = vertices->triangle_count / 4096 + 1;
-    size_t bent = 0;
-    for (size_t triangle = 0; triangle < vertices->triangle_count; triangle += step) {
-        nrm_box box = nrm_empty_box();
-        double shift = 0;
-        for (size_t corner = 3 * triangle; corner < 3 * triangle + 3; corner++) {
-            const nrm_vector exact =
-                nrm_sub(position_at(vertices->model, model_corner(vertices, corner)), origin);
-            float rounded[3];
-            set_floats(rounded, exact);
-            shift = fmax(shift, nrm_largest_component(nrm_sub(exact, get_floats(rounded))));
-            box = nrm_box_with(box, exact);
-        }
-        const double size = nrm_largest_component(nrm_sub(box.high, box.low));
-        bent += size > 0 && shift > size / 100;
-    }
-    nrm_list_phrase_if(&builder->losses, 100 * bent * step > vertices->triangle_count,
-                       "the precision of small faces far apart");
-}
-
 static gltf_array uvs_of(gltf_builder *builder, const gltf_vertices *vertices) {
     float *values = nrm_gltf_allocate(builder, vertices->count, 2 * sizeof *values);
     for (size_t i = 0; values && i < vertices->count; i++) {
@@ -97,7 +74,6 @@ void nrm_gltf_fill_primitive(gltf_builder *builder, json_t *primitive, gltf_vert
     const size_t count = vertices->count;
     json_t *attributes = nrm_gltf_inner(builder, primitive, "attributes");
     set_attribute(builder, attributes, "POSITION", positions_of(builder, vertices, origin));
-    note_rounding(builder, vertices, origin);
     float *normals = has_normals ? nrm_gltf_allocate(builder, count, 3 * sizeof *normals) : NULL;
     if (normals) {
         nrm_gltf_unit_normals(vertices, normals);

@@ -113,6 +113,29 @@ static bool use_material(conversion *job, json_t *primitive, const char *key, co
            material.normal_texture.bytes;
 }
 
+/* No origin suits small faces that lie far apart. A sample of the triangles tells whether rounding
+ * bends more than a stray few. */
+static void note_rounding(gltf_builder *builder, const gltf_vertices *vertices, nrm_vector origin) {
+    const size_t step = vertices->triangle_count / 4096 + 1;
+    size_t bent = 0;
+    for (size_t triangle = 0; triangle < vertices->triangle_count; triangle += step) {
+        nrm_box box = nrm_empty_box();
+        double shift = 0;
+        for (size_t corner = 3 * triangle; corner < 3 * triangle + 3; corner++) {
+            const nrm_vector exact =
+                nrm_sub(position_at(vertices->model, model_corner(vertices, corner)), origin);
+            float rounded[3];
+            set_floats(rounded, exact);
+            shift = fmax(shift, nrm_largest_component(nrm_sub(exact, get_floats(rounded))));
+            box = nrm_box_with(box, exact);
+        }
+        const double size = nrm_largest_component(nrm_sub(box.high, box.low));
+        bent += size > 0 && shift > size / 100;
+    }
+    nrm_list_phrase_if(&builder->losses, 100 * bent * step > vertices->triangle_count,
+                       "the precision of small faces far apart");
+}
+
 static void add_primitive(conversion *job, json_t *mesh, const char *key, const json_t *runs,
                           nrm_vector origin) {
     gltf_vertices vertices = {job->builder.call, job->model, &job->triangles,
@@ -127,6 +150,7 @@ static void add_primitive(conversion *job, json_t *mesh, const char *key, const 
         const bool textured = use_material(job, primitive, key, run);
         nrm_gltf_fill_primitive(&job->builder, primitive, &vertices, &job->colors, origin,
                                 textured);
+        note_rounding(&job->builder, &vertices, origin);
     }
     nrm_gltf_free_vertices(&vertices);
 }

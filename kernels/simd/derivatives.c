@@ -54,11 +54,14 @@ void KERNEL(prepare_pairs)(const nrm_derivation *work, uintptr_t pairs, nrm_rang
     bool packed = layout_of(views[1]) == LAYOUT_PACKED &&
                   (!has_motion || layout_of(views[0]) == LAYOUT_PACKED);
     for (size_t vertex = vertices.begin; vertex < vertices.end; vertex++) {
+        bool is_loadable = packed && vertex + 1 < vertices.end;
+        __builtin_prefetch((const void *)(pairs + (vertex + CHUNK) * PAIR), 1);
         UNROLL for (size_t i = 0; i < 2; i++) {
             point value = {0};
             if (i > 0 || has_motion) {
-                value = packed ? load_xyz((const char *)views[i].x + vertex * views[i].stride)
-                               : read_point(&views[i], vertex);
+                value = is_loadable
+                            ? load_point((const char *)views[i].x + vertex * views[i].stride)
+                            : read_point(&views[i], vertex);
             }
             store_point((char *)(pairs + vertex * PAIR) + i * sizeof(point), value);
         }

@@ -55,12 +55,7 @@ void KERNEL(prepare_pairs)(const nrm_derivation *work, uintptr_t pairs, nrm_rang
                   (!has_motion || layout_of(views[0]) == LAYOUT_PACKED);
     for (size_t vertex = vertices.begin; vertex < vertices.end; vertex++) {
         bool is_loadable = packed && vertex + 1 < vertices.end;
-        if (vertex % NRM_CHUNK == 0 && vertex + NRM_CHUNK <= vertices.end) {
-            /* The C library's clearing takes whole lines without reading them from memory. */
-            size_t size = NRM_CHUNK * PAIR;
-            __asm__("" : "+r"(size)); /* or the compiler would put its own in place */
-            memset((void *)(pairs + vertex * PAIR), 0, size);
-        }
+        __builtin_prefetch((const void *)(pairs + (vertex + CHUNK) * PAIR), 1);
         UNROLL for (size_t i = 0; i < 2; i++) {
             point value = {0};
             if (i > 0 || has_motion) {

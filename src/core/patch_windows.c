@@ -64,7 +64,9 @@ static bool take(clusterer *state, uint16_t member, size_t taken) {
     size_t length = state->patch->members[member].kind;
     size_t own = enter(state, member);
     for (size_t i = 0; i < length; i++) {
-        state->scores[enter(state, ring[i])] += BOND;
+        /* A hub that every ring names many times must neither overflow nor seem free. */
+        int16_t *score = &state->scores[enter(state, ring[i])];
+        *score = (int16_t)(*score + BOND * (*score > 0 && *score <= INT16_MAX - BOND));
     }
     state->scores[state->window_size + 1] = 0;
     if (state->window_size > taken + 1 + NRM_WINDOW_EXTRAS) {

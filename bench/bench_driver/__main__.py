@@ -10,12 +10,15 @@ from . import build, chart, regression, table
 from .results import BenchError, measure, notes
 
 EXAMPLES = """examples:
-  scripts/bench                            the whole suite, in a few minutes
+  scripts/bench                            the normals themselves, in a few minutes
+  scripts/bench --rows .                   every row, in about ten
   scripts/bench --rows plan.area --times   one job, with nanoseconds per triangle
   scripts/bench --folder ~/meshes          your own meshes
   scripts/bench --against main             is the working tree slower than main?
 
 exit status: 0 success; 1 a slowdown, or a case that failed; 2 any other error"""
+
+DEFAULT_ROWS = r"^(plan|once|faces|small|create|bandwidth|layout\.(soa|strided))\."
 
 # Options that normalis_bench reads and checks itself.
 FORWARDED = {
@@ -71,6 +74,8 @@ def save(folder: Path, files: dict[str, str]) -> None:
 
 
 def run_suite(executable: Path, options: argparse.Namespace) -> bool:
+    if options.rows is None and not options.check:
+        options.rows = DEFAULT_ROWS + ("|^peer" if options.peers else "")
     run = measure(executable, forwarded(options))
     text = table.tables(run, options.times) + "\n"
     print(text, end="", flush=True)

@@ -1,8 +1,8 @@
 /* Turns sets of corners into a split, and serves it afterwards. */
 #include "src/core/mesh.h"
 #include "src/core/split/leaders.h"
-#include "src/core/split/sets.h"
 #include "src/core/split/weld.h"
+#include "src/support/sets.h"
 
 typedef struct owned_split {
     nrm_split split;

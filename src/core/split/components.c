@@ -2,7 +2,7 @@
 #include "src/core/split/components.h"
 
 #include "kernels/vector.h"
-#include "src/core/split/sets.h"
+#include "src/support/sets.h"
 
 /* A volume is noise within this part of its bulk. */
 #define NOISE 0x1p-40

@@ -2,9 +2,9 @@
 #include "kernels/vector.h"
 #include "src/core/parallel.h"
 #include "src/core/split/leaders.h"
-#include "src/core/split/sets.h"
 #include "src/core/split/sweeps.h"
 #include "src/core/split/weld.h"
+#include "src/support/sets.h"
 
 /* A fold this little past the crease angle is a tie, so that rounding cannot tell equal folds
  * apart. */

@@ -2,7 +2,7 @@
  * from there along z counts how often a larger component winds round it. */
 #include "kernels/vector.h"
 #include "src/core/split/components.h"
-#include "src/core/split/sets.h"
+#include "src/support/sets.h"
 
 typedef struct nesting {
     const nrm_components *components;

@@ -5,8 +5,8 @@
 
 #include "src/core/mesh.h"
 #include "src/core/parallel.h"
-#include "src/core/split/sets.h"
 #include "src/core/split/weld.h"
+#include "src/support/sets.h"
 
 /* Faces that make a thread worth starting. It reads much that another has just written, which on
  * a core with a cache of its own costs as much as the work. */

@@ -1,23 +1,18 @@
 /* Tells air from solid, by the side of the walls that each connected region sees, and finds leaks.
  */
 #include "cells.h"
+#include "src/support/sets.h"
 
 uint32_t *nrm_flood(nrm_space *space, const uint32_t *regions) {
     uint32_t *firsts = TAKE(&space->scratch, space->cell_count, uint32_t);
-    for (uint32_t i = 0; i < space->cell_count; i++) {
-        firsts[i] = i;
-    }
+    nrm_count_up(firsts, space->cell_count);
     for (size_t i = 0; i < space->opening_count; i++) {
         const uint32_t *ends = space->openings[i].ends;
         if (!regions || regions[ends[0]] == regions[ends[1]]) {
-            const uint32_t a = root_of(firsts, ends[0]);
-            const uint32_t b = root_of(firsts, ends[1]);
-            firsts[a > b ? a : b] = a > b ? b : a;
+            nrm_unite(firsts, ends[0], ends[1]);
         }
     }
-    for (uint32_t i = 0; i < space->cell_count; i++) {
-        firsts[i] = firsts[firsts[i]];
-    }
+    nrm_flatten(firsts, space->cell_count);
     return firsts;
 }
 

@@ -122,14 +122,6 @@ bool nrm_find_visibility(io_call *call, const nrm_options *options, nrm_space *s
 /* Fills in the level's tree, leaves and portals. */
 void nrm_export_tree(nrm_space *space);
 
-/* The union-find forest that floods share. */
-static inline uint32_t root_of(uint32_t *parents, uint32_t member) {
-    while (parents[member] != member) {
-        member = parents[member] = parents[parents[member]];
-    }
-    return member;
-}
-
 /* For each cell, the first of those that it reaches through openings. With `regions`, only through
  * those whose ends are in one region. */
 uint32_t *nrm_flood(nrm_space *space, const uint32_t *regions);

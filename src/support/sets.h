@@ -1,6 +1,6 @@
 /* Disjoint sets of numbers, as an array in which each leads to the next and a root to itself. */
-#ifndef NORMALIS_CORE_SPLIT_SETS_H
-#define NORMALIS_CORE_SPLIT_SETS_H
+#ifndef NORMALIS_SUPPORT_SETS_H
+#define NORMALIS_SUPPORT_SETS_H
 
 #include <stdbool.h>
 #include <stddef.h>

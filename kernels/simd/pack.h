@@ -48,6 +48,22 @@ INLINE const void *staged_element(const uint32_t *staged, size_t lane, bool is_l
     return staged + (is_long ? lane / 2 % 2 * LANES + lane / 4 * 4 + lane % 2 * 2 : lane);
 }
 
+/* Stores each lane's first `size` bytes. */
+INLINE void scatter(char *base, size_t stride, encoded bits, size_t size, const uint32_t *listed) {
+    uint32_t staged[2 * LANES];
+    stage_elements(&staged, bits, size > 4);
+    UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+        char *target = base + (listed ? listed[lane] : lane) * stride;
+        uint64_t element = 0;
+        memcpy(&element, staged_element(staged, lane, size > 4), size > 4 ? 8 : 4);
+        __asm__("" : "+r"(element)); /* one load serves both pieces of an odd size */
+        size_t piece = size < 4 ? 2 : 4;
+        uint16_t rest = (uint16_t)(element >> 8 * piece);
+        memcpy(target, &element, piece);
+        memcpy(target + piece, &rest, size - piece);
+    }
+}
+
 /* pack_whole() is pack() for all lanes, and a view whose elements' bytes lie together. */
 #if NRM_KERNEL_WIDTH == 512 && defined(SIMDE_X86_AVX512BW_NATIVE)
 
@@ -57,9 +73,19 @@ INLINE void pack_whole(const nrm_output *view, wide x, wide y, wide z, wide sign
                        const uint32_t *listed, size_t first) {
     char *base = view->x;
     size_t stride = view->stride;
-    __mmask16 bytes = (__mmask16)low_bits((unsigned)nrm_element_size(view->format));
+    size_t size = nrm_element_size(view->format);
+    encoded bits = encode(view->format, (wide3){x, y, z}, signs);
+    if (size == 4) {
+        scatter(base + (listed ? 0 : first * stride), stride, bits, 4, listed);
+        return;
+    }
+    if (size == 2) {
+        scatter(base + (listed ? 0 : first * stride), stride, bits, 2, listed);
+        return;
+    }
+    __mmask16 bytes = (__mmask16)low_bits((unsigned)size);
     uint32_t staged[2 * LANES];
-    stage_elements(&staged, encode(view->format, (wide3){x, y, z}, signs), true);
+    stage_elements(&staged, bits, true);
     UNROLL for (size_t lane = 0; lane < LANES; lane++) {
         _mm_mask_storeu_epi8(base + (listed ? listed[lane] : first + lane) * stride, bytes,
                              _mm_loadl_epi64(staged_element(staged, lane, true)));
@@ -67,16 +93,6 @@ INLINE void pack_whole(const nrm_output *view, wide x, wide y, wide z, wide sign
 }
 
 #else
-
-/* Stores each lane's first `size` bytes. */
-INLINE void scatter(char *base, size_t stride, encoded bits, size_t size, const uint32_t *listed) {
-    uint32_t staged[2 * LANES];
-    stage_elements(&staged, bits, size > 4);
-    UNROLL for (size_t lane = 0; lane < LANES; lane++) {
-        memcpy(base + (listed ? listed[lane] : lane) * stride,
-               staged_element(staged, lane, size > 4), size);
-    }
-}
 
 INLINE void pack_as(nrm_format format, const nrm_output *view, wide3 vectors, wide signs,
                     const uint32_t *listed, size_t first) {

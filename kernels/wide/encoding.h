@@ -34,6 +34,7 @@ INLINE words to_unorm10(wide value) {
     return rounded(value * splat(511.5) + splat(511.5));
 }
 
+/* In the low 16 bits. */
 INLINE words to_half(wide value) {
 #if NRM_KERNEL_WIDTH == 512 && defined(SIMDE_X86_AVX512DQ_NATIVE)
     wide held = _mm512_range_ps(value, splat(NRM_HALF_MAX), 2);
@@ -42,11 +43,12 @@ INLINE words to_half(wide value) {
     wide held = maximum(minimum(value, splat(NRM_HALF_MAX)), splat(-NRM_HALF_MAX));
     return (words)_mm256_cvtepu16_epi32(_mm256_cvtps_ph(held, _MM_FROUND_TO_NEAREST_INT));
 #else
-    /* Adding 2^13 times its own power of two rounds a number to a half's eleven bits. */
+    /* Adding 2^13 times its own power of two rounds a number to a half's eleven bits. The
+     * addend's low bits take the bias off the exponent that is then shifted down to them. */
     wide magnitude = minimum(absolute(value), splat(NRM_HALF_MAX));
     words power = (words)maximum(magnitude, splat(0x1p-14)) & 0x7f800000;
-    words sum = (words)(magnitude + (wide)(power + (13U << 23)));
-    return ((sum & 0xfff) + (power >> 13) - (113U << 10)) | ((words)value >> 16 & 0x8000);
+    words sum = (words)(magnitude + (wide)(power + (13U << 23) + (uint16_t) - (126U << 10)));
+    return (sum + (sum >> 13)) ^ ((words)value >> 16 & 0x8000);
 #endif
 }
 
@@ -59,16 +61,20 @@ INLINE wide negated_where(mask condition, wide value) {
     return choose(condition, -value, value);
 }
 
+/* Negates `value` where `model` is negative. Adding zero makes -0 positive. */
+INLINE wide signed_as(wide model, wide value) {
+    return (wide)((words)value ^ ((words)(model + splat(0)) & 0x80000000));
+}
+
 /* Projects on the octahedron, and folds its lower half outward (Meyer and others, 2010). */
 INLINE words to_octahedral(wide3 v, unsigned bits) {
     wide unit = splat(low_bits(bits - 1));
-    wide factor = unit / maximum(absolute(v.x) + absolute(v.y) + absolute(v.z), splat(0x1p-100));
-    wide x = v.x * factor;
-    wide y = v.y * factor;
+    wide factor = unit / (absolute(v.x) + absolute(v.y) + greater_magnitude(v.z, splat(0x1p-100)));
+    wide x = absolute(v.x) * factor;
+    wide y = absolute(v.y) * factor;
     mask below = less(v.z, splat(0));
-    wide folded_x = negated_where(less(v.x, splat(0)), unit - absolute(y));
-    wide folded_y = negated_where(less(v.y, splat(0)), unit - absolute(x));
-    return joined(rounded(choose(below, folded_x, x)), bits, rounded(choose(below, folded_y, y)));
+    return joined(rounded(signed_as(v.x, choose(below, unit - y, x))), bits,
+                  rounded(signed_as(v.y, choose(below, unit - x, y))));
 }
 
 /* A component may pass 1 in magnitude by no more than rounding, except as a half. `signs` holds +1
@@ -76,7 +82,7 @@ INLINE words to_octahedral(wide3 v, unsigned bits) {
 INLINE encoded encode(nrm_format format, wide3 v, wide signs) {
     switch (format) {
     case NRM_FORMAT_F16:
-        return (encoded){to_half(v.x) | to_half(v.y) << 16, to_half(v.z)};
+        return (encoded){joined(to_half(v.x), 16, to_half(v.y)), to_half(v.z)};
     case NRM_FORMAT_SNORM16:
         return (encoded){joined(to_snorm(v.x, 16), 16, to_snorm(v.y, 16)), to_snorm(v.z, 16)};
     case NRM_FORMAT_SNORM8:

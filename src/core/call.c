@@ -87,8 +87,10 @@ const char *nrm_tangent_fault(nrm_input directions, const void *signs, size_t co
                : NULL;
 }
 
-nrm_status nrm_call_bind(nrm_call *call, nrm_input positions, size_t position_count,
-                         nrm_output results, size_t result_count) {
+/* Flattened, because passing views on through memory costs a small mesh a twentieth of its time. */
+__attribute__((flatten)) nrm_status nrm_call_bind(nrm_call *call, nrm_input positions,
+                                                  size_t position_count, nrm_output results,
+                                                  size_t result_count) {
     const char *fault = nrm_view_fault(positions, position_count);
     if (!fault) {
         fault = nrm_direction_fault(nrm_as_input(results), result_count);
@@ -107,7 +109,9 @@ nrm_status nrm_call_bind(nrm_call *call, nrm_input positions, size_t position_co
                           .normals = results,
                           .position_count = position_count,
                           .options = &call->options,
-                          .precision = precision};
+                          .precision = precision,
+                          .upcoming = NULL,
+                          .product = NRM_PRODUCT_NORMALS};
     call->kernels = nrm_kernels_for(call->options.isa, precision);
     return NRM_OK;
 }

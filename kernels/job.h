@@ -27,7 +27,7 @@ typedef struct nrm_job {
     size_t position_count;
     const nrm_options *options;
     nrm_format precision;     /* that the call computes in */
-    const nrm_span *upcoming; /* optional: NRM_SPANS for a plan to prefetch as it works */
+    const nrm_span *upcoming; /* optional: NRM_SPANS for a kernel to prefetch as it works */
     nrm_product product;
 } nrm_job;
 

@@ -59,7 +59,17 @@ typedef struct nrm_buffer {
     uintptr_t sums;
     uintptr_t points; /* a copy of the positions at those vertices, if has_points */
     bool has_points;
+    /* `sums` is a table with such an address for each page of vertices. Only the areas of triangles
+     * can be added to these, and they are reduced a page at a time. */
+    bool is_paged;
 } nrm_buffer;
+
+#define NRM_PAGE_VERTICES ((size_t)4096)
+
+/* The `sums` of a paged buffer, as they would be if all lay in a row with this vertex's. */
+static inline uintptr_t nrm_page_of(uintptr_t table, size_t vertex) {
+    return ((const uintptr_t *)table)[vertex / NRM_PAGE_VERTICES];
+}
 
 typedef struct nrm_totals {
     const nrm_buffer *buffers;

@@ -2,7 +2,7 @@
 #ifndef NORMALIS_KERNELS_SIMD_CHUNK_H
 #define NORMALIS_KERNELS_SIMD_CHUNK_H
 
-#include "kernels/simd/load.h"
+#include "kernels/simd/prefetch.h"
 
 /* Gathers LANES faces from any view, reading nothing but the positions. */
 static __attribute__((noinline, unused)) void
@@ -36,28 +36,6 @@ static inline const uint32_t *pad_faces(const uint32_t *indices, size_t face_siz
     return padded;
 }
 
-/* Prefetches for the faces that follow these LANES: their indices, and with `looks_ahead` their
- * points, and their sums if there are any. */
-INLINE void prefetch_faces(const block *faces, const uint32_t *indices, bool looks_ahead,
-                           uintptr_t sums) {
-    size_t count = LANES * faces->face_size;
-    for (size_t i = 0; i < count; i += 16) {
-        __builtin_prefetch((const void *)((uintptr_t)(indices + i) +
-                                          NRM_CHUNK * NRM_WIDE_FACE_LIMIT * sizeof *indices));
-    }
-    if (looks_ahead) {
-        indices += NRM_LOOK_AHEAD * faces->face_size;
-        _Pragma("GCC unroll 4") for (size_t i = 0; i < count; i++) {
-            uintptr_t position = faces->points + indices[i] * faces->stride;
-            __builtin_prefetch((const void *)position);
-            __builtin_prefetch((const void *)(position + sizeof(point) - 1));
-            if (sums) {
-                __builtin_prefetch((const void *)(sums + indices[i] * sizeof(point)));
-            }
-        }
-    }
-}
-
 /* A cache line holds more than so many f32 positions. */
 #define SAMPLED_CORNERS PER_PRECISION(4, 2)
 
@@ -79,8 +57,38 @@ typedef struct chunk {
     bool exact; /* there are no points that can be loaded */
     bool looks_ahead;
     const nrm_array *streams; /* the run's `also`, if it streams */
+    prefetcher *ahead;        /* optional: for what follows the job */
     bool masked;              /* its points are loaded with masks */
+    bool is_paged;            /* as in nrm_buffer */
 } chunk;
+
+/* Where the sum of a vertex, or of a tile's point, lies. */
+INLINE char *sum_of(const chunk *all, size_t index) {
+    uintptr_t sums = all->is_paged ? nrm_page_of(all->sums, index) : all->sums;
+    return (char *)(sums + index * (all->faces.narrow ? sizeof(real) : sizeof(point)));
+}
+
+/* Prefetches for the faces that follow the LANES at `indices`: their indices, and with
+ * `looks_ahead` their points, and their sums if there are any. */
+INLINE void prefetch_faces(const chunk *all, const uint32_t *indices) {
+    const block *faces = &all->faces;
+    size_t count = LANES * faces->face_size;
+    for (size_t i = 0; i < count; i += 16) {
+        __builtin_prefetch((const void *)((uintptr_t)(indices + i) +
+                                          NRM_CHUNK * NRM_WIDE_FACE_LIMIT * sizeof *indices));
+    }
+    if (all->looks_ahead) {
+        indices += NRM_LOOK_AHEAD * faces->face_size;
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < count; i++) {
+            uintptr_t position = faces->points + indices[i] * faces->stride;
+            __builtin_prefetch((const void *)position);
+            __builtin_prefetch((const void *)(position + sizeof(point) - 1));
+            if (all->sums) {
+                __builtin_prefetch(sum_of(all, indices[i]));
+            }
+        }
+    }
+}
 
 INLINE const void *corners_from(const chunk *all, const void *indices, size_t face) {
     size_t index_size = all->faces.narrow ? sizeof(uint16_t) : sizeof(uint32_t);
@@ -101,7 +109,7 @@ INLINE void gather_from(const chunk *all, size_t first, wide3 corners[]) {
         return;
     }
     if (!faces.narrow) {
-        prefetch_faces(&faces, faces.indices, all->looks_ahead, all->sums);
+        prefetch_faces(all, faces.indices);
     }
     if (all->streams) {
         prefetch_sample(&faces, *all->streams);
@@ -113,9 +121,9 @@ INLINE void gather_from(const chunk *all, size_t first, wide3 corners[]) {
 INLINE chunk known_chunk(const chunk *given, size_t face_size, bool exact) {
     block faces = {given->faces.points, given->faces.stride, given->faces.indices, false,
                    face_size};
-    return (chunk){given->positions,   faces,          given->targets,
-                   given->count,       given->sums,    exact,
-                   given->looks_ahead, given->streams, false};
+    return (chunk){
+        given->positions,   faces,          given->targets, given->count, given->sums, exact,
+        given->looks_ahead, given->streams, given->ahead,   false,        false};
 }
 
 typedef struct chunker {
@@ -124,6 +132,7 @@ typedef struct chunker {
     /* Loading a point reads one real too many, which the mesh's last position may not have. */
     bool minds_last;
     uint32_t last;
+    bool masks_all; /* masked loads cost its loop less than a search for the last position */
     bool is_ragged; /* a chunk of a vector or more may end in part of one, without padding */
     size_t first;   /* the chunk's place in the run */
     chunk now;
@@ -138,6 +147,7 @@ INLINE void start_chunks(chunker *cut, const nrm_job *job, const nrm_run *run,
     cut->has_points = copied || nrm_positions_are_points(job);
     cut->minds_last = !copied && !run->lacks_last_vertex;
     cut->last = (uint32_t)job->position_count - 1;
+    cut->masks_all = false;
     cut->is_ragged = false;
     cut->first = 0;
     cut->now = (chunk){.positions = &job->positions,
@@ -155,7 +165,7 @@ INLINE void mind_last(chunker *cut) {
     chunk *now = &cut->now;
     size_t size = now->faces.face_size;
     size_t padded_count = now->count < LANES ? LANES : now->count;
-    now->exact = holds_index(now->faces.indices, padded_count * size, cut->last);
+    now->exact = cut->masks_all || holds_index(now->faces.indices, padded_count * size, cut->last);
     if (HAS_MASKED_POINTS || !now->exact) {
         return;
     }

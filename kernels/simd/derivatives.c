@@ -101,7 +101,7 @@ INLINE void add_addends(const chunk *all, size_t first, const addends *staged) {
     UNROLL for (size_t lane = 0; lane < LANES; lane++) {
         EACH_CORNER for (size_t corner = 0; corner < targets.face_size; corner++) {
             add_to_sum(
-                &targets, all->sums, corner_index(&targets, lane, corner) << staged->paired,
+                all, corner_index(&targets, lane, corner) << staged->paired,
                 load_point(staged_point(&staged->corners[staged->shared ? 0 : corner], lane)));
         }
     }

@@ -48,9 +48,9 @@ INLINE size_t finish_lanes(const nrm_job *job, const writer *output, const stagi
 }
 
 INLINE size_t reduce_to(const nrm_job *job, const nrm_buffer *buffers, size_t buffer_count,
-                        const uint32_t *groups, nrm_range vertices, bool keeps_sums) {
+                        const uint32_t *groups, nrm_range vertices, writer output,
+                        bool keeps_sums) {
     _Alignas(64) real scratch[CHUNK * NRM_POINT_REALS];
-    writer output = writer_for(job);
     size_t undefined = 0;
     for (size_t begin = vertices.begin; begin < vertices.end; begin += CHUNK) {
         nrm_range chunk = overlap(vertices, (nrm_range){begin, begin + CHUNK});
@@ -76,7 +76,14 @@ INLINE size_t reduce_to(const nrm_job *job, const nrm_buffer *buffers, size_t bu
 
 size_t KERNEL(reduce)(const nrm_job *job, const nrm_buffer *buffers, size_t buffer_count,
                       const uint32_t *groups, nrm_range vertices) {
-    return job->product == NRM_PRODUCT_SUMS
-               ? reduce_to(job, buffers, buffer_count, groups, vertices, true)
-               : reduce_to(job, buffers, buffer_count, groups, vertices, false);
+    writer output = writer_for(job);
+    if (job->product == NRM_PRODUCT_SUMS) {
+        return reduce_to(job, buffers, buffer_count, groups, vertices, output, true);
+    }
+    if (buffer_count == 1 && !groups && output.layout == LAYOUT_PACKED && !output.unnormalized) {
+        output.view.stride = 3 * sizeof(real);
+        output.view.format = REAL_FORMAT;
+        return reduce_to(job, buffers, 1, NULL, vertices, output, false);
+    }
+    return reduce_to(job, buffers, buffer_count, groups, vertices, output, false);
 }

@@ -5,44 +5,44 @@
 #include "kernels/simd/chunk.h"
 #include "kernels/simd/faces.h"
 
-/* Where the sum of a vertex, or of a tile's point, lies. `sums` is where that of 0 would. */
-INLINE void add_to_sum(const block *faces, uintptr_t sums, size_t index, point term) {
-    char *sum = (char *)sums + index * (faces->narrow ? sizeof(real) : sizeof(point));
+INLINE void add_to_sum(const chunk *all, size_t index, point term) {
+    char *sum = sum_of(all, index);
     store_point(sum, load_point(sum) + term);
 }
 
-INLINE void add_term(const block *faces, bool by_area, const terms *added, uintptr_t sums,
+INLINE void add_term(const block *faces, bool by_area, const terms *added, const chunk *all,
                      size_t lane, point term) {
     _Pragma("GCC unroll 4") for (size_t corner = 0; corner < faces->face_size; corner++) {
-        add_to_sum(faces, sums, corner_index(faces, lane, corner),
+        add_to_sum(all, corner_index(faces, lane, corner),
                    by_area ? term : term * added->factors[corner][lane]);
     }
 }
 
-INLINE void add_terms(const block *faces, bool by_area, const terms *added, uintptr_t sums) {
+INLINE void add_terms(const block *faces, bool by_area, const terms *added, const chunk *all) {
     UNROLL for (size_t lane = 0; lane < LANES; lane++) {
-        add_term(faces, by_area, added, sums, lane, lane_point(&added->points, lane));
+        add_term(faces, by_area, added, all, lane, lane_point(&added->points, lane));
     }
 }
 
-INLINE void add_last_terms(const block *faces, bool by_area, const terms *added, uintptr_t sums,
+INLINE void add_last_terms(const block *faces, bool by_area, const terms *added, const chunk *all,
                            size_t count) {
     staging points = added->points;
     _Pragma("GCC unroll 1") for (size_t lane = LANES - count; lane < LANES; lane++) {
-        add_term(faces, by_area, added, sums, lane, load_point(staged_point(&points, lane)));
+        add_term(faces, by_area, added, all, lane, load_point(staged_point(&points, lane)));
     }
 }
 
 /* `targets` are the face's corners again, as sums. */
 static __attribute__((noinline, unused)) void
 add_carefully(const nrm_job *job, const nrm_input *positions, nrm_corners corners,
-              nrm_corners targets, bool narrow, uintptr_t sums) {
+              nrm_corners targets, bool narrow, bool is_paged, uintptr_t sums) {
+    chunk all = {.faces.narrow = narrow, .sums = sums, .is_paged = is_paged};
     nrm_face face = nrm_careful_face(job, positions, corners);
     for (size_t corner = 0; corner < corners.count; corner++) {
         nrm_sum sum = {0};
         nrm_careful_add(job, &face, corner, &sum);
         point term = {(real)sum.vector.x, (real)sum.vector.y, (real)sum.vector.z, (real)sum.bulk};
-        add_to_sum(&(block){.narrow = narrow}, sums, nrm_corner_vertex(&targets, corner), term);
+        add_to_sum(&all, nrm_corner_vertex(&targets, corner), term);
     }
 }
 
@@ -56,7 +56,7 @@ INLINE void add_doubtful(const nrm_job *job, const chunk *all, const uint16_t do
             size_t face = first + take_lane(&lanes);
             corners.indices = corners_from(all, all->faces.indices, face);
             targets.indices = corners_from(all, all->targets, face);
-            add_carefully(job, all->positions, corners, targets, narrow, all->sums);
+            add_carefully(job, all->positions, corners, targets, narrow, all->is_paged, all->sums);
         }
     }
 }
@@ -74,6 +74,9 @@ INLINE void add_chunk(const nrm_job *job, chunk all, bool by_area, bool areas_al
     wide3 corners[NRM_WIDE_FACE_LIMIT];
     gather_from(&all, 0, corners);
     for (size_t first = 0; first < all.count; first += LANES) {
+        if (all.ahead && all.ahead->steps > 0) {
+            prefetch_step(job, all.ahead);
+        }
         terms added;
         unsigned lanes =
             areas_alone ? compute_areas(corners, size, area_factor, &added)
@@ -81,7 +84,7 @@ INLINE void add_chunk(const nrm_job *job, chunk all, bool by_area, bool areas_al
         if (__builtin_expect(first > last, 0)) {
             any |= doubtful[first / LANES] = (uint16_t)(lanes >> (first - last));
             targets.indices = corners_from(&all, all.targets, last);
-            add_last_terms(&targets, by_area, &added, all.sums, all.count - first);
+            add_last_terms(&targets, by_area, &added, &all, all.count - first);
             break;
         }
         any |= doubtful[first / LANES] = (uint16_t)lanes;
@@ -89,7 +92,7 @@ INLINE void add_chunk(const nrm_job *job, chunk all, bool by_area, bool areas_al
             gather_from(&all, first + LANES < last ? first + LANES : last, corners);
         }
         targets.indices = corners_from(&all, all.targets, first);
-        add_terms(&targets, by_area, &added, all.sums);
+        add_terms(&targets, by_area, &added, &all);
     }
     if (any) {
         add_doubtful(job, &all, doubtful);

@@ -46,7 +46,8 @@ static nrm_status run_item(const nrm_batch_item *item, const nrm_options *option
         return NRM_ERROR_ARGUMENT;
     }
     if (!item->plan) {
-        return nrm_normals(item->mesh, frame->positions, frame->normals, options, report);
+        return nrm_normals_before(upcoming, item->mesh, frame->positions, frame->normals, options,
+                                  report);
     }
     nrm_call call;
     nrm_status status = nrm_begin_update(&call, item->plan, frame, report);
@@ -64,6 +65,32 @@ static void prefetch_bytes(const void *start, size_t size) {
     }
 }
 
+/* What an item reads and writes, if that is little. A mesh has not been checked yet, so its spans
+ * may be nonsense, which does a prefetch no harm. */
+static bool find_spans(const nrm_batch_item *item, nrm_span spans[NRM_SPANS]) {
+    const nrm_frame *frame = &item->frame;
+    const nrm_plan *plan = item->plan;
+    const nrm_mesh *mesh = item->mesh;
+    if (plan ? plan->tile_count == 0 : !mesh) {
+        return false;
+    }
+    if (plan) {
+        const nrm_tile *tile = plan->tiles[frame->positions.format == NRM_FORMAT_F64];
+        spans[0] = (nrm_span){(uintptr_t)tile->landmarks, tile->size};
+    } else {
+        size_t corners = mesh->face_count * (mesh->face_offsets ? 3 : mesh->face_size);
+        size_t size = corners * nrm_index_size(mesh->index_type);
+        spans[0] =
+            (nrm_span){(uintptr_t)mesh->indices, size < PREFETCH_LIMIT ? size : PREFETCH_LIMIT};
+    }
+    size_t positions = plan ? plan->position_count : nrm_position_count(mesh);
+    size_t vertices = plan ? plan->vertex_count : mesh->vertex_count;
+    spans[1] = (nrm_span){(uintptr_t)frame->positions.x, positions * frame->positions.stride};
+    spans[2] = (nrm_span){(uintptr_t)frame->normals.x, vertices * frame->normals.stride};
+    return spans[0].start && spans[1].start && spans[2].start && spans[1].size <= PREFETCH_LIMIT &&
+           spans[2].size <= PREFETCH_LIMIT;
+}
+
 /* A small mesh is over before the CPU's own prefetching has begun. Each link of the chain from an
  * item to its data is therefore fetched one item before the next link is. Returns the last link's
  * spans, for the kernel to fetch as it works, or NULL. */
@@ -71,22 +98,13 @@ static const nrm_span *look_ahead(const nrm_batch_item *next, size_t count,
                                   nrm_span spans[NRM_SPANS]) {
     if (count > 2) {
         prefetch_bytes(next[2].plan, sizeof(nrm_plan));
+        prefetch_bytes(next[2].mesh, sizeof(nrm_mesh));
     }
     if (count > 1 && next[1].plan) {
         prefetch_bytes(next[1].plan->tiles[next[1].frame.positions.format == NRM_FORMAT_F64],
                        sizeof(nrm_tile));
     }
-    const nrm_plan *plan = count > 0 ? next->plan : NULL;
-    if (!plan || plan->tile_count == 0) {
-        return NULL;
-    }
-    const nrm_frame *frame = &next->frame;
-    const nrm_tile *tile = plan->tiles[frame->positions.format == NRM_FORMAT_F64];
-    spans[0] = (nrm_span){(uintptr_t)tile->landmarks, tile->size};
-    spans[1] =
-        (nrm_span){(uintptr_t)frame->positions.x, plan->position_count * frame->positions.stride};
-    spans[2] = (nrm_span){(uintptr_t)frame->normals.x, plan->vertex_count * frame->normals.stride};
-    return spans[1].size <= PREFETCH_LIMIT && spans[2].size <= PREFETCH_LIMIT ? spans : NULL;
+    return count > 0 && find_spans(next, spans) ? spans : NULL;
 }
 
 /* A thread takes the items that start within its share of the whole cost. */

@@ -23,7 +23,7 @@ static size_t span_buffers(nrm_buffers *work, const nrm_range touched[]) {
         for (size_t i = 0; i < work->parts_per_buffer && part < work->threads; i++) {
             span = nrm_hull(span, touched[part++]);
         }
-        work->buffers[work->buffer_count++].vertices = span;
+        work->buffers[work->buffer_count++] = (nrm_buffer){.vertices = span};
         total += nrm_range_size(span);
     }
     return total;
@@ -48,10 +48,13 @@ size_t nrm_place_buffers(nrm_buffers *work, char *memory) {
     const nrm_job *job = &work->call->job;
     const nrm_mesh *mesh = work->mesh;
     bool copies = nrm_copies_positions(work->call, mesh);
-    size_t point_size = NRM_POINT_REALS * nrm_format_size(job->precision);
+    size_t point_size = nrm_point_size(job);
     size_t used = 0;
     for (nrm_buffer *buffer = work->buffers; buffer < work->buffers + work->buffer_count;
          buffer++) {
+        if (buffer->is_paged) {
+            continue;
+        }
         size_t size = whole_lines(nrm_range_size(buffer->vertices) * point_size);
         buffer->sums = (uintptr_t)memory + used - buffer->vertices.begin * point_size;
         buffer->points = buffer->sums + size;
@@ -107,8 +110,8 @@ static size_t fill_buffer(const void *context, size_t number) {
                      .finds_ranges = true,
                      .context = &(accumulation){work, number, &own}};
     /* The sums that the next run will clear. */
-    size_t point_size = NRM_POINT_REALS * nrm_format_size(work->call->job.precision);
-    walk.also = (nrm_array){own.sums + 5 * NRM_CHUNK * point_size, point_size};
+    size_t point_size = nrm_point_size(&work->call->job);
+    walk.also = (nrm_array){own.sums + 5 * NRM_CHUNK * point_size, own.is_paged ? 0 : point_size};
     nrm_walk_faces(&walk, faces);
     work->buffers[number] = own;
     return walk.met_bad_index;
@@ -157,6 +160,15 @@ nrm_status nrm_size_buffers(nrm_buffers *work, const nrm_call *call, const nrm_m
         work->parts_per_buffer *= 2;
     }
     return NRM_OK;
+}
+
+nrm_status nrm_trim_buffers(nrm_buffers *work) {
+    nrm_range touched[NRM_THREAD_LIMIT];
+    nrm_status status = nrm_check_faces(work->call, work->mesh, work->threads, touched);
+    if (status == NRM_OK) {
+        span_buffers(work, touched);
+    }
+    return status;
 }
 
 nrm_status nrm_fill_buffers(nrm_buffers *work) {

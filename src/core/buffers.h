@@ -18,6 +18,10 @@ typedef struct nrm_buffers {
     nrm_buffer buffers[NRM_THREAD_LIMIT]; /* `vertices` is first their room, then their use */
 } nrm_buffers;
 
+static inline size_t nrm_point_size(const nrm_job *job) {
+    return NRM_POINT_REALS * nrm_format_size(job->precision);
+}
+
 /* How many threads the mesh's faces are worth. */
 size_t nrm_accumulating_threads(const nrm_call *call, const nrm_mesh *mesh);
 
@@ -30,7 +34,11 @@ void nrm_extend_buffer(const nrm_call *call, nrm_buffer *buffer, nrm_range touch
 /* Finds how much room each buffer needs, so that together they never outweigh the faces. */
 nrm_status nrm_size_buffers(nrm_buffers *work, const nrm_call *call, const nrm_mesh *mesh);
 
-/* Lays the buffers out from `memory`, which may be NULL, and returns their size. */
+/* Checks the indices, and leaves each buffer no more room than its faces need. */
+nrm_status nrm_trim_buffers(nrm_buffers *work);
+
+/* Lays the buffers out from `memory`, which may be NULL, and returns their size. One that is paged
+ * stays where it is. */
 size_t nrm_place_buffers(nrm_buffers *work, char *memory);
 
 /* Adds every face, and checks the indices that sizing did not. */

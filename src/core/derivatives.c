@@ -76,8 +76,8 @@ static size_t copy_share(const void *context, size_t part) {
         if (needs_copy(state, view)) {
             nrm_job job = job_reading(state, view);
             uintptr_t points = state->copies[view] + part * state->copy_spacing;
-            state->call.kernels->prepare_buffer(&job, &(nrm_buffer){range, points, points, true},
-                                                range);
+            state->call.kernels->prepare_buffer(
+                &job, &(nrm_buffer){range, points, points, true, false}, range);
         }
     }
     return 0;

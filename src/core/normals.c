@@ -2,6 +2,7 @@
 #include "src/core/normals.h"
 
 #include "kernels/reference.h"
+#include "src/core/borrow.h"
 #include "src/core/buffers.h"
 #include "src/core/memory.h"
 #include "src/core/mesh.h"
@@ -21,10 +22,12 @@ static size_t reduce_share(const void *context, size_t part) {
 
 /* So few faces cost less than the steps that would share them out and cut them into runs. */
 static bool is_one_run(const nrm_call *call, const nrm_mesh *mesh) {
-    size_t reals = 2 * NRM_POINT_REALS * nrm_whole_groups(mesh->vertex_count);
-    return reals * nrm_format_size(call->job.precision) <= SMALL_BUFFER &&
-           mesh->face_count <= 4 * NRM_CHUNK && nrm_has_plain_indices(mesh) &&
-           !mesh->face_offsets && !mesh->position_indices && !mesh->normal_groups;
+    size_t size = nrm_whole_groups(mesh->vertex_count) * nrm_point_size(&call->job);
+    return mesh->face_count <= 4 * NRM_CHUNK &&
+           (2 * size <= SMALL_BUFFER ||
+            (size <= SMALL_BUFFER && !nrm_copies_positions(call, mesh))) &&
+           nrm_has_plain_indices(mesh) && !mesh->face_offsets && !mesh->position_indices &&
+           !mesh->normal_groups;
 }
 
 static nrm_status run_alone(const nrm_call *call, const nrm_mesh *mesh, char memory[SMALL_BUFFER]) {
@@ -64,6 +67,9 @@ static nrm_status vector_normals(const nrm_call *call, const nrm_mesh *mesh,
         return status;
     }
     size_t size = nrm_place_buffers(&work, NULL);
+    if (nrm_should_borrow(&work, size)) {
+        return nrm_borrow_output(&work, workspace);
+    }
     char *memory = size <= sizeof small ? small : nrm_workspace_reserve(workspace, size);
     if (!memory) {
         return nrm_fail(call, NRM_ERROR_MEMORY, NULL);
@@ -117,8 +123,8 @@ nrm_status nrm_run_once(const nrm_call *call, const nrm_mesh *mesh) {
     return status;
 }
 
-nrm_status nrm_normals(const nrm_mesh *mesh, nrm_input positions, nrm_output normals,
-                       const nrm_options *options, nrm_report *report) {
+nrm_status nrm_normals_before(const nrm_span upcoming[], const nrm_mesh *mesh, nrm_input positions,
+                              nrm_output normals, const nrm_options *options, nrm_report *report) {
     nrm_call call;
     nrm_status status = nrm_call_begin(&call, options, report);
     if (status != NRM_OK || (status = nrm_check_mesh(&call, mesh)) != NRM_OK ||
@@ -126,5 +132,11 @@ nrm_status nrm_normals(const nrm_mesh *mesh, nrm_input positions, nrm_output nor
                                 mesh->vertex_count)) != NRM_OK) {
         return status;
     }
+    call.job.upcoming = upcoming;
     return nrm_run_once(&call, mesh);
+}
+
+nrm_status nrm_normals(const nrm_mesh *mesh, nrm_input positions, nrm_output normals,
+                       const nrm_options *options, nrm_report *report) {
+    return nrm_normals_before(NULL, mesh, positions, normals, options, report);
 }

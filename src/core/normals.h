@@ -10,4 +10,8 @@ size_t nrm_serial_workspace_size(const nrm_mesh *mesh);
 /* Does the job of a bound call, on a mesh that has passed nrm_check_mesh. */
 nrm_status nrm_run_once(const nrm_call *call, const nrm_mesh *mesh);
 
+/* nrm_normals, prefetching the spans on its way. */
+nrm_status nrm_normals_before(const nrm_span upcoming[], const nrm_mesh *mesh, nrm_input positions,
+                              nrm_output normals, const nrm_options *options, nrm_report *report);
+
 #endif

@@ -137,7 +137,7 @@ bool nrm_sweep(const nrm_call *call, const nrm_mesh *mesh, nrm_workspace *worksp
     work.lag = band.lag;
     /* Each slide moves about `lag` sums, so there is room to go several times as far between. */
     work.capacity = nrm_whole_groups(band.width + 3 * band.lag) + NRM_GROUP;
-    work.point_size = NRM_POINT_REALS * nrm_format_size(call->job.precision);
+    work.point_size = nrm_point_size(&call->job);
     work.copies =
         nrm_copies_positions(call, mesh) || (work.threads > 1 && is_interleaved(&call->job));
     work.memory = nrm_workspace_reserve(workspace, work.threads * work.capacity * work.point_size *

@@ -8,8 +8,8 @@ target_link_libraries(normalis_core_checks PUBLIC
   normalis_test_support PkgConfig::criterion Threads::Threads
   $<$<BOOL:${NORMALIS_OPENMP}>:OpenMP::OpenMP_C>)
 
-foreach(topic accuracy analytic awkward bands buffers compare degenerate errors floating_point instruction_sets
-              large maps memory frames properties split surface threads formats transform
+foreach(topic accuracy analytic awkward bands borrow buffers compare degenerate errors floating_point
+              instruction_sets large maps memory frames properties split surface threads formats transform
               sums sparse tangent_rules tangents tangent_plans authored derivatives for_each heightfield)
   normalis_add_test(core_${topic} SOURCES ${topic}.c LIBRARIES normalis_core_checks LABELS core)
   # Tests run side by side, each with more threads than cores: a spinning worker would stall them.

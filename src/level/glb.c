@@ -114,14 +114,14 @@ static void add_atlases(document *file, const span *atlases) {
         return;
     }
     const size_t sampler =
-        nrm_gltf_append(builder, builder->root, "samplers",
+        nrm_gltf_append(builder, builder->shelf.root, "samplers",
                         json_pack("{si si si si}", "magFilter", LINEAR_FILTER, "minFilter",
                                   LINEAR_FILTER, "wrapS", GLTF_CLAMP, "wrapT", GLTF_CLAMP));
     for (size_t i = 0; i < count; i++) {
         file->textures[i] = nrm_gltf_add_texture(
             builder, &(nrm_texture){.bytes = atlases[i].begin, .size = span_size(atlases[i])});
         json_t *texture =
-            json_array_get(json_object_get(builder->root, "textures"), file->textures[i]);
+            json_array_get(json_object_get(builder->shelf.root, "textures"), file->textures[i]);
         nrm_gltf_set_index(builder, texture, "sampler", sampler);
     }
 }
@@ -143,7 +143,7 @@ static size_t add_material(document *file, const look *surface, uint32_t page_nu
         return nrm_gltf_add_material(builder, &shown);
     }
     const size_t index = nrm_gltf_add_material(builder, file->baked ? &shown : own);
-    json_t *json = json_array_get(json_object_get(builder->root, "materials"), index);
+    json_t *json = json_array_get(json_object_get(builder->shelf.root, "materials"), index);
     json_t *use =
         file->baked ? nrm_gltf_inner(builder, nrm_gltf_inner(builder, json, "pbrMetallicRoughness"),
                                      "baseColorTexture")
@@ -223,7 +223,7 @@ static void add_group(document *file, json_t *scene, size_t number) {
     const level_job *job = file->job;
     const nrm_level *level = nrm_level_of(job->space);
     size_t index;
-    json_t *node = nrm_gltf_add(builder, builder->root, "nodes", &index);
+    json_t *node = nrm_gltf_add(builder, builder->shelf.root, "nodes", &index);
     (void)nrm_gltf_append(builder, scene, "nodes", json_integer((json_int_t)index));
     nrm_gltf_set(builder, node, "name",
                  number < level->cluster_count ? json_sprintf("cluster_%zu", number)
@@ -236,7 +236,7 @@ static void add_group(document *file, json_t *scene, size_t number) {
         nrm_gltf_set(builder, node, "translation",
                      json_pack("[fff]", file->origin.x, file->origin.y, file->origin.z));
     }
-    json_t *mesh = nrm_gltf_add(builder, builder->root, "meshes", &index);
+    json_t *mesh = nrm_gltf_add(builder, builder->shelf.root, "meshes", &index);
     nrm_gltf_set_index(builder, node, "mesh", index);
     const size_t end = (size_t)faces.first + faces.count;
     for (size_t first = faces.first, next = first + 1; first < end && building(builder); next++) {
@@ -256,7 +256,7 @@ static void add_level(document *file) {
     char *bytes = nrm_gltf_allocate(builder, size, 1);
     (void)nrm_store_level(nrm_level_of(job->space), bytes);
     const size_t view = nrm_gltf_add_view(builder, bytes, size, 0, GLTF_OTHER_DATA);
-    json_t *extras = nrm_gltf_inner(builder, builder->root, "extras");
+    json_t *extras = nrm_gltf_inner(builder, builder->shelf.root, "extras");
     nrm_gltf_set(
         builder, extras, "normalisLevel",
         json_pack("{si sI}", "version", NRM_LEVEL_VERSION, "bufferView", (json_int_t)view));
@@ -283,8 +283,8 @@ static void put_level(writer *out, const void *argument) {
     add_level(&file);
     add_atlases(&file, asked->atlases);
     make_model(&file);
-    nrm_gltf_set_index(builder, builder->root, "scene", 0);
-    json_t *scene = nrm_gltf_add(builder, builder->root, "scenes", NULL);
+    nrm_gltf_set_index(builder, builder->shelf.root, "scene", 0);
+    json_t *scene = nrm_gltf_add(builder, builder->shelf.root, "scenes", NULL);
     for (size_t i = 0; i < nrm_level_of(job->space)->group_count && building(builder); i++) {
         add_group(&file, scene, i);
     }

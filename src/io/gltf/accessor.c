@@ -58,17 +58,19 @@ static gltf_component component_of(gltf_document *document, const json_t *object
     return (gltf_component)number;
 }
 
-static void require_unsigned(gltf_document *document, const json_t *object,
-                             gltf_component component) {
-    if (object && component != GLTF_U8 && component != GLTF_U16 && component != GLTF_U32) {
-        nrm_gltf_fail(document, object, "componentType", "indices must be unsigned integers");
-    }
+static bool is_unsigned(gltf_component component) {
+    return component == GLTF_U8 || component == GLTF_U16 || component == GLTF_U32;
+}
+
+static void refuse_signed(gltf_document *document, const json_t *object) {
+    nrm_gltf_fail(document, object, "componentType", "indices must be unsigned integers");
 }
 
 /* Points `elements` into the view that `object` names. */
 static void find_bytes(gltf_document *document, const json_t *object, gltf_array *elements) {
     (void)nrm_gltf_size(document, object, "bufferView", GLTF_NONE);
-    const json_t *view = nrm_gltf_follow(document, object, "bufferView", "bufferViews");
+    const size_t number = nrm_gltf_named(document, object, "bufferView", GLTF_VIEWS);
+    const json_t *view = nrm_gltf_take(&document->shelf, GLTF_VIEWS, number);
     const span bytes = nrm_gltf_view(document, view);
     const size_t offset = nrm_gltf_size(document, object, "byteOffset", 0);
     const size_t stride = nrm_gltf_size(document, view, "byteStride", 0);
@@ -77,6 +79,7 @@ static void find_bytes(gltf_document *document, const json_t *object, gltf_array
         nrm_gltf_fail(document, view, "byteStride", "%zu does not suit elements of %zu bytes",
                       stride, size);
     }
+    nrm_gltf_shelve(&document->shelf, GLTF_VIEWS, number);
     elements->stride = stride ? stride : size;
     if (sound(document) && elements->count &&
         offset + (elements->count - 1) * elements->stride + size > span_size(bytes)) {
@@ -100,8 +103,10 @@ static void find_sparse(gltf_document *document, const json_t *sparse, gltf_acce
         nrm_gltf_fail(document, sparse, NULL, "it needs indices and values");
     }
     const gltf_component component = component_of(document, indices);
-    require_unsigned(document, indices, component);
-    gltf_sparse *found = nrm_source_allocate(document->in, sizeof *found);
+    if (!is_unsigned(component)) {
+        refuse_signed(document, indices);
+    }
+    gltf_sparse *found = allocate_in(document, 1, sizeof *found);
     if (!found) {
         return;
     }
@@ -111,7 +116,8 @@ static void find_sparse(gltf_document *document, const json_t *sparse, gltf_acce
     accessor->sparse = found;
     find_bytes(document, indices, &found->indices);
     find_bytes(document, values, &found->values);
-    (void)nrm_gltf_spend(document, sparse, (double)count);
+    (void)nrm_gltf_spend(document, GLTF_ACCESSORS, (size_t)(accessor - document->accessors),
+                         (double)count);
     for (size_t i = 0; i < count && sound(document); i++) {
         const size_t index = sparse_index(accessor, i);
         if (index >= accessor->dense.count || (i && index <= sparse_index(accessor, i - 1))) {
@@ -145,44 +151,55 @@ static gltf_array shape_of(gltf_document *document, const json_t *json) {
     return shape;
 }
 
-gltf_accessor nrm_gltf_accessor_of(gltf_document *document, json_t *json) {
-    gltf_accessor accessor = {json, .dense = shape_of(document, json)};
-    if (json_object_get(json, "bufferView")) {
-        find_bytes(document, json, &accessor.dense);
+const gltf_accessor *nrm_gltf_accessor_at(gltf_document *document, size_t number) {
+    gltf_accessor *accessor = &document->accessors[number];
+    if (!accessor->dense.rows) {
+        const json_t *json = nrm_gltf_take(&document->shelf, GLTF_ACCESSORS, number);
+        accessor->dense = shape_of(document, json);
+        accessor->bounded = json_object_get(json, "min");
+        if (json_object_get(json, "bufferView")) {
+            find_bytes(document, json, &accessor->dense);
+        }
+        const json_t *sparse = nrm_gltf_member(document, json, "sparse", JSON_OBJECT);
+        if (sparse) {
+            find_sparse(document, sparse, accessor);
+        }
+        nrm_gltf_shelve(&document->shelf, GLTF_ACCESSORS, number);
     }
-    const json_t *sparse = nrm_gltf_member(document, json, "sparse", JSON_OBJECT);
-    if (sparse) {
-        find_sparse(document, sparse, &accessor);
-    }
-    return sound(document) ? accessor : (gltf_accessor){0};
+    return sound(document) ? accessor : NULL;
 }
 
-gltf_accessor nrm_gltf_accessor(gltf_document *document, const json_t *object, const char *key,
-                                unsigned least_rows, unsigned most_rows) {
-    json_t *json = nrm_gltf_follow(document, object, key, "accessors");
-    const gltf_accessor accessor = json ? nrm_gltf_accessor_of(document, json) : (gltf_accessor){0};
-    const gltf_array *shape = &accessor.dense;
-    if (accessor.json && most_rows &&
-        (shape->columns > 1 || shape->rows < least_rows || shape->rows > most_rows)) {
+const gltf_accessor *nrm_gltf_accessor(gltf_document *document, const json_t *object,
+                                       const char *key, unsigned least_rows, unsigned most_rows) {
+    const size_t number = nrm_gltf_named(document, object, key, GLTF_ACCESSORS);
+    const gltf_accessor *accessor =
+        number == GLTF_NONE ? NULL : nrm_gltf_accessor_at(document, number);
+    const gltf_array *shape = accessor && most_rows ? &accessor->dense : NULL;
+    if (shape && (shape->columns > 1 || shape->rows < least_rows || shape->rows > most_rows)) {
         nrm_gltf_fail(document, object, key, "it cannot be a %s", nrm_gltf_type_name(shape));
-    }
-    return sound(document) ? accessor : (gltf_accessor){0};
-}
-
-gltf_accessor nrm_gltf_attribute(gltf_document *document, const json_t *object, const char *key,
-                                 unsigned least_rows, unsigned most_rows, size_t count) {
-    const gltf_accessor accessor = nrm_gltf_accessor(document, object, key, least_rows, most_rows);
-    if (accessor.json && accessor.dense.count != count) {
-        nrm_gltf_fail(document, object, key, "it has %zu elements, but needs %zu",
-                      accessor.dense.count, count);
-        return (gltf_accessor){0};
+        return NULL;
     }
     return accessor;
 }
 
-gltf_accessor nrm_gltf_indices(gltf_document *document, const json_t *primitive) {
-    const gltf_accessor accessor = nrm_gltf_accessor(document, primitive, "indices", 1, 1);
-    require_unsigned(document, accessor.json, accessor.dense.component);
+const gltf_accessor *nrm_gltf_attribute(gltf_document *document, const json_t *object,
+                                        const char *key, unsigned least_rows, unsigned most_rows,
+                                        size_t count) {
+    const gltf_accessor *accessor = nrm_gltf_accessor(document, object, key, least_rows, most_rows);
+    if (accessor && accessor->dense.count != count) {
+        nrm_gltf_fail(document, object, key, "it has %zu elements, but needs %zu",
+                      accessor->dense.count, count);
+        return NULL;
+    }
+    return accessor;
+}
+
+const gltf_accessor *nrm_gltf_indices(gltf_document *document, const json_t *primitive) {
+    const gltf_accessor *accessor = nrm_gltf_accessor(document, primitive, "indices", 1, 1);
+    if (accessor && !is_unsigned(accessor->dense.component)) {
+        refuse_signed(document, nrm_gltf_take(&document->shelf, GLTF_ACCESSORS,
+                                              (size_t)(accessor - document->accessors)));
+    }
     return accessor;
 }
 
@@ -222,6 +239,9 @@ void nrm_gltf_copy(const gltf_accessor *accessor, gltf_selection selection, void
 void nrm_gltf_decode(const gltf_accessor *accessor, gltf_selection selection, double *target,
                      size_t width) {
     static const double ones[] = {INT8_MAX, UINT8_MAX, INT16_MAX, UINT16_MAX};
+    if (!accessor) {
+        return;
+    }
     const gltf_array shape = accessor->dense;
     const size_t size = component_size(shape.component);
     for (size_t i = 0; i < selection.count; i++) {

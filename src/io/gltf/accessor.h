@@ -30,10 +30,11 @@ typedef struct gltf_sparse {
     gltf_array indices, values;
 } gltf_sparse;
 
+/* It lives until the document is closed. */
 typedef struct gltf_accessor {
-    json_t *json; /* NULL if there is none */
     gltf_array dense;
-    const gltf_sparse *sparse; /* or NULL; freed with the source */
+    const gltf_sparse *sparse; /* or NULL */
+    bool bounded;              /* it has "min" and "max" */
 } gltf_accessor;
 
 /* Some elements of an accessor, in any order. */
@@ -62,26 +63,27 @@ const char *nrm_gltf_type_name(const gltf_array *elements);
 /* The least and the greatest finite value of one component as it is stored; 0 if there is none. */
 void nrm_gltf_range(const gltf_array *elements, size_t row, size_t column, double range[2]);
 
-/* The accessor that a member names, once all of it is known to be in the file. Unless `most_rows`
- * is 0 it must be a scalar or a vector of from `least_rows` to that many numbers. */
-gltf_accessor nrm_gltf_accessor(gltf_document *document, const json_t *object, const char *key,
-                                unsigned least_rows, unsigned most_rows);
+/* The accessor that a member names, once all of it is known to be in the file, or else NULL. Unless
+ * `most_rows` is 0 it must be a scalar or a vector of from `least_rows` to that many numbers. */
+const gltf_accessor *nrm_gltf_accessor(gltf_document *document, const json_t *object,
+                                       const char *key, unsigned least_rows, unsigned most_rows);
 
-/* The same of any shape, from its member of "accessors". */
-gltf_accessor nrm_gltf_accessor_of(gltf_document *document, json_t *json);
+/* The same of any shape, by its number. */
+const gltf_accessor *nrm_gltf_accessor_at(gltf_document *document, size_t number);
 
 /* The same for a vertex attribute, which must have `count` elements. */
-gltf_accessor nrm_gltf_attribute(gltf_document *document, const json_t *object, const char *key,
-                                 unsigned least_rows, unsigned most_rows, size_t count);
+const gltf_accessor *nrm_gltf_attribute(gltf_document *document, const json_t *object,
+                                        const char *key, unsigned least_rows, unsigned most_rows,
+                                        size_t count);
 
 /* The same for a primitive's indices. */
-gltf_accessor nrm_gltf_indices(gltf_document *document, const json_t *primitive);
+const gltf_accessor *nrm_gltf_indices(gltf_document *document, const json_t *primitive);
 
 /* Copies elements as they are stored, one every `stride` bytes. */
 void nrm_gltf_copy(const gltf_accessor *accessor, gltf_selection selection, void *target,
                    size_t stride);
 
-/* Converts vectors to doubles, one every `width` of them. */
+/* Converts vectors to doubles, one every `width` of them. Does nothing with NULL. */
 void nrm_gltf_decode(const gltf_accessor *accessor, gltf_selection selection, double *target,
                      size_t width);
 

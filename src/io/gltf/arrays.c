@@ -1,53 +1,61 @@
 /* Adding views and accessors to a document. */
 #include "builder.h"
 
-#include <math.h>
+#include <stdio.h>
+
+static const char *view_members(gltf_builder *builder, size_t stride, gltf_target target) {
+    const char *text = target == GLTF_VERTEX_DATA  ? ",\"target\":34962"
+                       : target == GLTF_INDEX_DATA ? ",\"target\":34963"
+                                                   : "";
+    if (!stride) {
+        return text;
+    }
+    char both[64];
+    (void)snprintf(both, sizeof both, ",\"byteStride\":%zu%s", stride, text);
+    return nrm_gltf_rest(builder, both, NULL);
+}
 
 size_t nrm_gltf_add_view(gltf_builder *builder, const void *bytes, size_t size, size_t stride,
                          gltf_target target) {
     if (!building(builder)) {
         return 0;
     }
-    const span data = {bytes, (const char *)bytes + size};
-    (void)append(&(reader){.call = builder->call}, &builder->views, &data, sizeof data);
-    size_t index;
-    json_t *view = nrm_gltf_add(builder, builder->root, "bufferViews", &index);
-    if (stride) {
-        nrm_gltf_set_index(builder, view, "byteStride", stride);
-    }
-    if (target) {
-        nrm_gltf_set_index(builder, view, "target", target);
-    }
-    return index;
+    const gltf_view view = {{bytes, (const char *)bytes + size},
+                            view_members(builder, stride, target)};
+    return append(&(reader){.call = builder->call}, &builder->views, &view, sizeof view)
+               ? builder->views.count - 1
+               : 0;
 }
 
-static void add_bounds(gltf_builder *builder, json_t *accessor, const gltf_array *elements) {
+static const char *bounds_of(gltf_builder *builder, const gltf_array *elements) {
+    json_t *both = json_object();
     for (size_t part = 0; part < (size_t)elements->columns * elements->rows; part++) {
         double bounds[2];
         nrm_gltf_range(elements, part % elements->rows, part / elements->rows, bounds);
         for (size_t i = 0; i < 2; i++) {
-            (void)nrm_gltf_append(builder, accessor, i ? "max" : "min",
+            (void)nrm_gltf_append(builder, both, i ? "max" : "min",
                                   elements->component == GLTF_F32
                                       ? json_real(bounds[i])
                                       : json_integer((json_int_t)bounds[i]));
         }
     }
+    const char *text = nrm_gltf_rest(builder, "", both);
+    json_decref(both);
+    return text;
 }
 
-/* An accessor that has no data yet. */
-static json_t *describe(gltf_builder *builder, const gltf_array *elements, bool bounds,
-                        size_t *index) {
-    json_t *accessor = nrm_gltf_add(builder, builder->root, "accessors", index);
-    nrm_gltf_set_index(builder, accessor, "componentType", elements->component);
-    nrm_gltf_set_index(builder, accessor, "count", elements->count);
-    nrm_gltf_set(builder, accessor, "type", json_string(nrm_gltf_type_name(elements)));
-    if (elements->normalized) {
-        nrm_gltf_set(builder, accessor, "normalized", json_true());
-    }
-    if (bounds && building(builder)) {
-        add_bounds(builder, accessor, elements);
-    }
-    return accessor;
+/* `made` says only where the data is. */
+static size_t describe(gltf_builder *builder, gltf_made made, const gltf_array *elements,
+                       bool bounds) {
+    made.rest = bounds && building(builder) ? bounds_of(builder, elements) : "";
+    made.count = elements->count;
+    made.component = elements->component;
+    made.rows = (uint8_t)elements->rows;
+    made.columns = (uint8_t)elements->columns;
+    made.normalized = elements->normalized;
+    return append(&(reader){.call = builder->call}, &builder->accessors, &made, sizeof made)
+               ? builder->accessors.count - 1
+               : 0;
 }
 
 size_t nrm_gltf_add_accessor(gltf_builder *builder, gltf_array elements, gltf_target target,
@@ -55,11 +63,9 @@ size_t nrm_gltf_add_accessor(gltf_builder *builder, gltf_array elements, gltf_ta
     const bool has_gaps = elements.stride != (size_t)elements.rows * elements.columns *
                                                  component_size(elements.component);
     const size_t stride = has_gaps && target == GLTF_VERTEX_DATA ? elements.stride : 0;
-    size_t index;
-    nrm_gltf_set_index(builder, describe(builder, &elements, bounds, &index), "bufferView",
-                       nrm_gltf_add_view(builder, elements.bytes, elements.count * elements.stride,
-                                         stride, target));
-    return index;
+    const size_t view = nrm_gltf_add_view(builder, elements.bytes, elements.count * elements.stride,
+                                          stride, target);
+    return describe(builder, (gltf_made){.views = {(uint32_t)view}}, &elements, bounds);
 }
 
 static bool is_zero(const gltf_array *elements, size_t i) {
@@ -95,12 +101,9 @@ size_t nrm_gltf_add_displacements(gltf_builder *builder, gltf_array elements, bo
     }
     const size_t index_view = nrm_gltf_add_view(builder, indices, stored * sizeof *indices, 0, 0);
     const size_t value_view = nrm_gltf_add_view(builder, values, stored * size, 0, 0);
-    size_t index;
-    nrm_gltf_set(builder, describe(builder, &elements, bounds, &index), "sparse",
-                 json_pack("{sI s{sI si} s{sI}}", "count", (json_int_t)stored, "indices",
-                           "bufferView", (json_int_t)index_view, "componentType", GLTF_U32,
-                           "values", "bufferView", (json_int_t)value_view));
-    return index;
+    const gltf_made made = {.sparse_count = (uint32_t)stored,
+                            .views = {(uint32_t)index_view, (uint32_t)value_view}};
+    return describe(builder, made, &elements, bounds);
 }
 
 size_t nrm_gltf_add_indices(gltf_builder *builder, const uint32_t *indices, size_t count,

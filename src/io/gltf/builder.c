@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 gltf_builder nrm_gltf_begin(io_call *call) {
-    gltf_builder builder = {.call = call, .root = json_object()};
-    nrm_gltf_set(&builder, builder.root, "asset",
+    gltf_builder builder = {.call = call, .shelf = nrm_gltf_empty_shelf(call)};
+    nrm_gltf_set(&builder, builder.shelf.root, "asset",
                  json_pack("{ss ss+}", "version", "2.0", "generator", "Normalis ", nrm_version()));
     return builder;
 }
@@ -16,12 +16,13 @@ void nrm_gltf_release(gltf_builder *builder) {
     }
     free(builder->allocations.items);
     free(builder->views.items);
+    free(builder->accessors.items);
     json_decref(builder->images);
-    json_decref(builder->root);
+    nrm_gltf_release_shelf(&builder->shelf);
 }
 
 void *nrm_gltf_allocate(gltf_builder *builder, size_t count, size_t size) {
-    void *memory = building(builder) ? calloc(count + 1, size) : NULL;
+    void *memory = building(builder) ? calloc(count ? count : 1, size) : NULL;
     if (!memory ||
         !append(&(reader){.call = builder->call}, &builder->allocations, &memory, sizeof memory)) {
         free(memory);
@@ -29,6 +30,15 @@ void *nrm_gltf_allocate(gltf_builder *builder, size_t count, size_t size) {
         return NULL;
     }
     return memory;
+}
+
+const char *nrm_gltf_rest(gltf_builder *builder, const char *before, const json_t *members) {
+    gltf_printout *out = &builder->shelf.scratch;
+    out->text.count = 0;
+    print_text(out, before);
+    nrm_gltf_print_members(out, members);
+    char *copy = out->text.count ? nrm_gltf_allocate(builder, out->text.count + 1, 1) : NULL;
+    return copy ? memcpy(copy, out->text.items, out->text.count) : "";
 }
 
 void nrm_gltf_set(gltf_builder *builder, json_t *object, const char *key, json_t *value) {
@@ -42,7 +52,7 @@ void nrm_gltf_set_index(gltf_builder *builder, json_t *object, const char *key, 
 }
 
 static json_t *from_latin1(gltf_builder *builder, const char *name) {
-    char *text = nrm_gltf_allocate(builder, strlen(name), 2);
+    char *text = nrm_gltf_allocate(builder, strlen(name) + 1, 2);
     char *end = text;
     for (const uint8_t *at = (const uint8_t *)name; text && *at; at++) {
         if (*at >= 0x80) {
@@ -68,8 +78,9 @@ json_t *nrm_gltf_inner(gltf_builder *builder, json_t *object, const char *key) {
 }
 
 json_t *nrm_gltf_extend(gltf_builder *builder, json_t *object, const char *name) {
-    if (nrm_gltf_find_text(json_object_get(builder->root, "extensionsUsed"), name) == GLTF_NONE) {
-        (void)nrm_gltf_append(builder, builder->root, "extensionsUsed", json_string(name));
+    if (nrm_gltf_find_text(json_object_get(builder->shelf.root, "extensionsUsed"), name) ==
+        GLTF_NONE) {
+        (void)nrm_gltf_append(builder, builder->shelf.root, "extensionsUsed", json_string(name));
     }
     return nrm_gltf_inner(builder, nrm_gltf_inner(builder, object, "extensions"), name);
 }

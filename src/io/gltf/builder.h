@@ -8,10 +8,28 @@
 #include "../output.h"
 #include "accessor.h"
 
+/* Views and accessors are the bulk of a document, and become text only as it is written. The `rest`
+ * of each is its other members, with a comma before every one. */
+typedef struct gltf_view {
+    span bytes;
+    const char *rest;
+} gltf_view;
+
+typedef struct gltf_made {
+    const char *rest;
+    size_t count;
+    uint32_t sparse_count; /* if not 0, the views are those of the indices and of the values */
+    uint32_t views[2];
+    uint16_t component; /* 0 in the place of an accessor that the shelf has */
+    uint8_t rows : 4, columns : 4;
+    bool normalized;
+} gltf_made;
+
 typedef struct gltf_builder {
     io_call *call;
-    json_t *root;
-    array views;        /* span: the bytes of each member of "bufferViews" */
+    gltf_shelf shelf;   /* all other JSON */
+    array views;        /* gltf_view */
+    array accessors;    /* gltf_made */
     array allocations;  /* void * */
     json_t *images;     /* the index of each that has been added, by the address of its bytes */
     phrase_list losses; /* what it will not hold; nrm_gltf_finish tells the writer */
@@ -27,6 +45,10 @@ static inline bool building(const gltf_builder *builder) {
     return builder->call->status == NRM_IO_OK;
 }
 
+static inline size_t view_count_of(const gltf_made *made) {
+    return made->sparse_count ? 2 : made->component ? 1 : 0;
+}
+
 static inline gltf_array float_vectors(const float *values, size_t count, unsigned rows) {
     return (gltf_array){values, count, rows * sizeof *values, GLTF_F32, rows, .columns = 1};
 }
@@ -39,6 +61,9 @@ void nrm_gltf_release(gltf_builder *builder);
 
 /* Zeroed memory that lives as long as the builder. */
 void *nrm_gltf_allocate(gltf_builder *builder, size_t count, size_t size);
+
+/* Text of that life: `before`, and then the members of an object, as a `rest` has them. */
+const char *nrm_gltf_rest(gltf_builder *builder, const char *before, const json_t *members);
 
 void nrm_gltf_set(gltf_builder *builder, json_t *object, const char *key, json_t *value);
 void nrm_gltf_set_index(gltf_builder *builder, json_t *object, const char *key, size_t index);

@@ -1,5 +1,5 @@
 /* Opening a .gltf or .glb: its chunks, its JSON, what it requires, and its buffers. */
-#include "document.h"
+#include "accessor.h"
 
 #include <endian.h>
 #include <stdlib.h>
@@ -70,7 +70,7 @@ bool nrm_gltf_can_handle(const char *extension) {
 }
 
 static bool check_requirements(gltf_document *document) {
-    const json_t *root = document->root;
+    const json_t *root = document->shelf.root;
     const json_t *asset = json_object_get(root, "asset");
     const json_t *least = json_object_get(asset, "minVersion");
     const char *version = json_string_value(least ? least : json_object_get(asset, "version"));
@@ -119,11 +119,10 @@ static span load_buffer(gltf_document *document, const json_t *buffer, span text
 }
 
 static bool load_buffers(gltf_document *document, const container *file) {
-    const json_t *buffers = json_object_get(document->root, "buffers");
+    const json_t *buffers = json_object_get(document->shelf.root, "buffers");
     const gltf_payload *payloads = file->payloads.items;
     const array *neighbours = &document->in->source->neighbours;
-    document->buffers =
-        nrm_source_allocate(document->in, (json_array_size(buffers) + 1) * sizeof(span));
+    document->buffers = allocate_in(document, json_array_size(buffers), sizeof(span));
     for (size_t i = 0, next = 0; i < json_array_size(buffers) && sound(document); i++) {
         const bool skipped = next < file->payloads.count && payloads[next].buffer == i;
         const size_t loaded = neighbours->count;
@@ -137,22 +136,31 @@ static bool load_buffers(gltf_document *document, const container *file) {
 
 bool nrm_gltf_open(gltf_document *document, reader *in) {
     const char *bytes = in->source->bytes;
-    *document = (gltf_document){
-        .in = in, .binary = strncmp(bytes, "glTF", 4) == 0, .data_size = in->source->size};
+    *document = (gltf_document){.in = in,
+                                .own = {in->call, .source = calloc(1, sizeof(nrm_source))},
+                                .shelf = nrm_gltf_empty_shelf(in->call),
+                                .binary = strncmp(bytes, "glTF", 4) == 0,
+                                .data_size = in->source->size};
+    if (!document->own.source) {
+        return nrm_fail_memory(in->call);
+    }
     container file = {0};
     if (!document->binary) {
         file.json = (span){bytes, bytes + in->source->size};
     }
-    const bool opened = (!document->binary || split_chunks(in, &file)) &&
-                        (document->root = nrm_gltf_parse(in, file.json, &file.payloads)) &&
-                        check_requirements(document) && load_buffers(document, &file);
+    if ((!document->binary || split_chunks(in, &file)) &&
+        nrm_gltf_fill_shelf(&document->shelf, file.json, &file.payloads) &&
+        check_requirements(document) && load_buffers(document, &file)) {
+        document->accessors = allocate_in(document, count_of(&document->shelf, GLTF_ACCESSORS),
+                                          sizeof(gltf_accessor));
+    }
     free(file.payloads.items);
-    return opened;
+    return sound(document);
 }
 
 void nrm_gltf_close(gltf_document *document) {
-    json_decref(document->root);
-    document->root = NULL;
+    nrm_gltf_release_shelf(&document->shelf);
+    nrm_free_source(document->own.source);
 }
 
 span nrm_gltf_view(gltf_document *document, const json_t *view) {
@@ -172,11 +180,11 @@ span nrm_gltf_view(gltf_document *document, const json_t *view) {
     return sound(document) ? (span){bytes.begin + offset, bytes.begin + offset + size} : (span){0};
 }
 
-bool nrm_gltf_spend(gltf_document *document, const json_t *object, double count) {
+bool nrm_gltf_spend(gltf_document *document, gltf_list list, size_t number, double count) {
     document->spent += count;
     return document->spent <= most_expansion + (double)document->data_size
                ? sound(document)
-               : nrm_gltf_fail(document, object, NULL,
+               : nrm_gltf_fail(document, nrm_gltf_take(&document->shelf, list, number), NULL,
                                "instances and shared data expand the file by more than the limit "
                                "of %.0f vertices and triangles",
                                most_expansion);

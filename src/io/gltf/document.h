@@ -7,7 +7,7 @@
 #define NORMALIS_IO_GLTF_DOCUMENT_H
 
 #include "../neighbours.h"
-#include "json.h"
+#include "shelf.h"
 
 #define GLTF_NONE SIZE_MAX
 
@@ -20,15 +20,22 @@ static inline const char *light_type_name(nrm_light_type type) {
 
 typedef struct gltf_document {
     reader *in;
-    json_t *root;
-    bool binary;      /* it is a GLB */
-    span *buffers;    /* the bytes of each */
-    size_t data_size; /* of the JSON and the buffers together */
-    double spent;     /* see nrm_gltf_spend */
+    reader own; /* its source has the allocations that end with the document */
+    gltf_shelf shelf;
+    bool binary;                     /* it is a GLB */
+    span *buffers;                   /* the bytes of each */
+    struct gltf_accessor *accessors; /* each is filled in when it is first named */
+    size_t data_size;                /* of the JSON and the buffers together */
+    double spent;                    /* see nrm_gltf_spend */
 } gltf_document;
 
 static inline bool sound(const gltf_document *document) {
     return document->in->call->status == NRM_IO_OK;
+}
+
+/* Zeroed memory that lives until the document is closed. */
+static inline void *allocate_in(gltf_document *document, size_t count, size_t size) {
+    return nrm_source_allocate(&document->own, count ? count * size : 1);
 }
 
 static inline json_t *extension_in(const json_t *object, const char *name) {
@@ -54,13 +61,14 @@ void nrm_gltf_close(gltf_document *document);
 /* The bytes of a member of "bufferViews". */
 span nrm_gltf_view(gltf_document *document, const json_t *view);
 
-/* Counts `count` vertices, triangles or other elements that `object` makes of the file's data, and
- * refuses a file that makes far more than it holds. */
-bool nrm_gltf_spend(gltf_document *document, const json_t *object, double count);
+/* Counts `count` vertices, triangles or other elements that an element of a list makes of the
+ * file's data, and refuses a file that makes far more than it holds. */
+bool nrm_gltf_spend(gltf_document *document, gltf_list list, size_t number, double count);
 
 /* ---- values.c ---- */
 
-/* Reports a cause at a place like "meshes[0].primitives[1].KEY". `key` may be NULL. */
+/* Reports a cause at a place like "meshes[0].primitives[1].KEY", in an element that is open. `key`
+ * may be NULL. */
 PRINTF_LIKE(4)
 bool nrm_gltf_fail(gltf_document *document, const json_t *object, const char *key,
                    const char *format, ...);
@@ -85,7 +93,12 @@ bool nrm_gltf_numbers(gltf_document *document, const json_t *object, const char 
 size_t nrm_gltf_index(gltf_document *document, const json_t *object, const char *key,
                       const json_t *number, const json_t *list);
 
-/* The object in the root's `list` that a member names. NULL if the member is absent. */
+/* Which element of a list a member names. GLTF_NONE if the member is absent. */
+size_t nrm_gltf_named(gltf_document *document, const json_t *object, const char *key,
+                      gltf_list list);
+
+/* The object that a member names in one of the root's other arrays. NULL if the member is absent.
+ */
 json_t *nrm_gltf_follow(gltf_document *document, const json_t *object, const char *key,
                         const char *list);
 

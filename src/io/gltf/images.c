@@ -37,7 +37,7 @@ void nrm_gltf_carry_images(gltf_rewrite *rewrite, const char *output, bool binar
     io_call *call = document->in->call;
     const bool moves = !nrm_same_folder(call->path, output);
     const bool packs = binary && !document->binary; /* a GLB is expected to stand alone */
-    const json_t *images = json_object_get(document->root, "images");
+    const json_t *images = json_object_get(document->shelf.root, "images");
     json_t *views = json_object();
     for (size_t i = 0; i < json_array_size(images) && sound(document); i++) {
         json_t *image = json_array_get(images, i);
@@ -57,8 +57,8 @@ void nrm_gltf_carry_images(gltf_rewrite *rewrite, const char *output, bool binar
         }
     }
     json_decref(views);
-    if (moves && (names_a_file(json_object_get(document->root, "extensions")) ||
-                  names_a_file(json_object_get(document->root, "shaders")))) {
+    if (moves && (names_a_file(json_object_get(document->shelf.root, "extensions")) ||
+                  names_a_file(json_object_get(document->shelf.root, "shaders")))) {
         nrm_warn(call, "its extensions name further files; copy those beside the output");
     }
 }

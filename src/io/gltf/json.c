@@ -1,4 +1,4 @@
-/* Changing JSON text on its way to Jansson, and back on its way out.
+/* Changing JSON text on its way to Jansson.
  *
  * An integer beyond 64 bits travels as a string: a NUL, and then its digits. A string that starts
  * with a NUL already gets a second one, so that no string can come out as a number. */
@@ -6,11 +6,9 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define MARK "\"\\u0000"
-enum { MARK_SIZE = sizeof MARK - 1 };
 
 static bool is_in_number(char c) {
     return (c >= '0' && c <= '9') || c == '-' || c == '+' || c == '.' || (c | ' ') == 'e';
@@ -52,12 +50,13 @@ static bool is_long_integer(span token) {
     return errno == ERANGE && end == token.end;
 }
 
-/* The parser gets the text as a list of pieces. */
+/* The parser gets the text as a list of pieces, of which every second is a substitute. */
 typedef struct feed {
     reader *in;
-    array pieces;     /* span */
-    const char *rest; /* of the text, from where it is in no piece yet */
-    size_t next;
+    array *payloads, *texts; /* NULL unless the text is the root */
+    array pieces;            /* span */
+    const char *rest;        /* of the text, from where it is in no piece yet */
+    size_t next, taken;      /* which piece the parser has reached, and how much it has of that */
 } feed;
 
 static bool substitute(feed *text, span old, const char *with) {
@@ -75,8 +74,50 @@ static span payload_of(span token) {
     return plain ? (span){comma + 1, token.end - 1} : (span){0};
 }
 
-static bool cut_into_pieces(feed *text, const char *end, array *payloads) {
-    span list = {0};
+/* The first comma or closing bracket that is in no string and in no inner value, or else `end`. */
+static const char *end_of_element(const char *at, const char *end) {
+    for (size_t depth = 0; at < end; at++) {
+        if (*at == '"') {
+            at = token_at(at, end).end - 1;
+        } else if (*at == '{' || *at == '[') {
+            depth++;
+        } else if (*at == '}' || *at == ']' ? !depth-- : *at == ',' && !depth) {
+            break;
+        }
+    }
+    return at;
+}
+
+/* Cuts out what follows the bracket of a list, and moves the bracket's end past that. */
+static bool cut_elements(feed *text, span *bracket, const char *end, array *texts) {
+    const char *first = bracket->end;
+    texts->count = 0;
+    for (bool more = true; more; bracket->end += more) {
+        span element = {bracket->end, end_of_element(bracket->end, end)};
+        bracket->end = element.end;
+        more = element.end < end && *element.end == ',';
+        while (span_size(element) && is_gap(*element.begin)) {
+            element.begin++;
+        }
+        while (span_size(element) && is_gap(element.end[-1])) {
+            element.end--;
+        }
+        if ((span_size(element) || more || texts->count) &&
+            !append(text->in, texts, &(gltf_text){element.begin, .size = span_size(element)},
+                    sizeof(gltf_text))) {
+            return false;
+        }
+    }
+    return substitute(text, (span){first, bracket->end}, "");
+}
+
+/* Of a key with its quotes. */
+static gltf_list list_under(span key) {
+    return span_size(key) > 2 ? list_named((span){key.begin + 1, key.end - 1}) : GLTF_LISTS;
+}
+
+static bool cut_into_pieces(feed *text, const char *end) {
+    span key = {0}; /* of the root's member */
     span previous = {0};
     gltf_payload found = {0};
     long depth = 0;
@@ -91,124 +132,92 @@ static bool cut_into_pieces(feed *text, const char *end, array *payloads) {
                   substitute(text, (span){token.end, token.end}, "\"");
         } else if (starts_with(token, MARK)) {
             cut = substitute(text, (span){token.begin, token.begin + 1}, MARK);
-        } else if (c == '"' && depth == 3 && starts_with(list, "\"buffers\"") &&
+        } else if (c == '[' && depth == 2 && list_under(key) < GLTF_LISTS) {
+            cut = cut_elements(text, &token, end, &text->texts[list_under(key)]);
+        } else if (c == '"' && depth == 3 && starts_with(key, "\"buffers\"") &&
                    starts_with(previous, "\"uri\"") && (found.text = payload_of(token)).begin) {
             cut = substitute(text, found.text, "") &&
-                  append(text->in, payloads, &found, sizeof found);
+                  append(text->in, text->payloads, &found, sizeof found);
         }
         previous = c == '"' ? token : previous;
-        list = depth == 1 ? previous : list;
+        key = depth == 1 && text->texts ? previous : key;
     }
     return cut && substitute(text, (span){end, end}, "");
 }
 
 static size_t feed_parser(void *buffer, size_t room, void *context) {
     feed *text = context;
-    for (; text->next < text->pieces.count; text->next++) {
-        span *piece = (span *)text->pieces.items + text->next;
-        const size_t size = span_size(*piece) < room ? span_size(*piece) : room;
+    for (; text->next < text->pieces.count; text->next++, text->taken = 0) {
+        const span piece = ((const span *)text->pieces.items)[text->next];
+        const size_t left = span_size(piece) - text->taken;
+        const size_t size = left < room ? left : room;
         if (size) {
-            memcpy(buffer, piece->begin, size);
-            piece->begin += size;
+            memcpy(buffer, piece.begin + text->taken, size);
+            text->taken += size;
             return size;
         }
     }
     return 0;
 }
 
-json_t *nrm_gltf_parse(reader *in, span text, array *payloads) {
+/* The line that the parser had reached after so many bytes. Its own count lacks what was cut out.
+ */
+static size_t line_of(const feed *text, size_t position, const char *start) {
+    const span *pieces = text->pieces.items;
+    const char *place = start;
+    for (size_t i = 0; i < text->pieces.count && (position || !i); i++) {
+        const size_t size = span_size(pieces[i]) < position ? span_size(pieces[i]) : position;
+        place = i % 2 ? place : pieces[i].begin + size;
+        position -= size;
+    }
+    size_t line = 1;
+    for (const char *at = start; at < place; at++) {
+        line += *at == '\n';
+    }
+    return line;
+}
+
+static json_t *parse_pieces(feed text, const char *end, const char *start) {
+    io_call *call = text.in->call;
+    const size_t flags = JSON_ALLOW_NUL | (text.texts ? 0 : JSON_DECODE_ANY);
+    json_error_t error;
+    const bool cut = cut_into_pieces(&text, end);
+    json_t *value = cut ? json_load_callback(feed_parser, &text, flags, &error) : NULL;
+    if (cut && !value && json_error_code(&error) == json_error_out_of_memory) {
+        nrm_fail_memory(call);
+    } else if (cut && !value) {
+        nrm_fail(call, NRM_IO_ERROR_CONTENT, "line %zu: the JSON is not valid: %s",
+                 line_of(&text, (unsigned)error.position, start), error.text);
+    }
+    free(text.pieces.items);
+    return value;
+}
+
+json_t *nrm_gltf_parse_root(reader *in, span text, array *payloads, array texts[GLTF_LISTS]) {
     /* Some programs pad the JSON with NULs, or start it with a byte-order mark. */
     while (span_size(text) && (!text.end[-1] || text.end[-1] == '\x1a')) {
         text.end--;
     }
-    feed pieces = {in, .rest = text.begin + (starts_with(text, "\xef\xbb\xbf") ? 3 : 0)};
-    json_error_t error;
-    const bool cut = cut_into_pieces(&pieces, text.end, payloads);
-    json_t *root = cut ? json_load_callback(feed_parser, &pieces, JSON_ALLOW_NUL, &error) : NULL;
-    free(pieces.pieces.items);
-    if (cut && !root && json_error_code(&error) == json_error_out_of_memory) {
-        nrm_fail_memory(in->call);
-    } else if (cut && !root) {
-        nrm_fail(in->call, NRM_IO_ERROR_CONTENT, "line %d: the JSON is not valid: %s", error.line,
-                 error.text);
-    }
-    return root;
+    const char *first = text.begin + (starts_with(text, "\xef\xbb\xbf") ? 3 : 0);
+    return parse_pieces((feed){in, payloads, texts, .rest = first}, text.end, text.begin);
+}
+
+json_t *nrm_gltf_parse(reader *in, span text, const char *start) {
+    /* This refuses all that needs a mark. */
+    json_t *value = json_loadb(text.begin, span_size(text), 0, NULL);
+    return value ? value : parse_pieces((feed){in, .rest = text.begin}, text.end, start);
+}
+
+const char *nrm_gltf_long_digits(const json_t *value) {
+    const char *text = json_string_value(value);
+    return json_string_length(value) > 1 && !text[0] && text[1] ? text + 1 : NULL;
 }
 
 double nrm_gltf_value_of(const json_t *number) {
-    const char *text = json_string_value(number);
-    if (json_string_length(number) > 1 && !text[0] && text[1]) {
-        const double value = strtod(text + 1, NULL);
-        return isfinite(value) ? value : NAN;
+    if (json_is_number(number)) {
+        return json_number_value(number);
     }
-    return json_is_number(number) ? json_number_value(number) : NAN;
-}
-
-/* Jansson prints 0.1 as 0.10000000000000001. Returns the token, or a shorter real in `room`. */
-static span shortened(span token, char room[DECIMAL_SIZE]) {
-    double value;
-    if (span_size(token) < 17 || *token.begin == '"' ||
-        !memchr(token.begin, '.', span_size(token)) || !nrm_parse_decimal(token, &value)) {
-        return token;
-    }
-    for (int digits = 15; digits < 17; digits++) {
-        char *end = nrm_print_decimal(room, value, digits);
-        double again;
-        *end = '\0';
-        if ((size_t)(end - room) < span_size(token) && strpbrk(room, ".e") &&
-            nrm_parse_decimal((span){room, end}, &again) && again == value) {
-            return (span){room, end};
-        }
-    }
-    return token;
-}
-
-/* Works in place, since no token grows. */
-static void restore(char *text, size_t size) {
-    const char *end = text + size;
-    char room[DECIMAL_SIZE];
-    for (const char *at = text; at < end;) {
-        span token = token_at(at, end);
-        at = token.end;
-        if (starts_with(token, MARK "\\")) {
-            *text++ = '"';
-            token.begin += MARK_SIZE;
-        } else if (starts_with(token, MARK)) {
-            token = (span){token.begin + MARK_SIZE, token.end - 1};
-        } else {
-            token = shortened(token, room);
-        }
-        text = (char *)memmove(text, token.begin, span_size(token)) + span_size(token);
-    }
-    *text = '\0';
-}
-
-typedef struct printout {
-    reader owner;
-    array text;
-} printout;
-
-static int take_text(const char *text, size_t size, void *context) {
-    printout *out = context;
-    if (!nrm_reserve(&out->owner, &out->text, size + 1, 1)) {
-        return -1;
-    }
-    char *end = (char *)out->text.items + out->text.count;
-    memcpy(end, text, size);
-    end[size] = '\0';
-    out->text.count += size;
-    return 0;
-}
-
-char *nrm_gltf_print(io_call *call, const json_t *root, bool indented) {
-    printout out = {.owner.call = call};
-    /* Jansson overlooks a failure within a key. */
-    if (json_dump_callback(root, take_text, &out, indented ? JSON_INDENT(2) : JSON_COMPACT) != 0 ||
-        call->status != NRM_IO_OK) {
-        free(out.text.items);
-        nrm_fail_memory(call);
-        return NULL;
-    }
-    restore(out.text.items, out.text.count);
-    return out.text.items;
+    const char *digits = nrm_gltf_long_digits(number);
+    const double value = digits ? strtod(digits, NULL) : NAN;
+    return isfinite(value) ? value : NAN;
 }

@@ -2,6 +2,8 @@
 #include "mesh.h"
 #include "src/support/geometry.h"
 
+#include <stdio.h>
+
 static const json_t *metallic_part(gltf_document *document, const json_t *material) {
     return nrm_gltf_member(document, material, "pbrMetallicRoughness", JSON_OBJECT);
 }
@@ -38,7 +40,7 @@ static gltf_mapping mapping_of(gltf_document *document, const json_t *use) {
 }
 
 /* The normal map comes first, since tangents rest on its coordinates. */
-gltf_mapping nrm_gltf_main_mapping(gltf_document *document, const json_t *material) {
+static gltf_mapping main_mapping(gltf_document *document, const json_t *material) {
     const json_t *use = NULL;
     for (size_t i = 0; i < LIGHTMAP_USE && !use; i++) {
         use = use_of(document, material, i);
@@ -46,11 +48,33 @@ gltf_mapping nrm_gltf_main_mapping(gltf_document *document, const json_t *materi
     return mapping_of(document, use);
 }
 
-size_t nrm_gltf_lightmap_set(gltf_document *document, const json_t *material) {
-    const json_t *use = use_of(document, material, LIGHTMAP_USE);
-    return use && document->in->call->options.with_materials
-               ? nrm_gltf_size(document, use, "texCoord", 1)
-               : GLTF_NONE;
+/* Formats that know a material only by its name need one for each. */
+static const char *name_material(gltf_document *document, const json_t *material, size_t number) {
+    enum { NAME_SIZE = 32 };
+    const char *name = nrm_gltf_name(document, material);
+    char *made = name ? NULL : nrm_source_allocate(document->in, NAME_SIZE);
+    if (made) {
+        (void)snprintf(made, NAME_SIZE, "material_%zu", number);
+    }
+    return name ? name : made;
+}
+
+void nrm_gltf_find_surfaces(gltf_contents *contents) {
+    gltf_document *document = contents->document;
+    contents->material_count = count_of(&document->shelf, GLTF_MATERIALS);
+    contents->surfaces = allocate_in(document, contents->material_count + 1, sizeof(gltf_surface));
+    for (size_t i = 0; i <= contents->material_count && sound(document); i++) {
+        const json_t *material = nrm_gltf_take(&document->shelf, GLTF_MATERIALS, i);
+        const json_t *lightmap = document->in->call->options.with_materials
+                                     ? use_of(document, material, LIGHTMAP_USE)
+                                     : NULL;
+        gltf_surface *surface = &contents->surfaces[i];
+        surface->name = material ? name_material(document, material, i) : NULL;
+        surface->mapping = main_mapping(document, material);
+        surface->lightmap_set =
+            lightmap ? nrm_gltf_size(document, lightmap, "texCoord", 1) : GLTF_NONE;
+        nrm_gltf_shelve(&document->shelf, GLTF_MATERIALS, i);
+    }
 }
 
 typedef struct image_slot {
@@ -59,7 +83,8 @@ typedef struct image_slot {
 } image_slot;
 
 static nrm_texture load_image(gltf_document *document, const json_t *image) {
-    const json_t *view = nrm_gltf_follow(document, image, "bufferView", "bufferViews");
+    const json_t *view = nrm_gltf_take(&document->shelf, GLTF_VIEWS,
+                                       nrm_gltf_named(document, image, "bufferView", GLTF_VIEWS));
     const char *uri = json_string_value(nrm_gltf_member(document, image, "uri", JSON_STRING));
     neighbour file = {.cause = "the image has no data"};
     if (view) {
@@ -79,9 +104,9 @@ static nrm_texture read_texture(gltf_document *document, const json_t *material,
     static const char *const keys[2] = {"wrapS", "wrapT"};
     const json_t *use = use_of(document, material, which);
     const gltf_mapping own = mapping_of(document, use);
-    const gltf_mapping taken = nrm_gltf_main_mapping(document, material);
+    const gltf_mapping taken = main_mapping(document, material);
     const json_t *texture = nrm_gltf_follow(document, use, "index", "textures");
-    const json_t *images = json_object_get(document->root, "images");
+    const json_t *images = json_object_get(document->shelf.root, "images");
     const size_t image =
         nrm_gltf_index(document, texture, "source", json_object_get(texture, "source"), images);
     if (image == GLTF_NONE || (which != LIGHTMAP_USE && !same_mapping(&own, &taken))) {
@@ -138,17 +163,18 @@ static nrm_material read_material(gltf_document *document, const json_t *json, i
 bool nrm_gltf_read_materials(const gltf_contents *contents) {
     gltf_document *document = contents->document;
     reader *in = document->in;
-    const json_t *materials = json_object_get(document->root, "materials");
     const bool wanted = in->call->options.with_materials;
-    if (json_array_size(materials)) {
+    if (contents->material_count) {
         nrm_list_phrase(&in->source->extras,
                         wanted ? "further properties of materials" : "the looks of materials");
     }
-    const size_t image_count = json_array_size(json_object_get(document->root, "images"));
-    image_slot *slots = nrm_source_allocate(in, (image_count + 1) * sizeof *slots);
-    for (size_t i = 0; wanted && i < json_array_size(materials) && sound(document); i++) {
-        nrm_material material = read_material(document, json_array_get(materials, i), slots);
-        material.name = contents->material_names[i];
+    const size_t image_count = json_array_size(json_object_get(document->shelf.root, "images"));
+    image_slot *slots = allocate_in(document, image_count, sizeof *slots);
+    for (size_t i = 0; wanted && i < contents->material_count && sound(document); i++) {
+        nrm_material material =
+            read_material(document, nrm_gltf_take(&document->shelf, GLTF_MATERIALS, i), slots);
+        nrm_gltf_shelve(&document->shelf, GLTF_MATERIALS, i);
+        material.name = contents->surfaces[i].name;
         (void)append(in, &in->source->materials, &material, sizeof material);
     }
     return sound(document);
@@ -157,7 +183,7 @@ bool nrm_gltf_read_materials(const gltf_contents *contents) {
 bool nrm_gltf_read_light(gltf_document *document, const json_t *node, const affine *map) {
     const json_t *use = extension_in(node, "KHR_lights_punctual");
     const json_t *lights =
-        json_object_get(extension_in(document->root, "KHR_lights_punctual"), "lights");
+        json_object_get(extension_in(document->shelf.root, "KHR_lights_punctual"), "lights");
     const json_t *json = json_array_get(
         lights, nrm_gltf_index(document, use, "light", json_object_get(use, "light"), lights));
     if (!json) {

@@ -28,7 +28,7 @@ static size_t add_image(gltf_builder *builder, const nrm_texture *image) {
     const json_t *known = json_object_get(builder->images, key);
     size_t index = (size_t)json_integer_value(known);
     if (!known) {
-        json_t *json = nrm_gltf_add(builder, builder->root, "images", &index);
+        json_t *json = nrm_gltf_add(builder, builder->shelf.root, "images", &index);
         nrm_gltf_set_index(builder, json, "bufferView",
                            nrm_gltf_add_view(builder, image->bytes, image->size, 0, 0));
         nrm_gltf_set(builder, json, "mimeType", json_string(image->media_type));
@@ -53,13 +53,13 @@ size_t nrm_gltf_add_texture(gltf_builder *builder, const nrm_texture *texture) {
         return GLTF_NONE;
     }
     size_t index;
-    json_t *json = nrm_gltf_add(builder, builder->root, "textures", &index);
+    json_t *json = nrm_gltf_add(builder, builder->shelf.root, "textures", &index);
     nrm_gltf_set_index(builder, json, "source", add_image(builder, &image));
     if (texture->wrap[0] || texture->wrap[1]) {
         json_t *sampler = json_pack("{si si}", "wrapS", wrap_code(texture->wrap[0]), "wrapT",
                                     wrap_code(texture->wrap[1]));
         nrm_gltf_set_index(builder, json, "sampler",
-                           nrm_gltf_append(builder, builder->root, "samplers", sampler));
+                           nrm_gltf_append(builder, builder->shelf.root, "samplers", sampler));
     }
     return index;
 }
@@ -76,7 +76,7 @@ static void use_texture(gltf_builder *builder, json_t *owner, const char *key,
 
 size_t nrm_gltf_add_material(gltf_builder *builder, const nrm_material *material) {
     size_t index;
-    json_t *json = nrm_gltf_add(builder, builder->root, "materials", &index);
+    json_t *json = nrm_gltf_add(builder, builder->shelf.root, "materials", &index);
     nrm_gltf_set_name(builder, json, material->name);
     json_t *surface = nrm_gltf_inner(builder, json, "pbrMetallicRoughness");
     nrm_gltf_set(builder, surface, "baseColorFactor", color_of(material->base_color, 4));
@@ -121,8 +121,8 @@ static json_t *rotation_to(nrm_vector direction) {
 size_t nrm_gltf_add_light(gltf_builder *builder, const nrm_light *light) {
     static const char extension[] = "KHR_lights_punctual";
     size_t index;
-    json_t *json =
-        nrm_gltf_add(builder, nrm_gltf_extend(builder, builder->root, extension), "lights", &index);
+    json_t *json = nrm_gltf_add(builder, nrm_gltf_extend(builder, builder->shelf.root, extension),
+                                "lights", &index);
     nrm_gltf_set_name(builder, json, light->name);
     nrm_gltf_set(builder, json, "type", json_string(light_type_name(light->type)));
     nrm_gltf_set(builder, json, "color", color_of(light->color, 3));
@@ -138,7 +138,7 @@ size_t nrm_gltf_add_light(gltf_builder *builder, const nrm_light *light) {
                                outer));
     }
     size_t node_index;
-    json_t *node = nrm_gltf_add(builder, builder->root, "nodes", &node_index);
+    json_t *node = nrm_gltf_add(builder, builder->shelf.root, "nodes", &node_index);
     for (size_t axis = 0; axis < 3; axis++) {
         (void)nrm_gltf_append(builder, node, "translation",
                               json_real(clamped(light->position[axis], -FLT_MAX, FLT_MAX)));

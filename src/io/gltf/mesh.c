@@ -1,28 +1,22 @@
 /* Finding the triangles of every mesh, and the vertices that they stand on. */
 #include "mesh.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-
-static size_t corner_count_of(const gltf_block *block, const gltf_primitive *primitive) {
-    return (primitive->indices.json ? primitive->indices : block->attributes[GLTF_POSITION])
-        .dense.count;
-}
 
 /* Writes the primitive's indices as they are listed. */
 static bool list_indices(gltf_document *document, const gltf_block *block,
                          const gltf_primitive *primitive, size_t count, uint32_t *indices) {
-    const size_t vertex_count = block->attributes[GLTF_POSITION].dense.count;
-    if (primitive->indices.json) {
-        nrm_gltf_decode_indices(&primitive->indices, count, indices);
+    const size_t vertex_count = stored_count(block);
+    if (primitive->indices) {
+        nrm_gltf_decode_indices(primitive->indices, count, indices);
     }
     uint32_t largest = 0;
     for (size_t i = 0; i < count; i++) {
-        indices[i] = primitive->indices.json ? indices[i] : (uint32_t)i;
+        indices[i] = primitive->indices ? indices[i] : (uint32_t)i;
         largest = indices[i] > largest ? indices[i] : largest;
     }
     return largest < vertex_count ||
-           nrm_gltf_fail(document, primitive->json, "indices",
+           nrm_gltf_fail(document, primitive_json(document, block, primitive), "indices",
                          "a face names vertex %u, but there are %zu", largest, vertex_count);
 }
 
@@ -55,7 +49,7 @@ bool nrm_gltf_triangles(gltf_document *document, const gltf_block *block,
 
 /* Some exporters give all meshes one pool of vertices. Taking it whole for each is quadratic. */
 static void select_used(gltf_document *document, gltf_block *block) {
-    uint32_t *used = nrm_source_allocate(document->in, 3 * block->triangle_count * sizeof *used);
+    uint32_t *used = allocate_in(document, 3 * block->triangle_count, sizeof *used);
     size_t count = 0;
     for (size_t i = 0; i < block->primitive_count && sound(document); i++) {
         (void)nrm_gltf_triangles(document, block, &block->primitives[i], used + count);
@@ -73,25 +67,36 @@ static void select_used(gltf_document *document, gltf_block *block) {
     }
 }
 
-static void find_attributes(gltf_document *document, const json_t *attributes, gltf_block *block) {
-    char uv[32];
-    (void)snprintf(uv, sizeof uv, "TEXCOORD_%zu", block->mapping.set);
-    const size_t count = block->attributes[GLTF_POSITION].dense.count;
-    block->vertices.count = count;
-    gltf_accessor *found = block->attributes;
+static const gltf_accessor *find_uvs(gltf_document *document, const json_t *attributes, size_t set,
+                                     size_t count) {
+    char key[16 + DECIMAL_SIZE];
+    *nrm_print_integer(stpcpy(key, "TEXCOORD_"), set) = '\0';
+    return nrm_gltf_attribute(document, attributes, key, 2, 2, count);
+}
+
+/* Returns whether there are others too. */
+static bool find_attributes(gltf_document *document, const json_t *attributes, gltf_block *block) {
+    const size_t count = block->vertices.count = stored_count(block);
+    const gltf_accessor **found = block->attributes;
     found[GLTF_NORMAL] = nrm_gltf_attribute(document, attributes, "NORMAL", 3, 3, count);
     found[GLTF_TANGENT] = nrm_gltf_attribute(document, attributes, "TANGENT", 4, 4, count);
-    found[GLTF_UV] = nrm_gltf_attribute(document, attributes, uv, 2, 2, count);
+    found[GLTF_UV] = find_uvs(document, attributes, block->surface->mapping.set, count);
     found[GLTF_COLOR] = nrm_gltf_attribute(document, attributes, "COLOR_0", 3, 4, count);
-    if (block->lightmap_set != GLTF_NONE) {
-        (void)snprintf(uv, sizeof uv, "TEXCOORD_%zu", block->lightmap_set);
-        found[GLTF_LIGHTMAP_UV] = nrm_gltf_attribute(document, attributes, uv, 2, 2, count);
+    size_t taken = 0;
+    for (gltf_semantic semantic = 0; semantic < GLTF_SEMANTICS; semantic++) {
+        taken += found[semantic] != NULL;
     }
+    if (block->surface->lightmap_set != GLTF_NONE) {
+        found[GLTF_LIGHTMAP_UV] =
+            find_uvs(document, attributes, block->surface->lightmap_set, count);
+    }
+    return json_object_size(attributes) > taken;
 }
 
 /* Leaves the primitive without triangles if it is no surface. */
-static void find_primitive(gltf_document *document, gltf_primitive *primitive, gltf_block *own) {
-    const json_t *json = primitive->json;
+static void find_primitive(const gltf_contents *contents, const json_t *json,
+                           gltf_primitive *primitive, gltf_block *own) {
+    gltf_document *document = contents->document;
     const json_t *attributes = nrm_gltf_member(document, json, "attributes", JSON_OBJECT);
     primitive->mode = nrm_gltf_size(document, json, "mode", GLTF_TRIANGLES);
     if (!attributes || primitive->mode > GLTF_FAN) {
@@ -100,104 +105,80 @@ static void find_primitive(gltf_document *document, gltf_primitive *primitive, g
     }
     own->attributes[GLTF_POSITION] = nrm_gltf_accessor(document, attributes, "POSITION", 3, 3);
     primitive->indices = nrm_gltf_indices(document, json);
-    const json_t *materials = json_object_get(document->root, "materials");
-    primitive->material =
-        nrm_gltf_index(document, json, "material", json_object_get(json, "material"), materials);
-    own->mapping = nrm_gltf_main_mapping(document, json_array_get(materials, primitive->material));
-    own->lightmap_set =
-        nrm_gltf_lightmap_set(document, json_array_get(materials, primitive->material));
-    const size_t corners =
-        own->attributes[GLTF_POSITION].json ? corner_count_of(own, primitive) : 0;
+    const size_t material = primitive->material =
+        nrm_gltf_named(document, json, "material", GLTF_MATERIALS);
+    own->surface = &contents->surfaces[material == GLTF_NONE ? contents->material_count : material];
+    const size_t corners = !own->attributes[GLTF_POSITION] ? 0
+                           : primitive->indices            ? primitive->indices->dense.count
+                                                           : stored_count(own);
     if (primitive->mode >= GLTF_TRIANGLES && corners >= 3 && sound(document)) {
         primitive->triangle_count = primitive->mode == GLTF_TRIANGLES ? corners / 3 : corners - 2;
     }
 }
 
-static void find_mesh(gltf_document *document, gltf_mesh *mesh) {
-    const json_t *list = nrm_gltf_member(document, mesh->json, "primitives", JSON_ARRAY);
-    const size_t room = json_array_size(list) ? json_array_size(list) : 1;
-    gltf_primitive *next = nrm_source_allocate(document->in, room * sizeof *next);
-    mesh->blocks = nrm_source_allocate(document->in, room * sizeof *mesh->blocks);
-    mesh->name = nrm_gltf_name(document, mesh->json);
+static void find_mesh(const gltf_contents *contents, size_t number) {
+    gltf_document *document = contents->document;
+    gltf_mesh *mesh = &contents->meshes[number];
+    const json_t *whole = nrm_gltf_take(&document->shelf, GLTF_MESHES, number);
+    const json_t *list = nrm_gltf_member(document, whole, "primitives", JSON_ARRAY);
+    gltf_primitive *next = allocate_in(document, json_array_size(list), sizeof *next);
+    mesh->blocks = allocate_in(document, json_array_size(list), sizeof *mesh->blocks);
+    mesh->name = nrm_gltf_name(document, whole);
+    gltf_block *block = NULL;
     for (size_t i = 0; i < json_array_size(list) && sound(document); i++) {
-        gltf_block own = {.primitives = next};
-        *next = (gltf_primitive){.json = json_array_get(list, i)};
-        find_primitive(document, next, &own);
+        const json_t *json = json_array_get(list, i);
+        gltf_block own = {number, .primitives = next};
+        *next = (gltf_primitive){.number = i};
+        find_primitive(contents, json, next, &own);
         mesh->has_lines |= next->mode < GLTF_TRIANGLES;
         if (!next->triangle_count) {
             continue;
         }
-        gltf_block *block = &mesh->blocks[mesh->block_count ? mesh->block_count - 1 : 0];
-        if (!mesh->block_count || !same_mapping(&own.mapping, &block->mapping) ||
-            own.lightmap_set != block->lightmap_set ||
-            !same_member(next->json, next[-1].json, "attributes") ||
-            !same_member(next->json, next[-1].json, "targets")) {
-            find_attributes(document, json_object_get(next->json, "attributes"), &own);
+        const json_t *last = block ? json_array_get(list, next[-1].number) : NULL;
+        if (!block || !same_mapping(&own.surface->mapping, &block->surface->mapping) ||
+            own.surface->lightmap_set != block->surface->lightmap_set ||
+            !same_member(json, last, "attributes") || !same_member(json, last, "targets")) {
+            mesh->has_others |=
+                find_attributes(document, json_object_get(json, "attributes"), &own);
             *(block = &mesh->blocks[mesh->block_count++]) = own;
         }
-        mesh->morphs |=
-            json_array_size(nrm_gltf_member(document, next->json, "targets", JSON_ARRAY));
+        mesh->morphs |= json_array_size(nrm_gltf_member(document, json, "targets", JSON_ARRAY));
         block->primitive_count++;
         block->triangle_count += next++->triangle_count;
     }
-}
-
-static size_t position_number(const gltf_block *block) {
-    const json_t *attributes = json_object_get(block->primitives->json, "attributes");
-    return (size_t)json_number_value(json_object_get(attributes, "POSITION"));
+    nrm_gltf_shelve(&document->shelf, GLTF_MESHES, number);
 }
 
 static bool select_vertices(const gltf_contents *contents) {
     gltf_document *document = contents->document;
-    const size_t count = json_array_size(json_object_get(document->root, "accessors"));
-    size_t *users = nrm_source_allocate(document->in, (count + 1) * sizeof *users);
+    size_t *users =
+        allocate_in(document, count_of(&document->shelf, GLTF_ACCESSORS), sizeof *users);
     for (size_t i = 0; users && i < contents->mesh_count; i++) {
         for (size_t j = 0; j < contents->meshes[i].block_count; j++) {
-            users[position_number(&contents->meshes[i].blocks[j])]++;
+            users[contents->meshes[i].blocks[j].attributes[GLTF_POSITION] - document->accessors]++;
         }
     }
     for (size_t i = 0; users && i < contents->mesh_count; i++) {
-        for (size_t j = 0; j < contents->meshes[i].block_count; j++) {
+        for (size_t j = 0; j < contents->meshes[i].block_count && sound(document); j++) {
             gltf_block *block = &contents->meshes[i].blocks[j];
-            const json_t *place = block->primitives->json;
             /* With more than a triangle for every four vertices, most of these are used. */
-            if (nrm_gltf_spend(document, place, (double)block->triangle_count) &&
-                users[position_number(block)] > 1 &&
+            if (nrm_gltf_spend(document, GLTF_MESHES, i, (double)block->triangle_count) &&
+                users[block->attributes[GLTF_POSITION] - document->accessors] > 1 &&
                 4 * block->triangle_count < block->vertices.count) {
                 select_used(document, block);
             }
-            (void)nrm_gltf_spend(document, place, (double)block->vertices.count);
+            (void)nrm_gltf_spend(document, GLTF_MESHES, i, (double)block->vertices.count);
         }
     }
     return sound(document);
 }
 
-/* Formats that know a material only by its name need one for each. */
-static void name_materials(gltf_contents *contents) {
-    enum { NAME_SIZE = 32 };
-    gltf_document *document = contents->document;
-    const json_t *materials = json_object_get(document->root, "materials");
-    const char **names = contents->material_names =
-        nrm_source_allocate(document->in, (json_array_size(materials) + 1) * sizeof *names);
-    for (size_t i = 0; i < json_array_size(materials) && sound(document); i++) {
-        names[i] = nrm_gltf_name(document, json_array_get(materials, i));
-        char *made = names[i] ? NULL : nrm_source_allocate(document->in, NAME_SIZE);
-        if (made) {
-            (void)snprintf(made, NAME_SIZE, "material_%zu", i);
-            names[i] = made;
-        }
-    }
-}
-
 bool nrm_gltf_find_meshes(gltf_document *document, gltf_contents *contents) {
-    const json_t *meshes = json_object_get(document->root, "meshes");
-    *contents = (gltf_contents){document, .mesh_count = json_array_size(meshes)};
-    contents->meshes =
-        nrm_source_allocate(document->in, (contents->mesh_count + 1) * sizeof(gltf_mesh));
-    name_materials(contents);
+    *contents = (gltf_contents){document, .mesh_count = count_of(&document->shelf, GLTF_MESHES)};
+    contents->meshes = allocate_in(document, contents->mesh_count, sizeof(gltf_mesh));
+    nrm_gltf_find_surfaces(contents);
     for (size_t i = 0; i < contents->mesh_count && sound(document); i++) {
-        contents->meshes[i].json = json_array_get(meshes, i);
-        find_mesh(document, &contents->meshes[i]);
+        find_mesh(contents, i);
     }
     return sound(document) && select_vertices(contents);
 }

@@ -23,40 +23,60 @@ typedef struct gltf_mapping {
     double offset[2], rotation, scale[2];
 } gltf_mapping;
 
+/* What a material means for the primitives that have it. */
+typedef struct gltf_surface {
+    const char *name;
+    gltf_mapping mapping;
+    size_t lightmap_set; /* of texture coordinates, or GLTF_NONE */
+} gltf_surface;
+
 typedef struct gltf_primitive {
-    json_t *json;
+    size_t number; /* in its mesh */
     size_t mode;
-    gltf_accessor indices;
+    const gltf_accessor *indices; /* or NULL */
     size_t triangle_count;
     size_t material; /* or GLTF_NONE */
 } gltf_primitive;
 
 /* Vertices, and the primitives in a row that share them. */
 typedef struct gltf_block {
-    gltf_accessor attributes[GLTF_SEMANTICS];
-    gltf_mapping mapping;
-    size_t lightmap_set;     /* of texture coordinates, or GLTF_NONE */
+    size_t mesh;
+    const gltf_accessor *attributes[GLTF_SEMANTICS]; /* NULL where there is none */
+    const gltf_surface *surface;                     /* of its first primitive */
     gltf_selection vertices; /* all, unless these use a small share of what others use too */
     const gltf_primitive *primitives;
     size_t primitive_count, triangle_count;
 } gltf_block;
 
-/* Only the primitives that have triangles. Its arrays are freed with the source. */
+/* Only the primitives that have triangles. Its arrays live until the document is closed. */
 typedef struct gltf_mesh {
-    json_t *json;
     const char *name;
     gltf_block *blocks;
     size_t block_count;
     bool morphs;
-    bool has_lines; /* or points */
+    bool has_lines;  /* or points */
+    bool has_others; /* attributes that a model does not take */
 } gltf_mesh;
 
 typedef struct gltf_contents {
     gltf_document *document;
     gltf_mesh *meshes;
     size_t mesh_count;
-    const char **material_names;
+    gltf_surface *surfaces; /* for each material, and then for primitives that have none */
+    size_t material_count;
 } gltf_contents;
+
+/* How many elements each of its attributes has. */
+static inline size_t stored_count(const gltf_block *block) {
+    return block->attributes[GLTF_POSITION]->dense.count;
+}
+
+/* It opens the block's mesh. */
+static inline json_t *primitive_json(gltf_document *document, const gltf_block *block,
+                                     const gltf_primitive *primitive) {
+    const json_t *mesh = nrm_gltf_take(&document->shelf, GLTF_MESHES, block->mesh);
+    return json_array_get(json_object_get(mesh, "primitives"), primitive->number);
+}
 
 /* ---- mesh.c ---- */
 
@@ -101,11 +121,7 @@ bool nrm_gltf_place_skinned(const gltf_contents *contents, const gltf_mesh *mesh
 
 /* ---- materials_read.c ---- */
 
-/* That of the texture whose coordinates a model takes. `material` may be NULL. */
-gltf_mapping nrm_gltf_main_mapping(gltf_document *document, const json_t *material);
-
-/* The texture coordinates of its lightmap; GLTF_NONE if it has none, or materials are not read. */
-size_t nrm_gltf_lightmap_set(gltf_document *document, const json_t *material);
+void nrm_gltf_find_surfaces(gltf_contents *contents);
 
 static inline bool same_mapping(const gltf_mapping *a, const gltf_mapping *b) {
     return a->set == b->set && a->rotation == b->rotation && a->offset[0] == b->offset[0] &&

@@ -55,11 +55,11 @@ static void find_sharing(poser *pose) {
 }
 
 /* The block's attribute in a target as the file has it, which is where a fault can be named. */
-static gltf_accessor stored_changes(const poser *pose, const block_edit *part, size_t target,
-                                    const char *name) {
-    const json_t *targets = json_object_get(part->block->primitives->json, "targets");
+static const gltf_accessor *stored_changes(const poser *pose, const block_edit *part, size_t target,
+                                           const char *name) {
+    const json_t *targets = json_object_get(part->first, "targets");
     return nrm_gltf_attribute(&pose->edit->rewrite->document, json_array_get(targets, target), name,
-                              3, 3, part->block->attributes[GLTF_POSITION].dense.count);
+                              3, 3, stored_count(part->block));
 }
 
 /* Returns whether the target has positions at all. */
@@ -68,14 +68,14 @@ static bool take_pose(poser *pose, size_t target) {
     bool moves = false;
     for (size_t i = 0; i < edit->mesh->block_count; i++) {
         const block_edit *part = &edit->blocks[i];
-        const gltf_accessor changes = stored_changes(pose, part, target, "POSITION");
+        const gltf_accessor *changes = stored_changes(pose, part, target, "POSITION");
         const size_t first = 3 * part->first_vertex;
-        nrm_gltf_decode(&changes, part->block->vertices, pose->stored, 3);
+        nrm_gltf_decode(changes, part->block->vertices, pose->stored, 3);
         for (size_t j = 0; j < 3 * part->block->vertices.count; j++) {
             pose->positions[first + j] =
-                edit->edited->positions[first + j] + (changes.json ? pose->stored[j] : 0);
+                edit->edited->positions[first + j] + (changes ? pose->stored[j] : 0);
         }
-        moves = moves || changes.json;
+        moves = moves || changes;
     }
     return moves;
 }
@@ -103,13 +103,13 @@ static void set_changes(const poser *pose, const block_edit *part, size_t target
 
 /* Finds the block's normals in the pose, and returns whether any differs from that at rest. */
 static bool pose_normals(const poser *pose, const block_edit *part, size_t target, bool anew) {
-    const gltf_accessor stored = stored_changes(pose, part, target, "NORMAL");
-    nrm_gltf_decode(&stored, part->origins, pose->stored, 3);
+    const gltf_accessor *stored = stored_changes(pose, part, target, "NORMAL");
+    nrm_gltf_decode(stored, part->origins, pose->stored, 3);
     bool any = false;
     for (size_t i = 0; i < part->vertices.count; i++) {
-        const nrm_vector change = anew          ? turn_of(pose, &part->vertices, i)
-                                  : stored.json ? nrm_get_xyz(pose->stored, i)
-                                                : (nrm_vector){0, 0, 0};
+        const nrm_vector change = anew     ? turn_of(pose, &part->vertices, i)
+                                  : stored ? nrm_get_xyz(pose->stored, i)
+                                           : (nrm_vector){0, 0, 0};
         const nrm_vector normal = get_floats(part->normals + 3 * i);
         const bool turns = nrm_largest_component(change) > 0;
         set_floats(pose->changes + 3 * i, change);
@@ -169,7 +169,7 @@ void nrm_gltf_reshade_targets(mesh_edit *edit) {
         targets = count > targets ? count : targets;
         room = part->vertices.count > room ? part->vertices.count : room;
     }
-    (void)nrm_gltf_spend(document, edit->mesh->json,
+    (void)nrm_gltf_spend(document, GLTF_MESHES, edit->mesh->blocks->mesh,
                          (double)targets * (double)(mesh->vertex_count + mesh->face_count));
     pose.positions = nrm_gltf_allocate(&pose.scratch, mesh->vertex_count, sizeof(double[3]));
     pose.stored = nrm_gltf_allocate(&pose.scratch, room, sizeof(double[3]));

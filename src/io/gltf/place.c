@@ -29,8 +29,7 @@ void nrm_gltf_count(const gltf_mesh *mesh, double times, gltf_totals *totals) {
                                 (double)block->primitive_count};
         add_expansion(&totals->size, size, times);
         for (gltf_semantic semantic = 0; semantic < GLTF_SEMANTICS; semantic++) {
-            (block->attributes[semantic].json ? totals->some_have : totals->some_lack)[semantic] =
-                true;
+            (block->attributes[semantic] ? totals->some_have : totals->some_lack)[semantic] = true;
         }
     }
 }
@@ -113,20 +112,19 @@ static void check_positions(const gltf_contents *contents, const gltf_mesh *mesh
 /* Returns where they start. */
 static const double *place_values(const gltf_block *block, gltf_semantic semantic,
                                   const affine *map, array *list) {
-    const gltf_accessor *accessor = &block->attributes[semantic];
+    const gltf_accessor *accessor = block->attributes[semantic];
     const size_t count = block->vertices.count;
     const size_t width = widths[semantic];
     double *values = (double *)list->items + list->count * width;
     list->count += count;
-    const double filling = semantic != GLTF_COLOR ? 0 : accessor->json ? 1 : NAN;
-    for (size_t i = 0; accessor->dense.rows < width && i < count * width; i++) {
+    const double filling = semantic != GLTF_COLOR ? 0 : accessor ? 1 : NAN;
+    for (size_t i = 0; (!accessor || accessor->dense.rows < width) && i < count * width; i++) {
         values[i] = filling;
     }
-    if (accessor->json) {
-        nrm_gltf_decode(accessor, block->vertices, values, width);
-    }
+    nrm_gltf_decode(accessor, block->vertices, values, width);
     if (semantic == GLTF_UV || semantic == GLTF_LIGHTMAP_UV) {
-        map_uvs(map && semantic == GLTF_UV ? &block->mapping : NULL, (double(*)[2])values, count);
+        map_uvs(map && semantic == GLTF_UV ? &block->surface->mapping : NULL, (double(*)[2])values,
+                count);
     } else if (map) {
         move_vectors(map, semantic, values, count);
     }
@@ -149,7 +147,7 @@ static void finish_corners(const gltf_block *block, bool mirrors, size_t count,
         array *indices = &attribute_of(source, semantic)->indices;
         for (size_t i = 0; indices->capacity && i < count; i++) {
             ((uint32_t *)indices->items)[indices->count++] =
-                block->attributes[semantic].json ? corners[i] : NRM_NO_INDEX;
+                block->attributes[semantic] ? corners[i] : NRM_NO_INDEX;
         }
     }
 }
@@ -172,7 +170,7 @@ static nrm_run run_of(const gltf_contents *contents, const gltf_mesh *mesh, cons
     nrm_run run = {.object = name ? name : mesh->name};
     run.group = name && mesh->name && strcmp(name, mesh->name) != 0 ? mesh->name : NULL;
     if (material != GLTF_NONE) {
-        run.material = contents->material_names[material];
+        run.material = contents->surfaces[material].name;
         run.material_number = contents->document->in->source->materials.count ? material + 1 : 0;
     }
     return run;

@@ -2,27 +2,14 @@
  * differ only in their materials, share the new one if it comes out the same. */
 #include "rewrite.h"
 
-static size_t view_count_of(const json_t *accessor) {
-    return json_object_get(accessor, "sparse") ? 2 : 1;
-}
-
-/* Those of a new accessor follow each other. */
-static const span *views_of(const gltf_builder *builder, const json_t *accessor) {
-    const json_t *indices = json_object_get(json_object_get(accessor, "sparse"), "indices");
-    return (const span *)builder->views.items +
-           json_integer_value(json_object_get(indices ? indices : accessor, "bufferView"));
-}
-
-static bool are_twins(const gltf_builder *builder, const json_t *a, const json_t *b) {
-    static const char *const keys[] = {"count", "componentType", "type",   "normalized",
-                                       "min",   "name",          "extras", "extensions"};
-    bool same = view_count_of(a) == view_count_of(b);
-    for (size_t i = 0; same && i < COUNT_OF(keys); i++) {
-        same = same_member(a, b, keys[i]);
-    }
+static bool are_twins(const gltf_builder *builder, const gltf_made *a, const gltf_made *b) {
+    const gltf_view *views = builder->views.items;
+    bool same = a->count == b->count && a->sparse_count == b->sparse_count &&
+                a->component == b->component && a->rows == b->rows && a->columns == b->columns &&
+                a->normalized == b->normalized && strcmp(a->rest, b->rest) == 0;
     for (size_t i = 0; same && i < view_count_of(a); i++) {
-        const span x = views_of(builder, a)[i];
-        const span y = views_of(builder, b)[i];
+        const span x = views[a->views[i]].bytes;
+        const span y = views[b->views[i]].bytes;
         same = span_size(x) == span_size(y) && memcmp(x.begin, y.begin, span_size(x)) == 0;
     }
     return same;
@@ -32,19 +19,15 @@ static bool are_twins(const gltf_builder *builder, const json_t *a, const json_t
 static size_t share(gltf_rewrite *rewrite, size_t accessor, gltf_lineage *origin) {
     enum { MOST_TRIED = 16 };
     gltf_builder *builder = &rewrite->builder;
-    json_t *accessors = json_object_get(builder->root, "accessors");
-    const json_t *own = json_array_get(accessors, accessor);
+    const gltf_made *made = builder->accessors.items;
     const size_t *earlier = rewrite->earlier.items;
     for (size_t other = origin->latest, tried = 0; other && tried < MOST_TRIED; tried++) {
-        if (are_twins(builder, own, json_array_get(accessors, other))) {
-            for (size_t i = view_count_of(own); i--;) {
-                json_array_remove(json_object_get(builder->root, "bufferViews"),
-                                  --builder->views.count);
-            }
-            json_array_remove(accessors, accessor);
+        if (are_twins(builder, &made[accessor], &made[other])) {
+            builder->views.count -= view_count_of(&made[accessor]);
+            builder->accessors.count--;
             return other;
         }
-        other = earlier[other - rewrite->old_accessors];
+        other = earlier[other - rewrite->old[GLTF_ACCESSORS].count];
     }
     (void)append(rewrite->document.in, &rewrite->earlier, &origin->latest, sizeof(size_t));
     origin->latest = accessor;
@@ -53,29 +36,42 @@ static size_t share(gltf_rewrite *rewrite, size_t accessor, gltf_lineage *origin
 
 static gltf_lineage *lineage_of(gltf_rewrite *rewrite, const json_t *owner, const char *key) {
     const double number = nrm_gltf_value_of(json_object_get(owner, key));
-    return number >= 0 && number < (double)rewrite->old_accessors
+    return number >= 0 && number < (double)rewrite->old[GLTF_ACCESSORS].count
                ? &rewrite->lineages[(size_t)number]
                : NULL;
 }
 
-void nrm_gltf_replace(gltf_rewrite *rewrite, json_t *owner, const char *key, size_t accessor) {
-    static const char *const kept[] = {"name", "extras", "extensions"};
-    const json_t *accessors = json_object_get(rewrite->builder.root, "accessors");
-    const json_t *old = nrm_gltf_follow(&rewrite->document, owner, key, "accessors");
-    for (size_t i = 0; i < COUNT_OF(kept); i++) {
-        if (json_object_get(old, kept[i])) {
-            nrm_gltf_set(&rewrite->builder, json_array_get(accessors, accessor), kept[i],
-                         json_incref(json_object_get(old, kept[i])));
+static void inherit(gltf_rewrite *rewrite, gltf_made *heir, size_t old) {
+    static const char *const keys[] = {"name", "extras", "extensions"};
+    const json_t *json = nrm_gltf_take(&rewrite->document.shelf, GLTF_ACCESSORS, old);
+    json_t *kept = json_object();
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (json_object_get(json, keys[i])) {
+            nrm_gltf_set(&rewrite->builder, kept, keys[i],
+                         json_incref(json_object_get(json, keys[i])));
         }
     }
+    if (json_object_size(kept)) {
+        heir->rest = nrm_gltf_rest(&rewrite->builder, heir->rest, kept);
+    }
+    json_decref(kept);
+    nrm_gltf_shelve(&rewrite->document.shelf, GLTF_ACCESSORS, old);
+}
+
+void nrm_gltf_replace(gltf_rewrite *rewrite, json_t *owner, const char *key, size_t accessor) {
     if (!building(&rewrite->builder)) {
         return;
     }
+    gltf_lineage *old = lineage_of(rewrite, owner, key);
+    if (old) {
+        inherit(rewrite, (gltf_made *)rewrite->builder.accessors.items + accessor,
+                (size_t)(old - rewrite->lineages));
+    }
     /* Normals and tangents that replace nothing come of the positions. */
-    gltf_lineage *origin = lineage_of(rewrite, owner, old ? key : "POSITION");
+    gltf_lineage *origin = old ? old : lineage_of(rewrite, owner, "POSITION");
     accessor = share(rewrite, accessor, origin ? origin : &(gltf_lineage){0});
-    if (old && origin && !origin->heir) {
-        origin->heir = accessor;
+    if (old && !old->heir) {
+        old->heir = accessor;
     }
     nrm_gltf_set_index(&rewrite->builder, owner, key, accessor);
 }

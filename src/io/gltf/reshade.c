@@ -12,7 +12,6 @@ static bool any_reversed(const mesh_edit *edit, const gltf_vertices *vertices) {
 static bool split_vertices(const mesh_edit *edit, block_edit *part) {
     gltf_vertices *vertices = &part->vertices;
     const nrm_model *model = edit->edited;
-    const gltf_accessor *stored = part->block->attributes;
     /* Normals that are equal at rest, but are not one, part in a morph. */
     if (!nrm_gltf_take_range(vertices, part->first_vertex, part->block->vertices.count) ||
         !nrm_gltf_separate(vertices, &model->normals, edit->mesh->morphs ? 0 : 3)) {
@@ -22,8 +21,8 @@ static bool split_vertices(const mesh_edit *edit, block_edit *part) {
         part->new_tangents = true;
         return nrm_gltf_separate(vertices, &model->tangents, 4);
     }
-    part->new_tangents =
-        stored[GLTF_TANGENT].json && (edit->new_normals || any_reversed(edit, vertices));
+    part->new_tangents = part->block->attributes[GLTF_TANGENT] &&
+                         (edit->new_normals || any_reversed(edit, vertices));
     if (!nrm_gltf_wants_tangents(vertices, part->new_tangents, &edit->rewrite->builder.losses)) {
         return true;
     }
@@ -64,7 +63,7 @@ static void set_vectors(gltf_rewrite *rewrite, const block_edit *part, const cha
 static void shade_block(const mesh_edit *edit, block_edit *part) {
     gltf_builder *builder = &edit->rewrite->builder;
     const gltf_vertices *vertices = &part->vertices;
-    const json_t *first = part->block->primitives->json;
+    const json_t *first = part->first;
     part->attributes = json_deep_copy(json_object_get(first, "attributes"));
     part->targets = json_deep_copy(json_object_get(first, "targets"));
     if (!part->attributes || (!part->targets && json_object_get(first, "targets"))) {
@@ -92,13 +91,13 @@ static void shade_block(const mesh_edit *edit, block_edit *part) {
 static void follow_split(gltf_rewrite *rewrite, const block_edit *part, json_t *owner,
                          const char *key) {
     gltf_builder *builder = &rewrite->builder;
-    const gltf_accessor old = nrm_gltf_attribute(
-        &rewrite->document, owner, key, 0, 0, part->block->attributes[GLTF_POSITION].dense.count);
-    if (!nrm_gltf_spend(&rewrite->document, part->block->primitives->json,
-                        (double)part->origins.count)) {
+    const gltf_accessor *old =
+        nrm_gltf_attribute(&rewrite->document, owner, key, 0, 0, stored_count(part->block));
+    if (!old || !nrm_gltf_spend(&rewrite->document, GLTF_MESHES, part->block->mesh,
+                                (double)part->origins.count)) {
         return;
     }
-    gltf_array elements = old.dense;
+    gltf_array elements = old->dense;
     elements.count = part->origins.count;
     elements.stride = padded_to_four(element_size(&elements));
     const bool displaces = owner != part->attributes;
@@ -108,9 +107,9 @@ static void follow_split(gltf_rewrite *rewrite, const block_edit *part, json_t *
         nrm_fail_memory(builder->call);
         return;
     }
-    nrm_gltf_copy(&old, part->origins, bytes, elements.stride);
+    nrm_gltf_copy(old, part->origins, bytes, elements.stride);
     elements.bytes = bytes;
-    const bool bounds = strcmp(key, "POSITION") == 0 || json_object_get(old.json, "min");
+    const bool bounds = strcmp(key, "POSITION") == 0 || old->bounded;
     nrm_gltf_replace(rewrite, owner, key,
                      displaces
                          ? nrm_gltf_add_displacements(builder, elements, bounds)
@@ -124,7 +123,7 @@ static void follow_splits(gltf_rewrite *rewrite, const block_edit *part) {
         const char *key;
         json_t *number;
         json_object_foreach(owner, key, number) {
-            if (json_number_value(number) < (double)rewrite->old_accessors) {
+            if (json_number_value(number) < (double)rewrite->old[GLTF_ACCESSORS].count) {
                 follow_split(rewrite, part, owner, key);
             }
         }
@@ -148,22 +147,22 @@ static void finish_primitives(const mesh_edit *edit, const block_edit *part) {
         (const uint32_t *)edit->read->mesh.indices + 3 * part->vertices.first_triangle;
     for (size_t i = 0; i < part->block->primitive_count; i++) {
         const gltf_primitive *primitive = &part->block->primitives[i];
+        json_t *json = primitive_json(&edit->rewrite->document, part->block, primitive);
         const size_t count = 3 * primitive->triangle_count;
-        bool same =
-            !part->block->vertices.numbers && (primitive->indices.json || !part->renumbered);
+        bool same = !part->block->vertices.numbers && (primitive->indices || !part->renumbered);
         for (size_t corner = 0; same && corner < count; corner++) {
             same = indices[corner] + part->first_vertex == old[corner];
         }
         if (!same) {
-            note_outdated(edit->rewrite, primitive->json);
-            note_outdated(edit->rewrite, edit->mesh->json);
-            nrm_gltf_replace(edit->rewrite, primitive->json, "indices",
+            note_outdated(edit->rewrite, json);
+            note_outdated(edit->rewrite, edit->json);
+            nrm_gltf_replace(edit->rewrite, json, "indices",
                              nrm_gltf_add_indices(builder, indices, count, part->vertices.count));
-            json_object_del(primitive->mode == GLTF_TRIANGLES ? NULL : primitive->json, "mode");
+            json_object_del(primitive->mode == GLTF_TRIANGLES ? NULL : json, "mode");
         }
-        nrm_gltf_set(builder, primitive->json, "attributes", json_deep_copy(part->attributes));
+        nrm_gltf_set(builder, json, "attributes", json_deep_copy(part->attributes));
         if (part->targets) {
-            nrm_gltf_set(builder, primitive->json, "targets", json_deep_copy(part->targets));
+            nrm_gltf_set(builder, json, "targets", json_deep_copy(part->targets));
         }
         indices += count;
         old += count;
@@ -176,10 +175,10 @@ static void reshade_blocks(mesh_edit *edit) {
          i++) {
         const gltf_block *block = &edit->mesh->blocks[i];
         block_edit *part = &edit->blocks[i];
-        *part = (block_edit){block, vertex,
-                             .vertices = {builder->call, edit->edited, &edit->triangles,
-                                          .first_triangle = triangle,
-                                          .triangle_count = block->triangle_count}};
+        *part = (block_edit){
+            block, primitive_json(&edit->rewrite->document, block, block->primitives), vertex,
+            .vertices = {builder->call, edit->edited, &edit->triangles, .first_triangle = triangle,
+                         .triangle_count = block->triangle_count}};
         if (split_vertices(edit, part)) {
             part->changes =
                 edit->new_normals || part->new_tangents || any_reversed(edit, &part->vertices);
@@ -202,8 +201,10 @@ static void reshade_blocks(mesh_edit *edit) {
 
 void nrm_gltf_reshade(gltf_rewrite *rewrite, const gltf_mesh *mesh, const nrm_model *read,
                       const nrm_model *edited) {
+    gltf_shelf *shelf = &rewrite->document.shelf;
     mesh_edit edit = {rewrite,
                       mesh,
+                      nrm_gltf_change(shelf, GLTF_MESHES, mesh->blocks->mesh),
                       read,
                       edited,
                       .new_normals = !same_attribute(&edited->normals, &read->normals),
@@ -213,7 +214,9 @@ void nrm_gltf_reshade(gltf_rewrite *rewrite, const gltf_mesh *mesh, const nrm_mo
         return;
     }
     if (nrm_triangulate(rewrite->builder.call, edited, &edit.triangles)) {
+        nrm_gltf_forget_uses(rewrite, GLTF_MESHES, edit.json);
         reshade_blocks(&edit);
+        nrm_gltf_count_uses(rewrite, GLTF_MESHES, edit.json);
     }
     for (size_t i = 0; i < mesh->block_count; i++) {
         nrm_gltf_free_vertices(&edit.blocks[i].vertices);
@@ -221,6 +224,7 @@ void nrm_gltf_reshade(gltf_rewrite *rewrite, const gltf_mesh *mesh, const nrm_mo
         json_decref(edit.blocks[i].attributes);
         json_decref(edit.blocks[i].targets);
     }
+    nrm_gltf_shelve(shelf, GLTF_MESHES, mesh->blocks->mesh);
     nrm_triangulation_release(&edit.triangles);
     free(edit.blocks);
 }

@@ -4,20 +4,6 @@
 
 #include <stdlib.h>
 
-static void adopt_views(gltf_rewrite *rewrite) {
-    gltf_document *document = &rewrite->document;
-    const json_t *views = json_object_get(document->root, "bufferViews");
-    rewrite->old_accessors = json_array_size(json_object_get(document->root, "accessors"));
-    rewrite->old_views = json_array_size(views);
-    double size = -(double)document->data_size; /* views may overlap, but each is written whole */
-    for (size_t i = 0; i < rewrite->old_views && sound(document); i++) {
-        const span bytes = nrm_gltf_view(document, json_array_get(views, i));
-        size += (double)span_size(bytes);
-        (void)append(document->in, &rewrite->builder.views, &bytes, sizeof bytes);
-    }
-    (void)nrm_gltf_spend(document, views, fmax(size, 0));
-}
-
 static void edit_mesh(gltf_rewrite *rewrite, const gltf_mesh *mesh, const nrm_editor *editor) {
     io_call *call = rewrite->builder.call;
     reader own = {.call = call, .source = calloc(1, sizeof(nrm_source))};
@@ -73,20 +59,20 @@ static void write_result(writer *out, const void *argument) {
 }
 
 void nrm_gltf_edit(reader *in, io_call *output, bool binary, const nrm_editor *editor) {
-    gltf_rewrite rewrite = {.builder.call = in->call};
+    gltf_rewrite rewrite = {.builder = {in->call, .shelf.scratch.call = in->call}};
     if (nrm_gltf_open(&rewrite.document, in) &&
         nrm_gltf_find_meshes(&rewrite.document, &rewrite.contents)) {
-        rewrite.builder.root = json_incref(rewrite.document.root);
         rewrite.builder.losses = in->source->extras;
-        adopt_views(&rewrite);
-        nrm_gltf_note_uses(&rewrite);
-        nrm_gltf_drop_compression(&rewrite);
+        nrm_gltf_take_stock(&rewrite);
         nrm_gltf_carry_images(&rewrite, output->path, binary);
         edit_meshes(&rewrite, editor);
         nrm_gltf_prune(&rewrite);
     }
     if (sound(&rewrite.document)) {
-        rewrite.builder.call = output;
+        nrm_gltf_release_shelf(&rewrite.builder.shelf);
+        rewrite.builder.shelf = rewrite.document.shelf;
+        rewrite.document.shelf = (gltf_shelf){0};
+        rewrite.builder.call = rewrite.builder.shelf.scratch.call = output;
         nrm_save(output, write_result, &(result){&rewrite.builder, binary});
     }
     if (sound(&rewrite.document) && output->status == NRM_IO_OK) {

@@ -12,13 +12,21 @@ typedef struct gltf_lineage {
     size_t latest;
 } gltf_lineage;
 
-/* Both report to the call that reads. New accessors and views follow the old ones until the end. */
+/* The file's accessors, or its views. New ones follow these until the end. */
+typedef struct gltf_stock {
+    size_t count;
+    bool *was_used;
+    size_t *uses;    /* how many members name each */
+    size_t *numbers; /* at the end, for each new one: its number, plus one */
+} gltf_stock;
+
+/* Both report to the call that reads. */
 typedef struct gltf_rewrite {
     gltf_document document;
-    gltf_builder builder; /* on the same JSON */
+    gltf_builder builder; /* it gets the document's shelf at the end */
     gltf_contents contents;
-    size_t old_accessors, old_views;
-    bool *was_accessor_used, *was_view_used;
+    gltf_stock old[2];      /* by GLTF_ACCESSORS and GLTF_VIEWS */
+    size_t *views;          /* for each old accessor: its own, or the count of the old ones */
     gltf_lineage *lineages; /* for each old accessor */
     array earlier;          /* size_t: for each new one, the one before it in its lineage */
     phrase_list outdated;   /* extensions of primitives whose indices have changed */
@@ -26,6 +34,7 @@ typedef struct gltf_rewrite {
 
 typedef struct block_edit {
     const gltf_block *block;
+    const json_t *first; /* of its primitives, as the file has it */
     size_t first_vertex; /* in the mesh's model */
     gltf_vertices vertices;
     gltf_selection origins; /* the element of the old accessors for each vertex */
@@ -39,6 +48,7 @@ typedef struct block_edit {
 typedef struct mesh_edit {
     gltf_rewrite *rewrite;
     const gltf_mesh *mesh;
+    json_t *json; /* of the mesh, which is open */
     const nrm_model *read, *edited;
     nrm_triangulation triangles;
     bool new_normals;
@@ -61,13 +71,20 @@ void nrm_gltf_replace(gltf_rewrite *rewrite, json_t *owner, const char *key, siz
 
 void nrm_gltf_reshade_targets(mesh_edit *edit);
 
+/* ---- uses.c ---- */
+
+/* Call it before any change. It gives the builder the file's views and accessors, and takes out
+ * compressed copies of the data, which would no longer match it. */
+void nrm_gltf_take_stock(gltf_rewrite *rewrite);
+
+/* Call the first before an open element changes what it names, and the second after. */
+void nrm_gltf_forget_uses(gltf_rewrite *rewrite, gltf_list list, json_t *element);
+void nrm_gltf_count_uses(gltf_rewrite *rewrite, gltf_list list, json_t *element);
+
+/* Gives every member that names a new accessor or view the number that has been chosen for that. */
+void nrm_gltf_renumber(gltf_rewrite *rewrite);
+
 /* ---- prune.c. Extensions name accessors and views by number, so the old ones keep theirs. ---- */
-
-/* Call it before any change. */
-void nrm_gltf_note_uses(gltf_rewrite *rewrite);
-
-/* Takes out compressed copies of the data, which would no longer match it. */
-void nrm_gltf_drop_compression(gltf_rewrite *rewrite);
 
 /* Moves new accessors and views into the places of those that have fallen out of use. */
 void nrm_gltf_prune(gltf_rewrite *rewrite);

@@ -12,16 +12,18 @@ enum { TRANSLATION, ROTATION, SCALE, POSE_PARTS };
 
 typedef struct placement {
     const gltf_mesh *mesh;
-    const json_t *node;         /* or NULL */
-    size_t number;              /* of the node, or else of the mesh */
-    bool first;                 /* of its mesh */
-    const gltf_accessor *poses; /* POSE_PARTS of them for EXT_mesh_gpu_instancing, or NULL */
+    size_t number; /* of the node, or else of the mesh */
+    bool has_node;
+    bool first;                  /* of its mesh */
+    const char *name;            /* the node's, or NULL */
+    const json_t *skin;          /* or NULL */
+    const gltf_accessor **poses; /* POSE_PARTS of them for EXT_mesh_gpu_instancing, or NULL */
     size_t count;
 } placement;
 
 typedef struct walk {
     gltf_contents contents;
-    const json_t *nodes;
+    size_t node_count;
     gltf_node_place *places;  /* for each node */
     bool *placed;             /* for each mesh */
     json_t *names;            /* that parts have, as keys */
@@ -68,36 +70,36 @@ static affine transform_of(gltf_document *document, const json_t *node) {
     return affine_of(&given);
 }
 
-static void find_instances(gltf_document *document, placement *place) {
+static void find_instances(gltf_document *document, const json_t *node, placement *place) {
     static const char *const keys[POSE_PARTS] = {"TRANSLATION", "ROTATION", "SCALE"};
-    json_t *attributes = nrm_gltf_member(
-        document, extension_in(place->node, "EXT_mesh_gpu_instancing"), "attributes", JSON_OBJECT);
+    json_t *attributes = nrm_gltf_member(document, extension_in(node, "EXT_mesh_gpu_instancing"),
+                                         "attributes", JSON_OBJECT);
     const char *any = json_object_iter_key(json_object_iter(attributes));
-    gltf_accessor *poses =
-        any ? nrm_source_allocate(document->in, POSE_PARTS * sizeof *poses) : NULL;
-    if (poses) {
-        place->poses = poses;
-        place->count = nrm_gltf_accessor(document, attributes, any, 0, 0).dense.count;
-    }
+    const gltf_accessor *counted = any ? nrm_gltf_accessor(document, attributes, any, 0, 0) : NULL;
+    const gltf_accessor **poses = place->poses =
+        counted ? allocate_in(document, 1, sizeof(const gltf_accessor *[POSE_PARTS])) : NULL;
+    place->count = counted ? counted->dense.count : 1;
     for (size_t i = 0; poses && i < POSE_PARTS; i++) {
         const unsigned rows = i == ROTATION ? 4 : 3;
         poses[i] = nrm_gltf_attribute(document, attributes, keys[i], rows, rows, place->count);
     }
 }
 
-static bool add_placement(walk *scene, placement place) {
+/* `node` may be NULL. */
+static bool add_placement(walk *scene, size_t mesh, const json_t *node, size_t number) {
     gltf_document *document = scene->contents.document;
-    bool *placed = &scene->placed[place.mesh - scene->contents.meshes];
-    place.count = 1;
-    place.first = !*placed;
-    find_instances(document, &place);
+    bool *placed = &scene->placed[mesh];
+    placement place = {&scene->contents.meshes[mesh], number, .has_node = node, .first = !*placed,
+                       .name = nrm_gltf_name(document, node)};
+    place.skin = nrm_gltf_follow(document, node, "skin", "skins");
+    find_instances(document, node, &place);
     gltf_totals copies = {.size = scene->copied};
     nrm_gltf_count(place.mesh, (double)place.count - !*placed, &copies);
     nrm_gltf_count(place.mesh, (double)place.count, &scene->totals);
     scene->copied = copies.size;
     *placed = true;
     if (passed_limit(scene->copied)) {
-        return nrm_gltf_fail(document, place.node, NULL, "instances expand past the limit of %s",
+        return nrm_gltf_fail(document, node, NULL, "instances expand past the limit of %s",
                              passed_limit(scene->copied));
     }
     return sound(document) && (!place.mesh->block_count ||
@@ -120,7 +122,7 @@ static void enter_parent(walk *scene, const json_t *node) {
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is limited */
 static bool visit(walk *scene, size_t number, const affine *outer, size_t depth) {
     gltf_document *document = scene->contents.document;
-    const json_t *node = json_array_get(scene->nodes, number);
+    const json_t *node = nrm_gltf_take(&document->shelf, GLTF_NODES, number);
     if (scene->places[number].visited) {
         return nrm_gltf_fail(document, node, NULL, "it has two parents, or is its own ancestor");
     }
@@ -132,14 +134,12 @@ static bool visit(walk *scene, size_t number, const affine *outer, size_t depth)
     const affine map = compose_affine(outer, &own);
     scene->places[number] = (gltf_node_place){true, map, scene->parent};
     enter_parent(scene, node);
-    const size_t mesh = nrm_gltf_index(document, node, "mesh", json_object_get(node, "mesh"),
-                                       json_object_get(document->root, "meshes"));
-    const bool visited =
-        (mesh == GLTF_NONE || add_placement(scene, (placement){&scene->contents.meshes[mesh], node,
-                                                               .number = number})) &&
-        nrm_gltf_read_light(document, node, &map) &&
-        visit_all(scene, node, "children", &map, depth + 1);
+    const size_t mesh = nrm_gltf_named(document, node, "mesh", GLTF_MESHES);
+    const bool visited = (mesh == GLTF_NONE || add_placement(scene, mesh, node, number)) &&
+                         nrm_gltf_read_light(document, node, &map) &&
+                         visit_all(scene, node, "children", &map, depth + 1);
     scene->parent = scene->places[number].parent;
+    nrm_gltf_shelve(&document->shelf, GLTF_NODES, number);
     return visited;
 }
 
@@ -149,8 +149,8 @@ static bool visit_all(walk *scene, const json_t *owner, const char *key, const a
     gltf_document *document = scene->contents.document;
     const json_t *list = nrm_gltf_member(document, owner, key, JSON_ARRAY);
     for (size_t i = 0; i < json_array_size(list) && sound(document); i++) {
-        const size_t number =
-            nrm_gltf_index(document, owner, key, json_array_get(list, i), scene->nodes);
+        const size_t number = nrm_gltf_index(document, owner, key, json_array_get(list, i),
+                                             list_of(&document->shelf, GLTF_NODES));
         (void)(number == GLTF_NONE || visit(scene, number, map, depth));
     }
     return sound(document);
@@ -159,14 +159,16 @@ static bool visit_all(walk *scene, const json_t *owner, const char *key, const a
 /* A file without scenes is a library: its nodes that have no parent are shown. */
 static void visit_roots(walk *scene) {
     gltf_document *document = scene->contents.document;
-    const size_t count = json_array_size(scene->nodes);
-    bool *is_child = nrm_source_allocate(document->in, count + 1);
+    const size_t count = scene->node_count;
+    bool *is_child = allocate_in(document, count + 1, sizeof *is_child);
     for (size_t i = 0; is_child && i < count; i++) {
-        const json_t *children = json_object_get(json_array_get(scene->nodes, i), "children");
+        const json_t *children =
+            json_object_get(nrm_gltf_take(&document->shelf, GLTF_NODES, i), "children");
         for (size_t j = 0; j < json_array_size(children); j++) {
             const double child = json_number_value(json_array_get(children, j));
             is_child[child >= 0 && child < (double)count ? (size_t)child : count] = true;
         }
+        nrm_gltf_shelve(&document->shelf, GLTF_NODES, i);
     }
     for (size_t i = 0; is_child && i < count && sound(document); i++) {
         (void)(is_child[i] || visit(scene, i, &IDENTITY_AFFINE, 1));
@@ -175,8 +177,8 @@ static void visit_roots(walk *scene) {
 
 static bool walk_scene(walk *scene) {
     gltf_document *document = scene->contents.document;
-    const json_t *chosen = nrm_gltf_follow(document, document->root, "scene", "scenes");
-    chosen = chosen ? chosen : json_array_get(json_object_get(document->root, "scenes"), 0);
+    const json_t *chosen = nrm_gltf_follow(document, document->shelf.root, "scene", "scenes");
+    chosen = chosen ? chosen : json_array_get(json_object_get(document->shelf.root, "scenes"), 0);
     if (chosen) {
         (void)visit_all(scene, chosen, "nodes", &IDENTITY_AFFINE, 1);
     } else {
@@ -187,7 +189,7 @@ static bool walk_scene(walk *scene) {
     for (size_t i = 0; i < scene->contents.mesh_count && sound(document); i++) {
         const gltf_mesh *mesh = &scene->contents.meshes[i];
         if (none_placed) {
-            (void)add_placement(scene, (placement){mesh, .number = i});
+            (void)add_placement(scene, i, NULL, i);
         } else if (!scene->placed[i]) {
             nrm_list_phrase(&document->in->source->extras, "meshes outside the scene");
         }
@@ -208,16 +210,16 @@ static bool take_name(const walk *scene, const char *name) {
 /* Parts are told apart by their names, so where there are several, each needs one of its own. */
 static const char *name_of(const walk *scene, const placement *place) {
     gltf_document *document = scene->contents.document;
-    const char *name = nrm_gltf_name(document, place->node);
+    const char *name = place->name;
     const char *wanted = name ? name : place->first ? place->mesh->name : NULL;
     if (scene->placements.count == 1 || (wanted && take_name(scene, wanted))) {
         return name;
     }
-    name = name ? name : place->node ? "node" : "mesh";
+    name = name ? name : place->has_node ? "node" : "mesh";
     const size_t size = strlen(name) + DECIMAL_SIZE;
     char *made = nrm_source_allocate(document->in, size);
     /* Its number may be in another's name, but no two parts try the same numbers. */
-    const size_t step = json_array_size(scene->nodes) + scene->contents.mesh_count;
+    const size_t step = scene->node_count + scene->contents.mesh_count;
     for (size_t number = place->number; made && sound(document); number += step) {
         (void)snprintf(made, size, "%s_%zu", name, number);
         if (take_name(scene, made)) {
@@ -230,24 +232,23 @@ static const char *name_of(const walk *scene, const placement *place) {
 static void place_instances(const walk *scene, const placement *place) {
     gltf_document *document = scene->contents.document;
     const char *name = name_of(scene, place);
-    const affine outer = place->node ? scene->places[place->number].map : IDENTITY_AFFINE;
-    const json_t *skin = nrm_gltf_follow(document, place->node, "skin", "skins");
+    const affine outer = place->has_node ? scene->places[place->number].map : IDENTITY_AFFINE;
     const array *runs = &document->in->source->runs;
     const size_t first_run = runs->count;
     const size_t first_face = document->in->source->indices.count / 3;
     for (uint32_t instance = 0; instance < place->count && sound(document); instance++) {
         pose given = at_rest;
         for (size_t i = 0; place->poses && i < POSE_PARTS; i++) {
-            nrm_gltf_decode(&place->poses[i], (gltf_selection){&instance, 1}, given.parts[i], 4);
+            nrm_gltf_decode(place->poses[i], (gltf_selection){&instance, 1}, given.parts[i], 4);
         }
         const affine own = affine_of(&given);
         const affine map = compose_affine(&outer, &own);
-        (void)(skin && !place->poses
-                   ? nrm_gltf_place_skinned(&scene->contents, place->mesh, skin, scene->places,
-                                            &map, name)
+        (void)(place->skin && !place->poses
+                   ? nrm_gltf_place_skinned(&scene->contents, place->mesh, place->skin,
+                                            scene->places, &map, name)
                    : nrm_gltf_place(&scene->contents, place->mesh, &map, name, document->in));
     }
-    for (size_t i = first_run; place->node && i < runs->count; i++) {
+    for (size_t i = first_run; place->has_node && i < runs->count; i++) {
         nrm_run *run = (nrm_run *)runs->items + i;
         run->parent = run->first_face >= first_face ? scene->places[place->number].parent : NULL;
     }
@@ -257,7 +258,7 @@ static void place_instances(const walk *scene, const placement *place) {
 
 static void note_extras(const gltf_contents *contents) {
     static const char *const lists[] = {"skins", "animations", "cameras"};
-    const json_t *root = contents->document->root;
+    const json_t *root = contents->document->shelf.root;
     phrase_list *extras = &contents->document->in->source->extras;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         if (json_array_size(json_object_get(root, lists[i]))) {
@@ -266,20 +267,8 @@ static void note_extras(const gltf_contents *contents) {
     }
     for (const gltf_mesh *mesh = contents->meshes; mesh < contents->meshes + contents->mesh_count;
          mesh++) {
-        if (mesh->morphs) {
-            nrm_list_phrase(extras, "morph targets");
-        }
-        for (const gltf_block *block = mesh->blocks; block < mesh->blocks + mesh->block_count;
-             block++) {
-            const json_t *attributes = json_object_get(block->primitives->json, "attributes");
-            size_t taken = 0;
-            for (gltf_semantic semantic = 0; semantic < GLTF_SEMANTICS; semantic++) {
-                taken += block->attributes[semantic].json && semantic != GLTF_LIGHTMAP_UV;
-            }
-            if (json_object_size(attributes) > taken) {
-                nrm_list_phrase(extras, "further vertex attributes");
-            }
-        }
+        nrm_list_phrase_if(extras, mesh->morphs, "morph targets");
+        nrm_list_phrase_if(extras, mesh->has_others, "further vertex attributes");
     }
     const json_t *used = json_object_get(root, "extensionsUsed");
     for (size_t i = 0; i < json_array_size(used); i++) {
@@ -290,16 +279,15 @@ static void note_extras(const gltf_contents *contents) {
 
 bool nrm_gltf_read_scene(gltf_document *document) {
     reader *in = document->in;
-    walk scene = {.nodes = json_object_get(document->root, "nodes")};
+    walk scene = {.node_count = count_of(&document->shelf, GLTF_NODES)};
     if (!nrm_gltf_find_meshes(document, &scene.contents)) {
         return false;
     }
-    scene.places =
-        nrm_source_allocate(in, (json_array_size(scene.nodes) + 1) * sizeof *scene.places);
+    scene.places = allocate_in(document, scene.node_count, sizeof *scene.places);
     scene.names = json_object();
-    scene.placed = nrm_source_allocate(in, scene.contents.mesh_count + 1);
+    scene.placed = allocate_in(document, scene.contents.mesh_count, sizeof *scene.placed);
     if (sound(document) && walk_scene(&scene) && nrm_gltf_read_materials(&scene.contents) &&
-        nrm_gltf_make_room(in, &scene.totals)) {
+        nrm_gltf_check_unopened(&document->shelf) && nrm_gltf_make_room(in, &scene.totals)) {
         for (size_t i = 0; i < scene.placements.count; i++) {
             place_instances(&scene, (const placement *)scene.placements.items + i);
         }

@@ -18,18 +18,20 @@ typedef struct blend {
 } blend;
 
 /* Returns false too if the scene lacks a joint. */
-static bool find_joints(skinning *work, const json_t *skin, const gltf_node_place *nodes) {
+static bool find_joints(skinning *work, size_t mesh, const json_t *skin,
+                        const gltf_node_place *nodes) {
     gltf_document *document = work->document;
     const json_t *list = nrm_gltf_member(document, skin, "joints", JSON_ARRAY);
-    const gltf_accessor binds = nrm_gltf_accessor(document, skin, "inverseBindMatrices", 0, 0);
+    const gltf_accessor *binds = nrm_gltf_accessor(document, skin, "inverseBindMatrices", 0, 0);
     work->joint_count = json_array_size(list);
-    if (binds.json && (binds.dense.columns != 4 || binds.dense.component != GLTF_F32 ||
-                       binds.dense.count < work->joint_count)) {
+    if (binds && (binds->dense.columns != 4 || binds->dense.component != GLTF_F32 ||
+                  binds->dense.count < work->joint_count)) {
         nrm_gltf_fail(document, skin, "inverseBindMatrices",
                       "it needs a MAT4 of floats for each joint");
         return false;
     }
-    if (!work->joint_count || !nrm_gltf_spend(document, skin, (double)work->joint_count)) {
+    if (!work->joint_count ||
+        !nrm_gltf_spend(document, GLTF_MESHES, mesh, (double)work->joint_count)) {
         return false;
     }
     work->joints = calloc(work->joint_count, sizeof *work->joints);
@@ -39,13 +41,13 @@ static bool find_joints(skinning *work, const json_t *skin, const gltf_node_plac
     }
     for (uint32_t i = 0; i < work->joint_count; i++) {
         const size_t node = nrm_gltf_index(document, skin, "joints", json_array_get(list, i),
-                                           json_object_get(document->root, "nodes"));
+                                           list_of(&document->shelf, GLTF_NODES));
         if (node == GLTF_NONE || !nodes[node].visited) {
             return false;
         }
         float m[4][4] = {{1}, {0, 1}, {0, 0, 1}};
-        if (binds.json) {
-            nrm_gltf_copy(&binds, (gltf_selection){&i, 1}, m, sizeof m);
+        if (binds) {
+            nrm_gltf_copy(binds, (gltf_selection){&i, 1}, m, sizeof m);
         }
         const affine bind = {get_floats(m[0]), get_floats(m[1]), get_floats(m[2]),
                              get_floats(m[3])};
@@ -65,16 +67,17 @@ static void add_weighted(blend *to, const affine *map, double weight) {
 /* Adds one set of four joints to each vertex, and returns whether the block has that set. */
 static bool add_set(const skinning *work, const gltf_block *block, size_t set, blend *blends) {
     gltf_document *document = work->document;
-    const json_t *attributes = json_object_get(block->primitives->json, "attributes");
+    const json_t *attributes =
+        json_object_get(primitive_json(document, block, block->primitives), "attributes");
     char keys[2][32];
-    gltf_accessor found[2];
+    const gltf_accessor *found[2];
     for (size_t i = 0; i < 2; i++) {
         (void)snprintf(keys[i], sizeof keys[i], "%s_%zu", i ? "WEIGHTS" : "JOINTS", set);
-        found[i] = nrm_gltf_attribute(document, attributes, keys[i], 4, 4,
-                                      block->attributes[GLTF_POSITION].dense.count);
+        found[i] = nrm_gltf_attribute(document, attributes, keys[i], 4, 4, stored_count(block));
     }
-    if (!found[0].json || !found[1].json ||
-        !nrm_gltf_spend(document, attributes, set ? (double)block->vertices.count : 0)) {
+    if (!found[0] || !found[1] ||
+        !nrm_gltf_spend(document, GLTF_MESHES, block->mesh,
+                        set ? (double)block->vertices.count : 0)) {
         return false;
     }
     for (uint32_t vertex = 0; vertex < block->vertices.count; vertex++) {
@@ -82,8 +85,8 @@ static bool add_set(const skinning *work, const gltf_block *block, size_t set, b
         const gltf_selection one = {numbers ? &numbers[vertex] : &vertex, 1};
         double joints[4];
         double weights[4];
-        nrm_gltf_decode(&found[0], one, joints, 4);
-        nrm_gltf_decode(&found[1], one, weights, 4);
+        nrm_gltf_decode(found[0], one, joints, 4);
+        nrm_gltf_decode(found[1], one, weights, 4);
         for (size_t i = 0; i < 4; i++) {
             if (weights[i] > 0 && joints[i] >= 0 && joints[i] < (double)work->joint_count) {
                 add_weighted(&blends[vertex], &work->joints[(size_t)joints[i]], weights[i]);
@@ -123,7 +126,8 @@ bool nrm_gltf_place_skinned(const gltf_contents *contents, const gltf_mesh *mesh
                             const char *name) {
     reader *in = contents->document->in;
     skinning work = {.document = contents->document};
-    if (find_joints(&work, skin, nodes)) {
+    const size_t number = (size_t)(mesh - contents->meshes);
+    if (find_joints(&work, number, skin, nodes)) {
         /* Placing the mesh in a mirror reverses its faces. The joints then undo that mirror. */
         affine start = IDENTITY_AFFINE;
         start.x.x = nrm_matrix_mirrors(matrix_of(work.joints)) ? -1 : 1;
@@ -137,6 +141,7 @@ bool nrm_gltf_place_skinned(const gltf_contents *contents, const gltf_mesh *mesh
             bend_block(&work, &mesh->blocks[i], first_vertex);
             first_vertex += mesh->blocks[i].vertices.count;
         }
+        nrm_gltf_shelve(&work.document->shelf, GLTF_MESHES, number);
     } else if (sound(work.document)) {
         (void)nrm_gltf_place(contents, mesh, map, name, in);
     }

@@ -48,7 +48,7 @@ bool nrm_gltf_fail(gltf_document *document, const json_t *object, const char *ke
         return false;
     }
     place path = {0};
-    (void)locate(document->root, object, &path);
+    (void)locate(document->shelf.root, object, &path);
     if (key) {
         extend(&path, key, 0);
     }
@@ -130,9 +130,16 @@ size_t nrm_gltf_index(gltf_document *document, const json_t *object, const char 
     return sound(document) ? index : GLTF_NONE;
 }
 
+size_t nrm_gltf_named(gltf_document *document, const json_t *object, const char *key,
+                      gltf_list list) {
+    const json_t *number = json_object_get(object, key);
+    return number ? nrm_gltf_index(document, object, key, number, list_of(&document->shelf, list))
+                  : GLTF_NONE;
+}
+
 json_t *nrm_gltf_follow(gltf_document *document, const json_t *object, const char *key,
                         const char *list) {
-    const json_t *items = json_object_get(document->root, list);
+    const json_t *items = json_object_get(document->shelf.root, list);
     return json_array_get(
         items, nrm_gltf_index(document, object, key, json_object_get(object, key), items));
 }

@@ -6,6 +6,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { OBJECT, GROUP, MATERIAL, LEVELS };
+
+/* A run, and the first that has its object, that has its group too, and its material too. */
+typedef struct ranked_run {
+    uint32_t firsts[LEVELS];
+    uint32_t number;
+} ranked_run;
+
+typedef struct run_range {
+    const ranked_run *begin, *end;
+} run_range;
+
 typedef struct conversion {
     gltf_builder builder;
     const nrm_model *model;
@@ -69,10 +81,10 @@ static size_t first_triangle_of(const conversion *job, size_t run) {
 }
 
 /* Lists the triangles of some runs, and widens the bounds by them. Returns how many there are. */
-static size_t pick_triangles(conversion *job, const json_t *runs, extent *bounds) {
+static size_t pick_triangles(conversion *job, run_range runs, extent *bounds) {
     size_t count = 0;
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        const size_t run = (size_t)json_integer_value(json_array_get(runs, i));
+    for (; runs.begin < runs.end; runs.begin++) {
+        const size_t run = runs.begin->number;
         const size_t end = first_triangle_of(job, run + 1);
         for (size_t triangle = first_triangle_of(job, run); triangle < end; triangle++) {
             bounds->finite = true;
@@ -90,20 +102,31 @@ static size_t pick_triangles(conversion *job, const json_t *runs, extent *bounds
     return count;
 }
 
-/* What runs of one material have in common. `room` may hold it. */
-static const char *material_key(const nrm_model *model, const nrm_run *run, char room[16]) {
-    (void)snprintf(room, 16, "\n%u", run->material_number);
-    return nrm_material_of(model, run) ? room : run->material ? run->material : "";
+/* What runs of one object, group or material have in common. `room` may hold it. */
+static const char *key_of(const conversion *job, size_t number, size_t level,
+                          char room[DECIMAL_SIZE + 1]) {
+    const nrm_run *run = &job->runs[number];
+    if (level == MATERIAL && nrm_material_of(job->model, run)) {
+        *room = '\n';
+        *nrm_print_integer(room + 1, run->material_number) = '\0';
+        return room;
+    }
+    const char *name = level == OBJECT ? run->object : level == GROUP ? run->group : run->material;
+    return name ? name : "";
 }
 
 /* Sets the primitive's material, and returns whether that has a texture. */
-static bool use_material(conversion *job, json_t *primitive, const char *key, const nrm_run *run) {
+static bool use_material(conversion *job, json_t *primitive, size_t number) {
+    char room[DECIMAL_SIZE + 1];
+    const char *key = key_of(job, number, MATERIAL, room);
+    const nrm_run *run = &job->runs[number];
     const nrm_material *known = nrm_material_of(job->model, run);
     nrm_material material = known ? *known : nrm_plain_material();
     material.name = material.name ? material.name : run->material;
     if (key[0] && !json_object_get(job->materials, key)) {
-        nrm_gltf_set_index(&job->builder, job->materials, key,
-                           nrm_gltf_add_material(&job->builder, &material));
+        const size_t index = nrm_gltf_add_material(&job->builder, &material);
+        nrm_gltf_shelve(&job->builder.shelf, GLTF_MATERIALS, index);
+        nrm_gltf_set_index(&job->builder, job->materials, key, index);
     }
     if (key[0]) {
         nrm_gltf_set(&job->builder, primitive, "material",
@@ -136,8 +159,7 @@ static void note_rounding(gltf_builder *builder, const gltf_vertices *vertices, 
                        "the precision of small faces far apart");
 }
 
-static void add_primitive(conversion *job, json_t *mesh, const char *key, const json_t *runs,
-                          nrm_vector origin) {
+static void add_primitive(conversion *job, json_t *mesh, run_range runs, nrm_vector origin) {
     gltf_vertices vertices = {job->builder.call, job->model, &job->triangles,
                               .picked = job->picked};
     vertices.triangle_count =
@@ -146,8 +168,7 @@ static void add_primitive(conversion *job, json_t *mesh, const char *key, const 
         (job->whole ? nrm_gltf_take_range(&vertices, 0, job->model->mesh.vertex_count)
                     : nrm_gltf_take_used(&vertices, job->marks))) {
         json_t *primitive = nrm_gltf_add(&job->builder, mesh, "primitives", NULL);
-        const nrm_run *run = &job->runs[json_integer_value(json_array_get(runs, 0))];
-        const bool textured = use_material(job, primitive, key, run);
+        const bool textured = use_material(job, primitive, runs.begin->number);
         nrm_gltf_fill_primitive(&job->builder, primitive, &vertices, &job->colors, origin,
                                 textured);
         note_rounding(&job->builder, &vertices, origin);
@@ -156,58 +177,93 @@ static void add_primitive(conversion *job, json_t *mesh, const char *key, const 
 }
 
 static void add_to_scene(gltf_builder *builder, size_t node) {
-    json_t *scene = json_array_get(json_object_get(builder->root, "scenes"), 0);
+    json_t *scene = json_array_get(json_object_get(builder->shelf.root, "scenes"), 0);
     (void)nrm_gltf_append(builder, scene, "nodes", json_integer((json_int_t)node));
 }
 
-/* `part` has the runs of each material. */
-static void add_part(conversion *job, const char *object, const char *group, json_t *part) {
-    gltf_builder *builder = &job->builder;
-    const char *key;
-    json_t *runs;
-    extent bounds = {nrm_empty_box(), true, true};
-    size_t count = job->whole;
-    json_object_foreach(part, key, runs) {
-        count += job->whole ? 0 : pick_triangles(job, runs, &bounds);
+/* Takes from the start of `runs` those that agree at a level. */
+static run_range take_alike(run_range *runs, size_t level) {
+    const ranked_run *first = runs->begin;
+    while (runs->begin < runs->end && runs->begin->firsts[level] == first->firsts[level]) {
+        runs->begin++;
     }
+    return (run_range){first, runs->begin};
+}
+
+static void add_part(conversion *job, run_range part) {
+    gltf_builder *builder = &job->builder;
+    const char *object = key_of(job, part.begin->number, OBJECT, NULL);
+    const char *group = key_of(job, part.begin->number, GROUP, NULL);
+    extent bounds = {nrm_empty_box(), true, true};
+    const size_t count = job->whole ? 1 : pick_triangles(job, part, &bounds);
     if (!count || !building(builder)) {
         return;
     }
     /* Parts share an origin where they can, so that no cracks open between them. */
     const nrm_vector origin = job->whole ? job->origin : origin_for(&bounds, job->origin, 1024);
     size_t index;
-    json_t *mesh = nrm_gltf_add(builder, builder->root, "meshes", &index);
+    json_t *mesh = nrm_gltf_add(builder, builder->shelf.root, "meshes", &index);
     nrm_gltf_set_name(builder, mesh, group[0] ? group : object[0] ? object : NULL);
-    json_object_foreach(part, key, runs) {
-        add_primitive(job, mesh, key, runs, origin);
+    while (part.begin < part.end) {
+        add_primitive(job, mesh, take_alike(&part, MATERIAL), origin);
     }
+    nrm_gltf_shelve(&builder->shelf, GLTF_MESHES, index);
     size_t node_index;
-    json_t *node = nrm_gltf_add(builder, builder->root, "nodes", &node_index);
+    json_t *node = nrm_gltf_add(builder, builder->shelf.root, "nodes", &node_index);
     nrm_gltf_set_name(builder, node, object[0] ? object : group[0] ? group : NULL);
     nrm_gltf_set_index(builder, node, "mesh", index);
     if (nrm_largest_component(origin) > 0) {
         nrm_gltf_set(builder, node, "translation",
                      json_pack("[fff]", origin.x, origin.y, origin.z));
     }
+    nrm_gltf_shelve(&builder->shelf, GLTF_NODES, node_index);
     add_to_scene(builder, node_index);
 }
 
-/* Sorts the runs' numbers by object, group and material, in the order of their first use. Returns
- * how many lists that makes. */
-static size_t sort_runs(conversion *job, json_t *objects) {
-    size_t count = 0;
-    for (size_t i = 0; i < job->run_count && building(&job->builder); i++) {
-        const nrm_run *run = &job->runs[i];
-        char room[16];
-        json_t *object = nrm_gltf_inner(&job->builder, objects, run->object ? run->object : "");
-        json_t *part = nrm_gltf_inner(&job->builder, object, run->group ? run->group : "");
-        count += nrm_gltf_append(&job->builder, part, material_key(job->model, run, room),
-                                 json_integer((json_int_t)i)) == 0;
-        if (run->smoothing_group && !job->model->normals.values) {
-            nrm_list_phrase(&job->builder.losses, "smoothing groups");
+typedef struct ranking {
+    const conversion *job;
+    size_t level; /* the firsts above it are known */
+} ranking;
+
+static int compare_keys(const ranked_run *a, const ranked_run *b, const ranking *by) {
+    for (size_t level = 0; level < by->level; level++) {
+        if (a->firsts[level] != b->firsts[level]) {
+            return a->firsts[level] < b->firsts[level] ? -1 : 1;
         }
     }
-    return count;
+    char rooms[2][DECIMAL_SIZE + 1];
+    return by->level == LEVELS ? 0
+                               : strcmp(key_of(by->job, a->number, by->level, rooms[0]),
+                                        key_of(by->job, b->number, by->level, rooms[1]));
+}
+
+static int compare_runs(const void *first, const void *second, void *by) {
+    const ranked_run *a = first;
+    const ranked_run *b = second;
+    const int order = compare_keys(a, b, by);
+    return order ? order : (a->number > b->number) - (a->number < b->number);
+}
+
+/* Sorts the runs by object, group and material, each in the order of its first use. */
+static run_range sort_runs(conversion *job) {
+    ranked_run *runs = nrm_gltf_allocate(&job->builder, job->run_count, sizeof *runs);
+    if (!runs) {
+        return (run_range){0};
+    }
+    for (uint32_t i = 0; i < job->run_count; i++) {
+        runs[i].number = i;
+        nrm_list_phrase_if(&job->builder.losses,
+                           job->runs[i].smoothing_group && !job->model->normals.values,
+                           "smoothing groups");
+    }
+    for (ranking by = {job, OBJECT}; by.level <= LEVELS; by.level++) {
+        qsort_r(runs, job->run_count, sizeof *runs, compare_runs, &by);
+        for (size_t i = 0; by.level < LEVELS && i < job->run_count; i++) {
+            const bool follows = i && compare_keys(&runs[i - 1], &runs[i], &by) == 0;
+            runs[i].firsts[by.level] = follows ? runs[i - 1].firsts[by.level] : runs[i].number;
+        }
+    }
+    return (run_range){runs, runs + job->run_count};
 }
 
 /* Only the vertices that faces use count: one left at the origin is common in a survey. Returns
@@ -234,24 +290,18 @@ static bool choose_origin(conversion *job, extent *all) {
 static void add_parts(conversion *job) {
     extent bounds = {nrm_empty_box(), true, true};
     const bool all_used = choose_origin(job, &bounds);
-    json_t *objects = json_object();
-    job->whole = sort_runs(job, objects) == 1 && bounds.finite && job->model->mesh.face_count;
+    run_range runs = sort_runs(job);
+    job->whole =
+        runs.end && !runs.end[-1].firsts[MATERIAL] && bounds.finite && job->model->mesh.face_count;
     if (!job->whole) {
         job->picked =
             nrm_gltf_allocate(&job->builder, job->triangles.mesh.face_count, sizeof *job->picked);
         nrm_list_phrase_if(&job->builder.losses, !all_used, "vertices that no face uses");
     }
-    const char *object;
-    json_t *groups;
-    json_object_foreach(fits_floats(job, &bounds) && building(&job->builder) ? objects : NULL,
-                        object, groups) {
-        const char *group;
-        json_t *part;
-        json_object_foreach(groups, group, part) {
-            add_part(job, object, group, part);
-        }
+    (void)fits_floats(job, &bounds);
+    while (runs.begin != runs.end && building(&job->builder)) {
+        add_part(job, take_alike(&runs, GROUP));
     }
-    json_decref(objects);
 }
 
 /* glTF colours only vertices, so those between faces of different colours get copies. */
@@ -280,8 +330,8 @@ void nrm_gltf_write(writer *out, const nrm_model *model) {
                       .runs = model->run_count ? model->runs : &plain,
                       .run_count = model->run_count ? model->run_count : 1,
                       .materials = json_object()};
-    nrm_gltf_set_index(&job.builder, job.builder.root, "scene", 0);
-    (void)nrm_gltf_add(&job.builder, job.builder.root, "scenes", NULL);
+    nrm_gltf_set_index(&job.builder, job.builder.shelf.root, "scene", 0);
+    (void)nrm_gltf_add(&job.builder, job.builder.shelf.root, "scenes", NULL);
     job.colors = colors_of(&job.builder, model);
     if (nrm_triangulate(out->call, model, &job.triangles)) {
         add_parts(&job);

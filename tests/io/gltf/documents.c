@@ -90,12 +90,17 @@ const void *data_at(const char *path, const char *place) {
     reader in = {.call = &call, .source = calloc(1, sizeof(nrm_source))};
     gltf_document document;
     cr_assert(nrm_load(&in) && nrm_gltf_open(&document, &in));
-    const json_t *owner = owner_of(document.root, &place);
-    const gltf_accessor accessor = nrm_gltf_accessor(&document, owner, place, 0, 0);
-    cr_assert(accessor.json, "%s has no %s", path, place);
-    const size_t size = element_size(&accessor.dense);
-    void *bytes = keep(calloc(accessor.dense.count, size));
-    nrm_gltf_copy(&accessor, (gltf_selection){NULL, accessor.dense.count}, bytes, size);
+    for (gltf_list list = 0; list < GLTF_LISTS; list++) {
+        for (size_t i = 0; i < count_of(&document.shelf, list); i++) {
+            cr_assert(nrm_gltf_take(&document.shelf, list, i));
+        }
+    }
+    const json_t *owner = owner_of(document.shelf.root, &place);
+    const gltf_accessor *accessor = nrm_gltf_accessor(&document, owner, place, 0, 0);
+    cr_assert(accessor, "%s has no %s", path, place);
+    const size_t size = element_size(&accessor->dense);
+    void *bytes = keep(calloc(accessor->dense.count, size));
+    nrm_gltf_copy(accessor, (gltf_selection){NULL, accessor->dense.count}, bytes, size);
     nrm_gltf_close(&document);
     nrm_free_source(in.source);
     return bytes;

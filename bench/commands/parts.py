@@ -23,7 +23,8 @@ QUADS = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (
 INDICES = [quad[i] for quad in QUADS for i in (0, 1, 2, 0, 2, 3)]
 ASSIMP_FORMATS = {"glb": "glb2", "gltf": "gltf2", "obj": "obj", "ply": "plyb"}
 
-# The input, and the output's format. The boxes of "shaded" have normals, which are out of date.
+# The input, and the output's format. The boxes of "shaded" have normals, which are out of date,
+# and a material each.
 CASES = [
     "bare.glb-glb",
     "shaded.glb-glb",
@@ -65,7 +66,12 @@ def boxes(count: int, shaded: bool) -> tuple[dict[str, Any], bytearray]:
             normals = [[(2 * side - 1) / 3**0.5 for side in corner] for corner in CORNERS]
             attributes["NORMAL"] = store_vectors(normals)
         indices = store(struct.pack("<36H", *INDICES), componentType=5123, count=36, type="SCALAR")
-        lists["meshes"].append({"primitives": [{"attributes": attributes, "indices": indices}]})
+        primitive = {"attributes": attributes, "indices": indices}
+        if shaded:
+            primitive["material"] = number
+            color = [number % 97 / 128, 0.5, 0.25, 1]
+            lists["materials"].append({"pbrMetallicRoughness": {"baseColorFactor": color}})
+        lists["meshes"].append({"primitives": [primitive]})
         lists["nodes"].append({"name": f"box {number}", "mesh": number})
     scenes = [{"nodes": list(range(count))}]
     return {"asset": {"version": "2.0"}, "scene": 0, "scenes": scenes, **lists}, data
@@ -117,7 +123,7 @@ def run_case(case: str, count: int, folder: Path, normalis: Path, rounds: int) -
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("normalis", type=Path)
-    parser.add_argument("--meshes", type=int, default=5000)
+    parser.add_argument("--meshes", type=int, default=8334, help="of 12 triangles each")
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES, metavar="CASE")
     parser.add_argument("--rounds", type=int, default=3, help="0 only makes the inputs")
     parser.add_argument("--folder", type=Path, help="keeps the inputs, for another run")

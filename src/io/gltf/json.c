@@ -1,10 +1,11 @@
 /* Changing JSON text on its way to Jansson.
  *
- * An integer beyond 64 bits travels as a string: a NUL, and then its digits. A string that starts
- * with a NUL already gets a second one, so that no string can come out as a number. */
+ * An integer beyond 64 bits, or a real beyond a double, travels as a string: a NUL, and then its
+ * digits. A string that starts with a NUL already gets a second one, so that no string can come out
+ * as a number. */
 #include "document.h"
 
-#include <errno.h>
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -39,15 +40,25 @@ static bool starts_with(span text, const char *start) {
     return span_size(text) >= strlen(start) && memcmp(text.begin, start, strlen(start)) == 0;
 }
 
-static bool is_long_integer(span token) {
-    const char *first = token.begin + (*token.begin == '-');
-    if (token.end - first < 19 || *first < '1' || *first > '9') {
+static bool is_too_large(span token) {
+    const size_t size = span_size(token);
+    if (!is_in_number(*token.begin) ||
+        (size < 19 && !memchr(token.begin, 'e', size) && !memchr(token.begin, 'E', size))) {
         return false;
     }
-    char *end;
-    errno = 0;
-    (void)strtoll(token.begin, &end, 10);
-    return errno == ERANGE && end == token.end;
+    json_error_t error;
+    json_t *number = json_loadb(token.begin, size, JSON_DECODE_ANY, &error);
+    const bool overflows = !number && json_error_code(&error) == json_error_numeric_overflow;
+    json_decref(number);
+    return overflows && (size_t)error.position == size;
+}
+
+/* 1 for an escape that is the first half of a surrogate pair, 2 for a second half, or else 0. */
+static int surrogate_at(const char *at, const char *end) {
+    const bool escape = end - at >= 6 && at[0] == '\\' && at[1] == 'u' && (at[2] | ' ') == 'd' &&
+                        isxdigit((uint8_t)at[3]) && isxdigit((uint8_t)at[4]) &&
+                        isxdigit((uint8_t)at[5]);
+    return !escape || at[3] < '8' ? 0 : (at[3] | ' ') < 'c' ? 1 : 2;
 }
 
 /* The parser gets the text as a list of pieces, of which every second is a substitute. */
@@ -64,6 +75,20 @@ static bool substitute(feed *text, span old, const char *with) {
     text->rest = old.end;
     return append(text->in, &text->pieces, &pieces[0], sizeof(span)) &&
            append(text->in, &text->pieces, &pieces[1], sizeof(span));
+}
+
+/* A script that cuts a name short can leave half of a pair in it, which Jansson refuses. */
+static bool mend_surrogates(feed *text, span string) {
+    for (const char *at = string.begin;
+         at < string.end && (at = memchr(at, '\\', (size_t)(string.end - at)));) {
+        const int half = surrogate_at(at, string.end);
+        const bool paired = half == 1 && surrogate_at(at + 6, string.end) == 2;
+        if (half && !paired && !substitute(text, (span){at, at + 6}, "\\ufffd")) {
+            return false;
+        }
+        at += paired ? 12 : at + 1 < string.end ? 2 : 1;
+    }
+    return true;
 }
 
 /* What follows the comma of a data URI without escapes. Its `begin` is NULL for any other token. */
@@ -127,17 +152,20 @@ static bool cut_into_pieces(feed *text, const char *end) {
         const char c = *token.begin;
         depth += (c == '{' || c == '[') - (c == '}' || c == ']');
         found.buffer = depth < 2 ? 0 : found.buffer + (depth == 2 && c == ',');
-        if (is_long_integer(token)) {
+        if (is_too_large(token)) {
             cut = substitute(text, (span){token.begin, token.begin}, MARK) &&
                   substitute(text, (span){token.end, token.end}, "\"");
         } else if (starts_with(token, MARK)) {
-            cut = substitute(text, (span){token.begin, token.begin + 1}, MARK);
+            cut = substitute(text, (span){token.begin, token.begin + 1}, MARK) &&
+                  mend_surrogates(text, token);
         } else if (c == '[' && depth == 2 && list_under(key) < GLTF_LISTS) {
             cut = cut_elements(text, &token, end, &text->texts[list_under(key)]);
         } else if (c == '"' && depth == 3 && starts_with(key, "\"buffers\"") &&
                    starts_with(previous, "\"uri\"") && (found.text = payload_of(token)).begin) {
             cut = substitute(text, found.text, "") &&
                   append(text->in, text->payloads, &found, sizeof found);
+        } else if (c == '"') {
+            cut = mend_surrogates(text, token);
         }
         previous = c == '"' ? token : previous;
         key = depth == 1 && text->texts ? previous : key;
@@ -203,7 +231,7 @@ json_t *nrm_gltf_parse_root(reader *in, span text, array *payloads, array texts[
 }
 
 json_t *nrm_gltf_parse(reader *in, span text, const char *start) {
-    /* This refuses all that needs a mark. */
+    /* This refuses all that needs a substitute. */
     json_t *value = json_loadb(text.begin, span_size(text), 0, NULL);
     return value ? value : parse_pieces((feed){in, .rest = text.begin}, text.end, start);
 }

@@ -56,7 +56,7 @@ json_t *nrm_gltf_parse_root(reader *in, span text, array *payloads, array texts[
 /* A message counts lines from `start`. */
 json_t *nrm_gltf_parse(reader *in, span text, const char *start);
 
-/* The digits of an integer that is too long for Jansson, or NULL if the value is no such. */
+/* The digits of a number that is too large for Jansson, or NULL if the value is no such. */
 const char *nrm_gltf_long_digits(const json_t *value);
 
 /* The value of a number of any size, or NaN if it is no number. */

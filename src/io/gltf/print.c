@@ -1,5 +1,5 @@
-/* JSON as text. Jansson's own printer takes five times as long, spells 0.1 as 0.10000000000000001,
- * and does not know how json.c passes long integers. */
+/* JSON as text. Jansson's own printer is slow over small objects, spells 0.1 as
+ * 0.10000000000000001, and does not know how json.c passes large numbers. */
 #include "json.h"
 
 #include <float.h>

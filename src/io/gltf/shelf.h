@@ -1,5 +1,6 @@
 /* A document's JSON, with the elements of its long lists kept as text while they are not in use.
- * As Jansson's trees they would take twelve times the room, and a CAD export is mostly such lists.
+ * As Jansson's trees they would take over ten times the room, and a CAD export is mostly such
+ * lists.
  *
  * An element that is open is in its place in the root. One that is shelved has an empty object
  * there, so the lists can be counted, and appended to, like any other. */

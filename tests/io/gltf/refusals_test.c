@@ -53,6 +53,32 @@ Test(gltf_refusals, name_the_place_and_the_cause) {
     expect_cause("in.gltf", "in.gltf: line 3: the JSON is not valid");
 }
 
+Test(gltf_refusals, bad_json_in_or_after_a_list_has_its_line) {
+    static const char *const rows[][2] = {
+        {"\"nodes\":[{},\n{\"a\":tru}]", "line 3: the JSON is not valid"},
+        {"\"nodes\":[{},\n\n]", "line 4: the JSON is not valid"},
+        {"\"nodes\":[\n,{}]", "line 3: the JSON is not valid"},
+        {"\"nodes\":[{}\n{}]", "line 3: the JSON is not valid"},
+        {"\"nodes\":[{\"a\":[}],\n{}]", "line 2: the JSON is not valid"},
+        {"\"accessors\":[{},\n{\"unused\":01e999}]", "line 3: the JSON is not valid"},
+        {"\"animations\":[{\"a\":1e999,\n\"b\"}]", "line 3: the JSON is not valid"},
+        {"\"nodes\":[{},\n{},\n{}],\n\"a\":,", "line 5: the JSON is not valid"},
+        {"\"nodes\":[{\"children\":[1]},null]",
+         "nodes[0].children: what it names is not an object"},
+        {"\"nodes\":[{}],\"nodes\":[{},{\"mesh\":0}]", "nodes[1].mesh: it names number 0"},
+        {"\"nodes\":[{}],\"n\\u006fdes\":[{},{\"mesh\":0}]", "nodes[1].mesh: it names number 0"},
+        {"\"nodes\":[{\"mesh\":0}],\"Nodes\":[{}]", "nodes[0].mesh: it names number 0"}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        char text[128];
+        (void)snprintf(text, sizeof text, "{\"asset\":{\"version\":\"2.0\"},\n%s}", rows[i][0]);
+        write_text("in.gltf", text);
+        expect_cause("in.gltf", rows[i][1]);
+        if (strstr(rows[i][1], "JSON")) {
+            expect_complaint(shell("normalis normals in.gltf -o out.glb"), 1, rows[i][1]);
+        }
+    }
+}
+
 Test(gltf_refusals, paths_out_of_the_folder_need_an_option) {
     static const char *const uris[] = {"buffers/0/uri='../in.bin'", "buffers/0/uri='%2e%2e/in.bin'",
                                        "buffers/0/uri='link.bin'"};
@@ -121,6 +147,22 @@ static bool split_all(void *context, nrm_model *model, bool morphs) {
     model->normals = (nrm_attribute){model->positions, 3, indices};
     model->positions = context ? context : model->positions;
     return true;
+}
+
+/* As trees, their JSON would take over 60 MB. */
+Test(gltf_refusals, many_small_parts_fit_under_a_cap_on_memory) {
+    enum { PARTS = 8000 };
+    FILE *file = fopen("in.obj", "w");
+    for (int i = 0; i < PARTS; i++) {
+        cr_assert(fprintf(file, "o %d\nusemtl %d\n" TRIANGLE_VERTICES "f -3 -2 -1\n", i, i) > 0);
+    }
+    cr_assert(fclose(file) == 0);
+    nrm_model model = load("in.obj");
+    cap_resources(24, 60);
+    cr_assert(nrm_model_write("a.gltf", &model, NULL, NULL) == NRM_IO_OK);
+    cr_assert(nrm_model_edit("a.gltf", "b.glb", &(nrm_editor){split_all, NULL}, NULL, NULL) ==
+              NRM_IO_OK);
+    cr_expect(load("b.glb").run_count == PARTS);
 }
 
 Test(gltf_refusals, an_edit_of_anything_but_shading) {

@@ -227,22 +227,79 @@ Test(gltf_rewrite, tangents_match_the_stored_ones_of_the_mirror_test) {
                      stored.normals.count * sizeof(double[3]));
 }
 
+/* Puts text that Jansson would respell or refuse in the place of each "@". */
+static void fill_in(const char *path, const char *text) {
+    const char *rest = contents_of(path).bytes;
+    FILE *file = fopen(path, "w");
+    for (const char *at; (at = strstr(rest, "\"@\"")); rest = at + 3) {
+        cr_assert(fprintf(file, "%.*s%s", (int)(at - rest), rest, text) > 0);
+    }
+    cr_assert(fputs(rest, file) >= 0 && fclose(file) == 0);
+}
+
+static size_t count_in(const char *path, const char *text) {
+    const contents file = contents_of(path);
+    const char *end = file.bytes + file.size;
+    size_t count = 0;
+    for (const char *at = file.bytes; (at = memmem(at, (size_t)(end - at), text, strlen(text)));
+         at++) {
+        count++;
+    }
+    return count;
+}
+
 Test(gltf_rewrite, numbers_keep_their_value_and_text_stays_text) {
-#define EXTRAS                                                                                     \
-    "\"extras\":[18446744073709551615,-9223372036854775809,9223372036854775807,0.1,"               \
-    "0.30000000000000004,2.0,\"\\u00001,2\",\"\\u0000\",\"\\\"\\u00007\",\"0.10000000000000001\"]"
-    write_triangle(triangle, "nodes/0/extras=0", "nodes/0/translation=[7,0,0]");
-    char *text = strdup(contents_of("in.gltf").bytes);
-    *strstr(text, "\"extras\"") = '\0';
-    FILE *file = fopen("in.gltf", "w");
-    cr_assert(fprintf(file, "%s%s,\"translation\":[100000000000000000000%s", text, EXTRAS,
-                      strchr(text + strlen(text) + 1, '7') + 1) > 0 &&
-              fclose(file) == 0);
-    free(text);
+    static const char extras[] =
+        "[18446744073709551615,-9223372036854775809,9223372036854775807,-9223372036854775808,0.1,"
+        "0.30000000000000004,2.0,-1E999,1e-07,\"\\u00001,2\",\"\\u0000\",\"\\\"\\u00007\","
+        "\"0.10000000000000001\",{\"\\\\\\u000a\":\"],\xc3\xa9\",\"\":[true,false,null,{}]}]";
+    write_triangle(triangle, "extras='@'", "nodes/0/extras='@'", "meshes/0/extras='@'",
+                   "bufferViews/0/extras='@'", "accessors/0/extras='@'", "buffers/0/extras='@'");
+    fill_in("in.gltf", extras);
     normals("in.gltf -o out.glb");
-    const contents out = contents_of("out.glb");
-    cr_expect(memmem(out.bytes, out.size, EXTRAS, strlen(EXTRAS)));
-    cr_expect(load("out.glb").positions[0] == 1e20);
+    cr_expect(count_in("out.glb", extras) == 6);
+    write_triangle(triangle, "nodes/0/translation=['@',0,0]");
+    fill_in("in.gltf", "100000000000000000000");
+    cr_expect(load("in.gltf").positions[0] == 1e20);
+    write_triangle(triangle, "nodes/0/translation=['@',0,0]");
+    fill_in("in.gltf", "1e999");
+    expect_complaint(shell("normalis check in.gltf"), 1, "translation: it is not 3 numbers");
+}
+
+Test(gltf_rewrite, elements_that_do_not_change_stay_byte_for_byte) {
+    static const char extras[] = "[ 1.50,\r\n\t\"\\u00e9\\/\" ]";
+    write_triangle(triangle, "nodes/0/extras='@'", "accessors/0/extras='@'",
+                   "materials=[{'extras':'@'}]");
+    fill_in("in.gltf", extras);
+    normals("in.gltf -o out.glb");
+    cr_expect(count_in("out.glb", extras) == 3);
+}
+
+Test(gltf_rewrite, half_a_surrogate_pair_is_no_obstacle) {
+    static const char name[] = "\"\\uD83D\\ude00\\ude00\\\\ud83d\\ud7ff\\ud83d\"";
+    static const char mended[] = "\xf0\x9f\x98\x80\xef\xbf\xbd\\ud83d\xed\x9f\xbf\xef\xbf\xbd";
+    write_triangle(triangle, "nodes/0/name='@'", "scenes/0/name='@'");
+    fill_in("in.gltf", name);
+    normals("in.gltf -o out.glb");
+    cr_expect(count_in("out.glb", name) == 1);
+    cr_expect_str_eq(load("out.glb").runs->object, mended);
+}
+
+/* It stays open, and must still be written as it was. */
+Test(gltf_rewrite, a_view_that_many_accessors_share) {
+    write_triangle(triangle, "bufferViews/0/name='all'", "meshes/0/primitives=[]");
+    for (int i = 0; i < 40; i++) {
+        char primitive[96];
+        (void)snprintf(primitive, sizeof primitive,
+                       "meshes/0/primitives/%d={'attributes':{'POSITION':%d}}", i, i);
+        write_changed("in.gltf", "in.gltf", primitive,
+                      "accessors/99={'bufferView':0,'componentType':5126,'count':3,'type':'VEC3'}");
+    }
+    normals("in.gltf -o out.gltf");
+    expect_json("out.gltf", "bufferViews/0",
+                "{'buffer':0,'byteOffset':0,'byteLength':36,'name':'all'}");
+    expect_near(float_vector(data_at("out.gltf", "meshes/0/primitives/39/attributes/NORMAL"), 2, 3),
+                (nrm_vector){0, 0, 1});
 }
 
 Test(gltf_rewrite, meshes_that_shared_data_still_do_under_its_numbers) {

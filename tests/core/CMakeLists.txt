@@ -9,7 +9,8 @@ target_link_libraries(normalis_core_checks PUBLIC
   $<$<BOOL:${NORMALIS_OPENMP}>:OpenMP::OpenMP_C>)
 
 foreach(topic accuracy analytic awkward bands borrow buffers compare degenerate errors floating_point
-              instruction_sets large maps memory frames properties split surface threads formats transform
+              instruction_sets large maps memory frames properties creases sharing_rules welding split surface
+              threads formats transform
               sums sparse tangent_rules tangents tangent_plans authored derivatives for_each heightfield)
   normalis_add_test(core_${topic} SOURCES ${topic}.c LIBRARIES normalis_core_checks LABELS core)
   # Tests run side by side, each with more threads than cores: a spinning worker would stall them.

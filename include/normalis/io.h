@@ -208,7 +208,7 @@ typedef struct nrm_io_options {
      * warning. */
     bool with_materials;
     bool outside_paths; /* follow a path in a file even if it leads out of the file's folder */
-    int threads;        /* that compress an image, at most; 0 means OpenMP's default */
+    int threads;        /* for a large file or an image, at most; 0 means OpenMP's default */
     /* For writing glTF: give MikkTSpace's tangents to whatever has normals and texture coordinates.
      */
     bool add_tangents;

@@ -1,14 +1,12 @@
 /* The `normalis` command: the list of its commands. */
 #include "arguments.h"
 #include "progress.h"
+#include "src/support/pages.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 extern const command normals_command;
 extern const command check_command;
@@ -58,17 +56,13 @@ static int dispatch(int count, char **words) {
                     words[0][0] == '-' ? "; options follow the command" : "");
 }
 
-/* A page fault for each 4 KB would take a third of a short run. So memory that one step frees stays
- * to serve the next, and the start of the heap, which all but tiny meshes fill, gets huge pages. */
+/* The arrays of a small mesh are too small for huge pages of their own. So they come from the start
+ * of the heap, which gets those as one block, and is kept when they are freed. */
 static void prepare_heap(void) {
     enum { HEAP_START = 10 << 20, LARGEST_IN_HEAP = 8 << 20 };
     (void)mallopt(M_TRIM_THRESHOLD, 32 << 20);
     (void)mallopt(M_MMAP_THRESHOLD, 2 * HEAP_START);
-    char *start = malloc(HEAP_START);
-    if (start) {
-        (void)madvise(start - (uintptr_t)start % (size_t)getpagesize(), HEAP_START, MADV_HUGEPAGE);
-    }
-    free(start);
+    free(nrm_with_huge_pages(malloc(HEAP_START)));
     (void)mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
 }
 

@@ -1,6 +1,7 @@
 /* From the command's options and a file's normals and smoothing groups to the core's rules. */
 #include "shading.h"
 #include "runs.h"
+#include "src/io/model.h"
 #include "src/support/threads.h"
 #include "stored.h"
 
@@ -62,7 +63,7 @@ static nrm_status shade_vertices(const settings *chosen, const nrm_model *model,
                                  nrm_report *report) {
     const nrm_mesh *mesh = result->split ? &result->split->mesh : &model->mesh;
     const bool has_copies = mesh->vertex_count > model->mesh.vertex_count;
-    result->values = calloc(mesh->vertex_count, 3 * sizeof *result->values);
+    result->values = nrm_large_array(mesh->vertex_count, 3 * sizeof *result->values);
     if (!result->values) {
         return NRM_ERROR_MEMORY;
     }
@@ -156,6 +157,11 @@ static nrm_status share_corners(const settings *chosen, const nrm_model *model, 
     if (chosen->keep_edges && (has_copies || result->hard_seams)) {
         result->edge_source = stored ? "stored normals" : "smoothing groups";
     }
+    result->was_split = result->split;
+    if (result->split && !has_copies && !result->split->mesh.normal_groups) {
+        nrm_split_destroy(result->split); /* it is only a second copy of the indices */
+        result->split = NULL;
+    }
     free(groups);
     return status;
 }
@@ -209,9 +215,10 @@ static nrm_status judge_without_fallback(const settings *chosen, const nrm_model
     settings plain = *chosen;
     memset(plain.normals.fallback, 0, sizeof plain.normals.fallback);
     shading again;
-    const nrm_status status = attempt(&plain, model, &again, report);
-    if (status == NRM_OK && !is_worthless(&model->mesh, &model->normals, &again.normals, NULL)) {
-        *stored = STORED_PLAUSIBLE;
+    nrm_status status = attempt(&plain, model, &again, report);
+    if (status == NRM_OK) {
+        status = judge_stored(&model->mesh, &model->normals, &again.normals, NULL, stored, NULL);
+        *stored = *stored == STORED_WORTHLESS ? STORED_WORTHLESS : STORED_PLAUSIBLE;
     }
     release_shading(&again);
     return status;
@@ -229,13 +236,14 @@ nrm_status shade(const settings *chosen, const nrm_model *model, shading *result
     verdict stored = STORED_PLAUSIBLE;
     if (status == NRM_OK && model->normals.values) {
         const uint32_t *groups = result->split ? result->split->mesh.normal_groups : NULL;
-        status = judge_stored(&model->mesh, &model->normals, &result->normals, groups, &stored);
+        status =
+            judge_stored(&model->mesh, &model->normals, &result->normals, groups, &stored, NULL);
     }
     if (status == NRM_OK && stored == STORED_WORTHLESS && result->undefined) {
         status = judge_without_fallback(chosen, model, &stored, report);
     }
     result->current = stored == STORED_CURRENT;
-    const bool mattered = chosen->keep_edges ? result->split || has_smoothing_groups(model)
+    const bool mattered = chosen->keep_edges ? result->was_split || has_smoothing_groups(model)
                                              : result->joined && !chosen->sharing.weld;
     if (stored != STORED_WORTHLESS || !mattered) {
         return status;
@@ -243,10 +251,11 @@ nrm_status shade(const settings *chosen, const nrm_model *model, shading *result
     warn("%s: the stored normals are zero or do not fit the surface, so they are ignored",
          chosen->input);
     bool *unfit = calloc(model->mesh.vertex_count, sizeof *unfit);
-    if (!unfit) {
+    if (!unfit || judge_stored(&model->mesh, &model->normals, &result->normals, NULL, &stored,
+                               unfit) != NRM_OK) {
+        free(unfit);
         return NRM_ERROR_MEMORY;
     }
-    (void)is_worthless(&model->mesh, &model->normals, &result->normals, unfit);
     nrm_model bare = *model;
     bare.normals = (nrm_attribute){0};
     release_shading(result);

@@ -1,5 +1,6 @@
 /* Comparing stored normals with computed ones, corner by corner. */
 #include "stored.h"
+#include "src/io/model.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,23 +22,48 @@ static bool within(const double *a, const double *b, double distance) {
     return dot(step, step) <= distance * distance;
 }
 
+/* The pairs of a stored and a computed normal: one for each corner or, where both go by vertex,
+ * one for each vertex, which counts for all its corners. */
+typedef struct pairs {
+    const nrm_mesh *mesh;
+    const nrm_attribute *stored, *computed;
+    size_t count;
+    uint32_t *corner_counts; /* NULL: each is a corner */
+} pairs;
+
+static size_t weight_of(const pairs *all, size_t pair) {
+    return all->corner_counts ? all->corner_counts[pair] : 1;
+}
+
+static size_t index_in(const pairs *all, const nrm_attribute *normals, size_t pair) {
+    return all->corner_counts ? pair : nrm_vector_at(all->mesh, normals, pair);
+}
+
+/* For each vertex. NULL for want of memory. */
+static uint32_t *count_corners(const nrm_mesh *mesh) {
+    uint32_t *counts = nrm_large_array(mesh->vertex_count, sizeof *counts);
+    const size_t corner_count = nrm_first_corner(mesh, mesh->face_count);
+    for (size_t corner = 0; counts && corner < corner_count; corner++) {
+        counts[vertex_at(mesh, corner)]++;
+    }
+    return counts;
+}
+
 /* The sign does not count: a normal that points inward still tells where the edges are. */
-bool is_worthless(const nrm_mesh *mesh, const nrm_attribute *stored, const nrm_attribute *computed,
-                  bool *unfit) {
+static bool is_worthless(const pairs *all, bool *unfit) {
     size_t compared = 0;
     size_t unrelated = 0;
-    const size_t corner_count = nrm_first_corner(mesh, mesh->face_count);
-    for (size_t corner = 0; corner < corner_count; corner++) {
-        const size_t index = nrm_vector_at(mesh, stored, corner);
-        const double *fresh = computed->values + 3 * (size_t)nrm_vector_at(mesh, computed, corner);
-        if (index != NRM_NO_INDEX && dot(fresh, fresh) != 0) {
-            const double *old = stored->values + 3 * index;
+    for (size_t pair = 0; pair < all->count; pair++) {
+        const size_t index = index_in(all, all->stored, pair);
+        const double *fresh = all->computed->values + 3 * index_in(all, all->computed, pair);
+        if (weight_of(all, pair) && index != NRM_NO_INDEX && dot(fresh, fresh) != 0) {
+            const double *old = all->stored->values + 3 * index;
             const double along = dot(old, fresh);
             const bool fits = along * along > unrelated_cosine * unrelated_cosine * dot(old, old);
-            compared++;
-            unrelated += !fits;
+            compared += weight_of(all, pair);
+            unrelated += fits ? 0 : weight_of(all, pair);
             if (unfit && !fits) {
-                unfit[((const uint32_t *)mesh->indices)[corner]] = true;
+                unfit[all->corner_counts ? pair : vertex_at(all->mesh, pair)] = true;
             }
         }
     }
@@ -51,17 +77,16 @@ typedef struct sum_record {
 } sum_record;
 
 /* Whether every corner's stored normal is near its computed one. If so, `sums` is complete. */
-static bool are_near(const nrm_mesh *mesh, const nrm_attribute *stored,
-                     const nrm_attribute *computed, const uint32_t *groups, sum_record *sums) {
-    const size_t corner_count = nrm_first_corner(mesh, mesh->face_count);
-    for (size_t corner = 0; corner < corner_count; corner++) {
-        const size_t index = nrm_vector_at(mesh, stored, corner);
-        const size_t normal = nrm_vector_at(mesh, computed, corner);
+static bool are_near(const pairs *all, const uint32_t *groups, sum_record *sums) {
+    const nrm_attribute *stored = all->stored;
+    for (size_t pair = 0; pair < all->count; pair++) {
+        const size_t index = index_in(all, stored, pair);
+        const size_t normal = index_in(all, all->computed, pair);
         sum_record *sum = &sums[groups ? groups[normal] : normal];
-        if (sum->stored_plus_one == index + 1) {
+        if (!weight_of(all, pair) || sum->stored_plus_one == index + 1) {
             continue;
         }
-        const double *fresh = computed->values + 3 * normal;
+        const double *fresh = all->computed->values + 3 * normal;
         if (index == NRM_NO_INDEX || !within(stored->values + 3 * index, fresh, merging)) {
             return false;
         }
@@ -89,18 +114,22 @@ static bool is_current(const nrm_attribute *stored, const nrm_attribute *compute
 }
 
 nrm_status judge_stored(const nrm_mesh *mesh, const nrm_attribute *stored,
-                        const nrm_attribute *computed, const uint32_t *groups, verdict *result) {
-    sum_record *sums = calloc(computed->count, sizeof *sums);
-    if (!sums) {
-        return NRM_ERROR_MEMORY;
-    }
-    if (are_near(mesh, stored, computed, groups, sums)) {
+                        const nrm_attribute *computed, const uint32_t *groups, verdict *result,
+                        bool *unfit) {
+    const bool by_vertex = !stored->indices && !computed->indices;
+    const pairs all = {mesh, stored, computed,
+                       by_vertex ? mesh->vertex_count : nrm_first_corner(mesh, mesh->face_count),
+                       by_vertex ? count_corners(mesh) : NULL};
+    sum_record *sums = nrm_large_array(computed->count, sizeof *sums);
+    const bool ready = sums && (all.corner_counts || !by_vertex);
+    if (ready && are_near(&all, groups, sums)) {
         *result = is_current(stored, computed, sums) ? STORED_CURRENT : STORED_PLAUSIBLE;
-    } else {
-        *result = is_worthless(mesh, stored, computed, NULL) ? STORED_WORTHLESS : STORED_PLAUSIBLE;
+    } else if (ready) {
+        *result = is_worthless(&all, unfit) ? STORED_WORTHLESS : STORED_PLAUSIBLE;
     }
     free(sums);
-    return NRM_OK;
+    free(all.corner_counts);
+    return ready ? NRM_OK : NRM_ERROR_MEMORY;
 }
 
 static bool has_direction(const nrm_attribute *normals, size_t index) {
@@ -110,21 +139,22 @@ static bool has_direction(const nrm_attribute *normals, size_t index) {
 
 nrm_status isolate_directionless(const nrm_model *model, uint32_t **parts) {
     const nrm_mesh *mesh = &model->mesh;
-    uint32_t *own = *parts = calloc(mesh->vertex_count, sizeof *own);
+    const nrm_attribute *normals = &model->normals;
+    uint32_t *own = *parts = nrm_large_array(mesh->vertex_count, sizeof *own);
     if (!own) {
         return NRM_ERROR_MEMORY;
     }
-    size_t alone = mesh->vertex_count;
-    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        own[vertex] = (uint32_t)vertex + 1;
-    }
     const size_t corner_count = nrm_first_corner(mesh, mesh->face_count);
     for (size_t corner = 0; corner < corner_count; corner++) {
-        uint32_t *part = &own[((const uint32_t *)mesh->indices)[corner]];
-        if (*part && has_direction(&model->normals, nrm_vector_at(mesh, &model->normals, corner))) {
-            *part = 0;
-            alone--;
-        }
+        const uint32_t vertex = vertex_at(mesh, corner);
+        own[vertex] =
+            !normals->indices || own[vertex] || has_direction(normals, normals->indices[corner]);
+    }
+    bool alone = false;
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        const bool directed = own[vertex] && (normals->indices || has_direction(normals, vertex));
+        own[vertex] = directed ? 0 : (uint32_t)vertex + 1;
+        alone |= !directed;
     }
     if (!alone) {
         free(own);

@@ -11,14 +11,11 @@ typedef enum verdict {
 } verdict;
 
 /* Both attributes are on `mesh`. `groups` is NULL, or has for each computed normal the first one
- * that shares its sum. */
+ * that shares its sum. Marks in `unfit`, unless it is NULL, each vertex with a stored normal that
+ * counts against them. */
 nrm_status judge_stored(const nrm_mesh *mesh, const nrm_attribute *stored,
-                        const nrm_attribute *computed, const uint32_t *groups, verdict *result);
-
-/* Marks in `unfit`, unless it is NULL, each vertex with a stored normal that counts against them.
- */
-bool is_worthless(const nrm_mesh *mesh, const nrm_attribute *stored, const nrm_attribute *computed,
-                  bool *unfit);
+                        const nrm_attribute *computed, const uint32_t *groups, verdict *result,
+                        bool *unfit);
 
 /* Parts for a weld, in which each vertex without a stored direction is alone: the core takes two
  * missing normals to agree. For the caller to free; NULL if there is no such vertex. */

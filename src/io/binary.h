@@ -19,15 +19,25 @@ static inline float float_at(const char *bytes, nrm_encoding order) {
     return value;
 }
 
+static inline void store_word(char *bytes, uint32_t word, nrm_encoding order) {
+    word = order == NRM_ENCODING_BIG_ENDIAN ? htobe32(word) : htole32(word);
+    memcpy(bytes, &word, sizeof word);
+}
+
+static inline void store_float(char *bytes, float value, nrm_encoding order) {
+    uint32_t word;
+    memcpy(&word, &value, sizeof word);
+    store_word(bytes, word, order);
+}
+
 static inline void put_word(writer *out, uint32_t word) {
-    word = out->encoding == NRM_ENCODING_BIG_ENDIAN ? htobe32(word) : htole32(word);
-    put_bytes(out, &word, sizeof word);
+    store_word(room_for(out, sizeof word), word, out->encoding);
+    out->used += sizeof word;
 }
 
 static inline void put_binary_float(writer *out, float value) {
-    uint32_t word;
-    memcpy(&word, &value, sizeof word);
-    put_word(out, word);
+    store_float(room_for(out, sizeof value), value, out->encoding);
+    out->used += sizeof value;
 }
 
 #endif

@@ -118,12 +118,3 @@ void nrm_free_copies(vertex_copies *copies) {
     free(copies->vectors);
     free(copies->owned_indices);
 }
-
-const double *nrm_vector_of(const vertex_copies *copies, size_t vertex) {
-    static const double up[3] = {0, 0, 1};
-    const size_t vector = copies->vectors ? copies->vectors[vertex] : vertex;
-    if (!copies->attribute.values) {
-        return NULL;
-    }
-    return vector == NRM_NO_INDEX ? up : copies->attribute.values + copies->width * vector;
-}

@@ -31,6 +31,13 @@ static inline size_t original_of(const vertex_copies *copies, size_t vertex) {
 }
 
 /* NULL if there is no attribute. A vertex that no corner gives a vector has (0, 0, 1) or (0, 0). */
-const double *nrm_vector_of(const vertex_copies *copies, size_t vertex);
+static inline const double *nrm_vector_of(const vertex_copies *copies, size_t vertex) {
+    static const double up[3] = {0, 0, 1};
+    const size_t vector = copies->vectors ? copies->vectors[vertex] : vertex;
+    if (!copies->attribute.values) {
+        return NULL;
+    }
+    return vector == NRM_NO_INDEX ? up : copies->attribute.values + copies->width * vector;
+}
 
 #endif

@@ -313,6 +313,16 @@ typedef struct edit_job {
     const file_format *format; /* of the output; NULL: as the input */
 } edit_job;
 
+/* Only names and images point into a file's bytes. Unless those are to be copied, their memory can
+ * serve the steps that follow. */
+static void drop_bytes(nrm_source *source, const file_format *output) {
+    if (output->read != source->format->read && !source->runs.count && !source->materials.count &&
+        !source->lights.count) {
+        free(source->bytes);
+        source->bytes = NULL;
+    }
+}
+
 static void edit_input(io_call *call, void *argument) {
     const edit_job *job = argument;
     reader in = {.call = call};
@@ -328,6 +338,7 @@ static void edit_input(io_call *call, void *argument) {
         }
     } else if (parse_source(&in)) {
         nrm_model model = in.source->model;
+        drop_bytes(in.source, format);
         if (nrm_call_editor(call, job->editor, &model, false)) {
             write_model(job->output, &(const nrm_model *){&model});
         }

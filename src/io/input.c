@@ -1,17 +1,55 @@
 /* A file's bytes: loading them, taking them as text and numbers, and naming places in them. */
 #include "source.h"
 
+#include <normalis/parallel.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_READ = 1 << 24 };
+enum { WORTH_THREADS = 8 << 20, SHARE_SIZE = 4 << 20, LARGEST_READ = 16 * SHARE_SIZE };
+
+nrm_options nrm_reading_threads(const reader *in, size_t size) {
+    return (nrm_options){.threads = size < WORTH_THREADS ? 1 : in->call->options.threads};
+}
+
+typedef struct shared_read {
+    int descriptor;
+    char *bytes; /* of the whole file */
+    size_t first;
+    atomic_bool short_of_bytes;
+} shared_read;
+
+static void read_share(void *context, size_t share, size_t worker) {
+    (void)worker;
+    shared_read *job = context;
+    const size_t offset = job->first + share * SHARE_SIZE;
+    if (pread(job->descriptor, job->bytes + offset, SHARE_SIZE, (off_t)offset) != SHARE_SIZE) {
+        job->short_of_bytes = true;
+    }
+}
+
+/* As `read`, after the bytes so far. Threads share the cost of fresh pages, which is most of it. */
+static ssize_t read_more(reader *in, int descriptor, const array *bytes, size_t file_size) {
+    const size_t room = bytes->capacity - bytes->count - SOURCE_PADDING;
+    const size_t size = room < LARGEST_READ ? room : LARGEST_READ;
+    const size_t shares = bytes->count < file_size ? (size - 1) / SHARE_SIZE : 0;
+    const nrm_options threads = nrm_reading_threads(in, file_size);
+    shared_read job = {descriptor, bytes->items, bytes->count, false};
+    nrm_for_each(&threads, shares, read_share, &job);
+    if (shares && !job.short_of_bytes &&
+        lseek(descriptor, (off_t)(shares * SHARE_SIZE), SEEK_CUR) > 0) {
+        return (ssize_t)(shares * SHARE_SIZE);
+    }
+    return read(descriptor, job.bytes + bytes->count, size);
+}
 
 /* Reading rather than mapping serves pipes too, and survives a file that shrinks meanwhile. */
 static bool read_all(reader *in, int descriptor, array *bytes) {
@@ -19,18 +57,17 @@ static bool read_all(reader *in, int descriptor, array *bytes) {
     if (fstat(descriptor, &status) != 0) {
         return nrm_fail_errno(in->call, "cannot read");
     }
-    for (size_t room = (size_t)status.st_size + 2; nrm_reserve(in, bytes, room, 1); room = 2) {
-        char *end = (char *)bytes->items + bytes->count;
-        const size_t left = bytes->capacity - bytes->count - 1;
-        const ssize_t got = read(descriptor, end, left < LARGEST_READ ? left : LARGEST_READ);
+    const size_t size = (size_t)status.st_size;
+    for (size_t room = size; nrm_reserve(in, bytes, room + 1 + SOURCE_PADDING, 1); room = 0) {
+        const ssize_t got = read_more(in, descriptor, bytes, size);
         if (got == 0) {
-            *end = '\0';
+            memset((char *)bytes->items + bytes->count, 0, SOURCE_PADDING);
             return true;
         }
         if (got > 0) {
             bytes->count += (size_t)got;
-            if (bytes->count < (size_t)status.st_size) {
-                nrm_progress(in->call, "Loading", (double)bytes->count / (double)status.st_size);
+            if (bytes->count < size) {
+                nrm_progress(in->call, "Loading", (double)bytes->count / (double)size);
             }
         } else if (errno != EINTR) {
             return nrm_fail_errno(in->call, "cannot read");
@@ -60,7 +97,7 @@ static bool convert_to_utf8(reader *in, const char *encoding) {
     }
     size_t left = source->size;
     size_t room = left + left / 2;
-    char *text = malloc(room + 1);
+    char *text = malloc(room + SOURCE_PADDING);
     char *from = source->bytes;
     char *to = text;
     const bool converted = text && iconv(converter, &from, &left, &to, &room) != (size_t)-1;
@@ -73,7 +110,7 @@ static bool convert_to_utf8(reader *in, const char *encoding) {
         in->binary = source->bytes;
         return nrm_fail_at(in, from, "the text is not valid %s", encoding);
     }
-    *to = '\0';
+    memset(to, 0, SOURCE_PADDING);
     free(source->bytes);
     source->bytes = text;
     source->size = (size_t)(to - text);

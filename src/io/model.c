@@ -17,18 +17,17 @@ static const char *mesh_fault(const nrm_mesh *mesh) {
     if ((mesh->face_count && !mesh->indices) || nrm_first_corner(mesh, 0) != 0) {
         return "it has no indices, or its offsets do not start at 0";
     }
-    for (size_t face = 0; face < mesh->face_count; face++) {
+    for (size_t face = 0; face < mesh->face_count && (mesh->face_offsets || !face); face++) {
         if (nrm_first_corner(mesh, face + 1) < nrm_first_corner(mesh, face) + 3) {
             return "a face has fewer than three corners";
         }
     }
     const size_t corner_count = nrm_first_corner(mesh, mesh->face_count);
+    uint32_t strays = 0;
     for (size_t corner = 0; corner < corner_count; corner++) {
-        if (vertex_at(mesh, corner) >= mesh->vertex_count) {
-            return "a face names a vertex that it does not have";
-        }
+        strays |= vertex_at(mesh, corner) >= (uint32_t)mesh->vertex_count;
     }
-    return NULL;
+    return strays ? "a face names a vertex that it does not have" : NULL;
 }
 
 static bool attribute_fits(const nrm_mesh *mesh, const nrm_attribute *attribute) {
@@ -36,13 +35,12 @@ static bool attribute_fits(const nrm_mesh *mesh, const nrm_attribute *attribute)
         return !attribute->values || attribute->count == mesh->vertex_count;
     }
     const size_t corner_count = nrm_first_corner(mesh, mesh->face_count);
+    uint32_t highest = 0; /* plus one, which takes NRM_NO_INDEX round to 0 */
     for (size_t corner = 0; corner < corner_count; corner++) {
-        const uint32_t index = attribute->indices[corner];
-        if (index != NRM_NO_INDEX && index >= attribute->count) {
-            return false;
-        }
+        const uint32_t next = attribute->indices[corner] + 1;
+        highest = next > highest ? next : highest;
     }
-    return true;
+    return highest <= attribute->count;
 }
 
 const char *nrm_model_fault(const nrm_model *model) {

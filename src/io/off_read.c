@@ -1,5 +1,6 @@
 /* Reading the vertices and faces of an OFF file. */
 #include "off.h"
+#include "records.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -206,7 +207,7 @@ static bool read_face_color(off_reader *off, bool is_face) {
 static bool read_face(off_reader *off) {
     reader *in = off->in;
     const char *place = off->at = in->binary ? off->at : next_record(off->at);
-    int64_t size;
+    int64_t size = 0;
     if (!read_integer(off, &size)) {
         return false;
     }
@@ -214,7 +215,7 @@ static bool read_face(off_reader *off) {
         return nrm_fail_at(in, place, "a face cannot have %" PRId64 " corners", size);
     }
     const bool is_face = size >= 3;
-    for (int64_t i = 0, vertex; i < size; i++) {
+    for (int64_t i = 0, vertex = 0; i < size; i++) {
         if (!read_integer(off, &vertex)) {
             return false;
         }
@@ -234,16 +235,39 @@ static bool read_face(off_reader *off) {
     return (!is_face || nrm_end_face(in, place)) && read_face_color(off, is_face);
 }
 
+/* Colours and a fourth coordinate need more thought than a plain record gets. */
+static size_t take_plain_vertices(off_reader *off) {
+    const off_kind kind = off->layout->kind;
+    ply_property numbers[PLY_V + 1];
+    ply_element vertices = {.count = off->vertex_count, .properties = numbers};
+    for (ply_role role = PLY_X; role <= PLY_V; role++) {
+        if (role <= PLY_Z || (role <= PLY_NZ ? kind.normals : kind.uvs)) {
+            numbers[vertices.property_count++] = (ply_property){.type = PLY_DOUBLE, .role = role};
+            vertices.roles |= 1U << role;
+        }
+    }
+    return off->layout->lined && !kind.colors && !kind.homogeneous
+               ? nrm_take_plain_vertices(off->in, &off->at, &vertices)
+               : 0;
+}
+
+static size_t take_plain_faces(off_reader *off) {
+    const ply_property corners = {.type = PLY_INT, .length_type = PLY_INT};
+    return off->in->binary ? 0
+                           : nrm_take_plain_faces(off->in, &off->at, off->layout->face_count,
+                                                  &corners, off->vertex_count);
+}
+
 static bool read_records(off_reader *off, const char *noun, size_t count,
-                         bool (*read)(off_reader *)) {
+                         size_t (*take_plain)(off_reader *), bool (*read)(off_reader *)) {
     off->noun = noun;
     off->record_count = count;
-    for (off->record = 0; off->record < count; off->record++) {
+    for (off->record = take_plain(off); off->record < count; off->record++) {
         if (!read(off)) {
             return false;
         }
     }
-    return true;
+    return off->in->call->status == NRM_IO_OK;
 }
 
 /* Files of polyhedra go on to list their edges, two numbers a line. Anything else means that a
@@ -269,10 +293,11 @@ static bool read_body(reader *in, size_t vertex_count, bool lined) {
     off_reader off = {in, layout, layout->vertices, in->source->bytes + in->source->size,
                       .vertex_count = vertex_count};
     layout->lined = lined;
-    bool done = nrm_expect(in, vertex_count, layout->kind.normals, layout->face_count) &&
-                read_records(&off, "vertex", vertex_count, read_vertex);
+    bool done = nrm_expect(in, vertex_count, layout->face_count) &&
+                read_records(&off, "vertex", vertex_count, take_plain_vertices, read_vertex);
     layout->faces = off.at;
-    done = done && read_records(&off, "face", layout->face_count, read_face) && check_end(&off);
+    done = done && read_records(&off, "face", layout->face_count, take_plain_faces, read_face) &&
+           check_end(&off);
     if (done) {
         settle_doubts(&off);
     }
@@ -292,6 +317,7 @@ static bool read_again_as_stream(reader *in, size_t vertex_count) {
         free(lists[i]->items);
         *lists[i] = (array){0};
     }
+    source->even_faces = 0;
     source->extras = (phrase_list){0};
     io_call *first = in->call;
     io_call second = {.path = first->path, .options = first->options};

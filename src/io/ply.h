@@ -56,6 +56,14 @@ typedef struct ply_property {
     ply_role role;
 } ply_property;
 
+/* What brings a colour into 0 to 1. For any other property it is 1. */
+static inline double color_divisor(const ply_property *property) {
+    if (!is_color(property->role) || property->type >= PLY_FLOAT) {
+        return 1;
+    }
+    return property->type == PLY_USHORT ? UINT16_MAX : UINT8_MAX;
+}
+
 typedef struct ply_element {
     span name, count_word;
     size_t count;

@@ -34,15 +34,9 @@ void nrm_ply_declare_normals(ply_writer *ply) {
     }
 }
 
-void nrm_ply_put_normal(ply_writer *ply, size_t vertex) {
-    const double *normal = nrm_vector_of(&ply->vertices, vertex);
-    for (size_t axis = 0; normal && axis < 3; axis++) {
-        const double value = normal[axis];
-        if (is_ascii(ply) && ply->normal_type == PLY_DOUBLE) {
-            separate(ply);
-            nrm_put_double(ply->out, value);
-        } else {
-            nrm_ply_put_value(ply, value, ply->normal_type);
-        }
+void nrm_ply_print_normal(ply_writer *ply, const double *normal) {
+    for (size_t axis = 0; axis < 3; axis++) {
+        separate(ply);
+        nrm_put_double(ply->out, normal[axis]);
     }
 }

@@ -1,5 +1,6 @@
 /* Reading the records of a PLY file. */
 #include "ply_binary.h"
+#include "records.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -204,8 +205,8 @@ static bool read_record(ply_reader *ply) {
                               : !read_value(ply, property, property->type, value)) {
             return false;
         }
-        if (is_color(property->role) && property->type < PLY_FLOAT) {
-            *value /= property->type == PLY_USHORT ? UINT16_MAX : UINT8_MAX;
+        if (is_color(property->role)) {
+            *value /= color_divisor(property);
         }
     }
     return (!ascii || end_line(ply)) &&
@@ -214,6 +215,30 @@ static bool read_record(ply_reader *ply) {
             nrm_color_face(ply->in, values + PLY_RED)) &&
            (!has_role(element, PLY_CORNER_UVS) ||
             index_corner_uvs(ply->in, first_corner, first_uv));
+}
+
+static size_t take_plain_records(ply_reader *ply) {
+    ply_element *element = ply->element;
+    if (has_role(element, PLY_X)) {
+        return nrm_take_plain_vertices(ply->in, &ply->at, element);
+    }
+    return has_role(element, PLY_CORNERS) && element->property_count == 1
+               ? nrm_take_plain_faces(ply->in, &ply->at, element->count, element->properties,
+                                      ply->vertex_count)
+               : 0;
+}
+
+static bool read_element(ply_reader *ply, ply_element *element) {
+    ply->element = element;
+    element->data.begin = ply->at;
+    bool good = nrm_expect(ply->in, has_role(element, PLY_X) ? element->count : 0,
+                           has_role(element, PLY_CORNERS) ? element->count : 0);
+    ply->record = good ? take_plain_records(ply) : 0;
+    for (; good && element->property_count && ply->record < element->count; ply->record++) {
+        good = read_record(ply);
+    }
+    element->data.end = ply->at;
+    return ply->in->call->status == NRM_IO_OK;
 }
 
 /* More data than the header declares means that a count is wrong, and a part of the mesh unread. */
@@ -243,20 +268,9 @@ bool nrm_ply_read(reader *in) {
                       .encoding = source->encoding,
                       .vertex_count = layout->vertices->count};
     for (size_t i = 0; i < layout->element_count; i++) {
-        ply_element *element = &layout->elements[i];
-        ply.element = element;
-        element->data.begin = ply.at;
-        if (!nrm_expect(in, has_role(element, PLY_X) ? element->count : 0,
-                        has_role(element, PLY_NX),
-                        has_role(element, PLY_CORNERS) ? element->count : 0)) {
+        if (!read_element(&ply, &layout->elements[i])) {
             return false;
         }
-        for (ply.record = 0; element->property_count && ply.record < element->count; ply.record++) {
-            if (!read_record(&ply)) {
-                return false;
-            }
-        }
-        element->data.end = ply.at;
     }
     nrm_scale_byte_colors(&in->source->colors);
     nrm_scale_byte_colors(&in->source->face_colors);

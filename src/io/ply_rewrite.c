@@ -341,6 +341,34 @@ static void append_copies(ply_rewriter *ply, const ply_element *vertices) {
     }
 }
 
+/* Binary vertices of one size, in which one stretch of bytes is replaced, need no walk over their
+ * values. Returns whether they are such. */
+static bool splice_normals(ply_rewriter *ply, const ply_element *vertices) {
+    size_t size = 0;
+    size_t before = 0;
+    size_t after = 0; /* where the stretch ends */
+    for (size_t i = 0; i < vertices->property_count; i++) {
+        const ply_property *property = &vertices->properties[i];
+        const bool replaced = is_replaced(ply, property);
+        const size_t end = size + nrm_ply_types[property->type].size;
+        if (property->is_list || (replaced && property != ply->normals_after && after != size)) {
+            return false;
+        }
+        before = property != ply->normals_after ? before : replaced ? size : end;
+        after = replaced || property == ply->normals_after ? end : after;
+        size = end;
+    }
+    for (size_t i = 0; i < ply->to.vertices.count && writing(ply->to.out); i++) {
+        const char *record = vertices->data.begin + size * original_of(&ply->to.vertices, i);
+        put_bytes(ply->to.out, record, before);
+        nrm_ply_put_normal(&ply->to, i);
+        if (after < size) {
+            put_bytes(ply->to.out, record + after, size - after);
+        }
+    }
+    return true;
+}
+
 static void rewrite_element(ply_rewriter *ply, const ply_element *element) {
     writer *out = ply->to.out;
     const bool is_vertices = has_role(element, PLY_X);
@@ -349,6 +377,10 @@ static void rewrite_element(ply_rewriter *ply, const ply_element *element) {
                          (is_vertices && ply->normals_after) || (has_faces && ply->new_faces);
     if (!element->property_count || !changes) {
         put_span(out, element->data);
+        return;
+    }
+    if (is_vertices && ply->normals_after && !is_ascii(&ply->to) &&
+        ply->source->encoding == out->encoding && splice_normals(ply, element)) {
         return;
     }
     ply->at = element->data.begin;

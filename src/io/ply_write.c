@@ -4,12 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void put_values(ply_writer *ply, const double *values, size_t count, ply_type type) {
-    for (size_t i = 0; i < count; i++) {
-        nrm_ply_put_value(ply, values[i], type);
-    }
-}
-
 /* How the model's other attributes will be stored. */
 typedef struct ply_choices {
     vertex_values uvs;
@@ -79,13 +73,32 @@ static void put_header(ply_writer *ply, const ply_choices *choices) {
 
 static void put_vertex(ply_writer *ply, const ply_choices *choices, size_t written) {
     const size_t vertex = original_of(&ply->vertices, written);
-    put_values(ply, ply->model->positions + 3 * vertex, 3, PLY_DOUBLE);
+    nrm_ply_put_values(ply, ply->model->positions + 3 * vertex, 3, PLY_DOUBLE);
     nrm_ply_put_normal(ply, written);
     if (choices->uvs.values) {
-        put_values(ply, choices->uvs.values + 2 * vertex, 2, PLY_DOUBLE);
+        nrm_ply_put_values(ply, choices->uvs.values + 2 * vertex, 2, PLY_DOUBLE);
     }
     put_color(ply, choices->colors, ply->model->colors, vertex);
     end_record(ply);
+}
+
+static void put_corners(ply_writer *ply, const ply_choices *choices, size_t face, size_t size) {
+    const uint32_t *vertices = ply->vertices.indices + nrm_first_corner(&ply->model->mesh, face);
+    const nrm_encoding encoding = ply->out->encoding;
+    if (is_ascii(ply) || choices->length_type != PLY_UCHAR || is_reversed(ply->model, face)) {
+        nrm_ply_put_value(ply, (double)size, choices->length_type);
+        for (size_t i = 0; i < size; i++) {
+            nrm_ply_put_value(ply, vertices[written_place(ply->model, face, i)],
+                              choices->index_type);
+        }
+        return;
+    }
+    char *bytes = room_for(ply->out, 1 + size * sizeof *vertices);
+    ply->out->used += 1 + size * sizeof *vertices;
+    *bytes = (char)size;
+    for (size_t i = 0; i < size; i++) {
+        store_word(bytes + 1 + i * sizeof *vertices, vertices[i], encoding);
+    }
 }
 
 static void put_face(ply_writer *ply, const ply_choices *choices, size_t face) {
@@ -93,16 +106,13 @@ static void put_face(ply_writer *ply, const ply_choices *choices, size_t face) {
     const nrm_model *model = ply->model;
     const nrm_attribute *uvs = &model->uvs;
     const size_t size = size_of_face(&model->mesh, face);
-    nrm_ply_put_value(ply, (double)size, choices->length_type);
-    for (size_t i = 0; i < size; i++) {
-        nrm_ply_put_value(ply, ply->vertices.indices[written_corner(model, face, i)],
-                          choices->index_type);
-    }
+    put_corners(ply, choices, face, size);
     if (choices->corner_uvs) {
         nrm_ply_put_value(ply, (double)(2 * size), choices->length_type);
         for (size_t i = 0; i < size; i++) {
             const size_t uv = uvs->indices[written_corner(model, face, i)];
-            put_values(ply, uv == NRM_NO_INDEX ? origin : uvs->values + 2 * uv, 2, PLY_DOUBLE);
+            nrm_ply_put_values(ply, uv == NRM_NO_INDEX ? origin : uvs->values + 2 * uv, 2,
+                               PLY_DOUBLE);
         }
     }
     put_color(ply, choices->face_colors, model->face_colors, face);

@@ -1,28 +1,13 @@
 /* Building a model's arrays as a reader finds vertices and faces. */
 #include "source.h"
 #include "model.h"
+#include "src/support/pages.h"
 
-#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-/* With small pages, each faulted in by itself, the faults would cost more than the parsing. Advice
- * on whole pages leaves a mapping in one piece, so that it can still grow without being copied. */
-static void advise(void *memory, size_t size, int advice) {
-    const size_t before = (uintptr_t)memory % (size_t)getpagesize();
-    (void)madvise((char *)memory - before, before + size, advice);
-}
-
-enum { WORTH_HUGE_PAGES = 4 << 20 };
 
 void *nrm_large_array(size_t count, size_t size) {
-    void *items = calloc(count ? count : 1, size);
-    if (items && count * size >= WORTH_HUGE_PAGES) {
-        advise(items, count * size, MADV_HUGEPAGE);
-    }
-    return items;
+    return nrm_with_huge_pages(calloc(count ? count : 1, size));
 }
 
 bool nrm_reserve(reader *in, array *list, size_t count, size_t item_size) {
@@ -35,23 +20,15 @@ bool nrm_reserve(reader *in, array *list, size_t count, size_t item_size) {
         nrm_fail_memory(in->call);
         return false;
     }
-    if (capacity * item_size >= WORTH_HUGE_PAGES) {
-        advise(items, malloc_usable_size(items), MADV_HUGEPAGE);
-    } else if (!list->count && capacity * item_size >= 1 << 16) {
-        advise(items, capacity * item_size, MADV_POPULATE_WRITE);
-    }
-    list->items = items;
+    list->items = nrm_with_huge_pages(items);
     list->capacity = capacity;
     return true;
 }
 
-bool nrm_expect(reader *in, size_t vertex_count, bool normals, size_t face_count) {
+bool nrm_expect(reader *in, size_t vertex_count, size_t face_count) {
     nrm_source *source = in->source;
     return nrm_reserve(in, &source->positions, vertex_count, 3 * sizeof(double)) &&
-           nrm_reserve(in, &source->normals.values, normals ? vertex_count : 0,
-                       3 * sizeof(double)) &&
-           nrm_reserve(in, &source->indices, 3 * face_count, sizeof(uint32_t)) &&
-           nrm_reserve(in, &source->face_ends, face_count + (face_count > 0), sizeof(uint32_t));
+           nrm_reserve(in, &source->indices, 3 * face_count, sizeof(uint32_t));
 }
 
 void *nrm_source_allocate(reader *in, size_t size) {
@@ -80,14 +57,6 @@ static bool pad_colors(reader *in, array *colors, size_t count) {
 
 static bool add_color(reader *in, array *colors, size_t item, const double color[4]) {
     return pad_colors(in, colors, item) && append(in, colors, color, 4 * sizeof *color);
-}
-
-/* A reader that draws on other files has places that say nothing of how far it is. */
-static void take_step(reader *in, const char *place) {
-    const uintptr_t offset = (uintptr_t)place - (uintptr_t)in->source->bytes;
-    if (++in->steps % 65536 == 0 && offset < in->source->size) {
-        nrm_progress(in->call, READING, (double)offset / (double)in->source->size);
-    }
 }
 
 static bool pad_indices(reader *in, attribute_arrays *attribute, size_t count) {
@@ -119,9 +88,11 @@ bool nrm_index_corner(reader *in, attribute_arrays *attribute, size_t corner, ui
 
 bool nrm_end_face(reader *in, const char *place) {
     array *ends = &in->source->face_ends;
-    const uint32_t zero = 0;
-    if (!pad(in, ends, 1, &zero, sizeof zero)) {
-        return false;
+    while (ends->count <= in->source->even_faces) {
+        const uint32_t start = (uint32_t)(ends->count * in->source->even_size);
+        if (!append(in, ends, &start, sizeof start)) {
+            return false;
+        }
     }
     const size_t corner_count = in->source->indices.count;
     const size_t size = corner_count - ((const uint32_t *)ends->items)[ends->count - 1];
@@ -164,8 +135,9 @@ void nrm_scale_byte_colors(array *colors) {
 /* Faces of one size need no offsets, and take the core's fastest path without them. */
 static nrm_mesh finish_mesh(nrm_source *source) {
     const uint32_t *offsets = source->face_ends.items;
-    const size_t face_count = offsets ? faces_so_far(source) : source->indices.count / 3;
-    const size_t size = offsets && face_count ? offsets[1] : 3;
+    const size_t ended = faces_so_far(source);
+    const size_t size = !ended ? 3 : offsets ? offsets[1] : source->even_size;
+    const size_t face_count = ended ? ended : source->indices.count / 3;
     for (size_t face = 0; offsets && face < face_count; face++) {
         if (offsets[face + 1] - offsets[face] != size) {
             return nrm_polygons(source->indices.items, offsets, face_count,

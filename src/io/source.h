@@ -15,9 +15,11 @@ typedef struct attribute_arrays {
     array indices; /* uint32_t; empty while no corner has one */
 } attribute_arrays;
 
+enum { SOURCE_PADDING = 8 };
+
 struct nrm_source {
     const struct file_format *format;
-    char *bytes; /* followed by a NUL */
+    char *bytes; /* followed by a NUL, and SOURCE_PADDING bytes in all that may be read */
     size_t size;
     nrm_encoding encoding;
     bool decimal_commas;
@@ -27,6 +29,8 @@ struct nrm_source {
     phrase_list extras; /* what the file holds and a model does not */
 
     array positions, colors, face_colors, indices, face_ends, runs;
+    size_t even_faces,
+        even_size; /* the first faces, of one size; they stand for empty `face_ends` */
     attribute_arrays uvs, lightmap_uvs, normals, tangents;
     array materials, lights;
     nrm_model model; /* as it was handed out */
@@ -47,6 +51,9 @@ typedef struct reader {
 /* ---- input.c ---- */
 
 bool nrm_load(reader *in);
+
+/* The threads that a file of this many bytes is worth. */
+nrm_options nrm_reading_threads(const reader *in, size_t size);
 
 /* Removes a byte-order mark, and turns UTF-16 and UTF-32 into UTF-8. */
 bool nrm_decode_text(reader *in);
@@ -85,8 +92,8 @@ bool nrm_check_commas(reader *in);
 bool nrm_reserve(reader *in, array *list, size_t count, size_t item_size);
 
 /* Makes room at once for what a header declares, which the caller has checked against the file's
- * size. `normals` says whether each vertex has one. */
-bool nrm_expect(reader *in, size_t vertex_count, bool normals, size_t face_count);
+ * size. */
+bool nrm_expect(reader *in, size_t vertex_count, size_t face_count);
 
 static inline bool append(reader *in, array *list, const void *item, size_t item_size) {
     if (list->count == list->capacity && !nrm_reserve(in, list, 1, item_size)) {
@@ -109,11 +116,32 @@ bool nrm_add_vertex(reader *in, const char *place, const double position[3], con
 /* Gives `corner` an index. Corners that were passed over get NRM_NO_INDEX. */
 bool nrm_index_corner(reader *in, attribute_arrays *attribute, size_t corner, uint32_t index);
 
+/* A reader that draws on other files has places that say nothing of how far it is. */
+static inline void take_step(reader *in, const char *place) {
+    const uintptr_t offset = (uintptr_t)place - (uintptr_t)in->source->bytes;
+    if (++in->steps % 65536 == 0 && offset < in->source->size) {
+        nrm_progress(in->call, READING, (double)offset / (double)in->source->size);
+    }
+}
+
 /* Makes a face of the corners added since the last one. */
 bool nrm_end_face(reader *in, const char *place);
 
+/* Likewise, but while all faces are triangles it only counts them, and `face_ends` stays empty. */
+static inline bool end_any_face(reader *in, const char *place) {
+    nrm_source *source = in->source;
+    if (source->face_ends.count || source->indices.count != 3 * (source->even_faces + 1) ||
+        source->indices.count > NRM_MAX_COUNT) {
+        return nrm_end_face(in, place);
+    }
+    source->even_size = 3;
+    source->even_faces++;
+    take_step(in, place);
+    return true;
+}
+
 static inline size_t faces_so_far(const nrm_source *source) {
-    return source->face_ends.count ? source->face_ends.count - 1 : 0;
+    return source->face_ends.count ? source->face_ends.count - 1 : source->even_faces;
 }
 
 /* Gives the last face an RGBA colour. */

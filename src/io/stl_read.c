@@ -3,9 +3,10 @@
 #include "stl.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-/* Corners that are welded at a time while they are still in the cache. */
-enum { BATCH = 12288 };
+/* Room for the vertices that were last seen. It holds several rows of the finest grid. */
+enum { RECENT_BITS = 16, FEW_VERTICES = 1 << 16 };
 
 typedef struct place_in_mesh {
     size_t vertex, corner;
@@ -14,9 +15,10 @@ typedef struct place_in_mesh {
 typedef struct stl_reader {
     reader *in;
     const char *at;
-    place_in_mesh solid, batch; /* where each began */
-    size_t welded;              /* vertices of the solid when all of it was last welded */
-    const char *facet, *name;   /* of those that are open, or NULL */
+    uint32_t *recent;         /* vertices by a hash of their position. Any may be out of date */
+    place_in_mesh solid;      /* where it began */
+    size_t welded;            /* vertices of the solid when it was last welded */
+    const char *facet, *name; /* of those that are open, or NULL */
     bool in_solid;
 } stl_reader;
 
@@ -24,51 +26,44 @@ static place_in_mesh here(const stl_reader *stl) {
     return (place_in_mesh){stl->in->source->positions.count, stl->in->source->indices.count};
 }
 
-static bool weld_from(stl_reader *stl, place_in_mesh from) {
-    const bool done = nrm_weld_source(stl->in, from.vertex, from.corner, NULL);
-    stl->batch = here(stl);
-    return done;
-}
-
-/* Most facets follow a neighbour, and a glance at the last few corners halves the weld's work. */
-static bool add_stl_corner(stl_reader *stl, const char *place, const double position[3]) {
-    const nrm_source *source = stl->in->source;
-    const uint32_t *indices = source->indices.items;
-    const size_t count = source->indices.count;
-    for (size_t back = 1; back <= 5 && back <= count - stl->batch.corner; back++) {
-        if (nrm_equal(nrm_get_xyz(source->positions.items, indices[count - back]),
-                      nrm_get_xyz(position, 0))) {
-            return add_corner(stl->in, indices[count - back]);
-        }
-    }
-    return add_corner(stl->in, (uint32_t)here(stl).vertex) &&
-           nrm_add_vertex(stl->in, place, position, NULL);
-}
-
-/* Facets in no order share little within a batch. Welding the whole solid each time that it has
- * doubled then keeps the memory in proportion to the result. */
-static bool end_face(stl_reader *stl, const char *place) {
-    if (!nrm_end_face(stl->in, place)) {
-        return false;
-    }
-    if (here(stl).corner - stl->batch.corner < BATCH) {
-        return true;
-    }
-    const size_t before = stl->batch.vertex;
-    if (!weld_from(stl, stl->batch)) {
-        return false;
-    }
-    if (here(stl).vertex - before < BATCH / 2 ||
-        here(stl).vertex - stl->solid.vertex < 2 * stl->welded + BATCH) {
-        return true;
-    }
-    const bool done = weld_from(stl, stl->solid);
+static bool weld_solid(stl_reader *stl) {
+    const bool done = nrm_weld_source(stl->in, stl->solid.vertex, stl->solid.corner, NULL);
     stl->welded = here(stl).vertex - stl->solid.vertex;
     return done;
 }
 
+static inline uint32_t *recent_at(const stl_reader *stl, nrm_vector position) {
+    const double mixed = position.x + M_SQRT2 * position.y + M_E * position.z;
+    uint64_t bits;
+    memcpy(&bits, &mixed, sizeof bits);
+    return &stl->recent[bits * 0x9E3779B97F4A7C15U >> (64 - RECENT_BITS)];
+}
+
+/* Most facets follow soon after their neighbours, so this leaves the weld a sixth of the work. */
+static inline bool add_stl_corner(stl_reader *stl, const char *place, nrm_vector position) {
+    const array *positions = &stl->in->source->positions;
+    uint32_t *vertex = recent_at(stl, position);
+    if (*vertex < stl->solid.vertex || *vertex >= positions->count ||
+        !nrm_equal(nrm_get_xyz(positions->items, *vertex), position)) {
+        *vertex = (uint32_t)positions->count;
+        if (!nrm_add_vertex(stl->in, place, (double[]){position.x, position.y, position.z}, NULL)) {
+            return false;
+        }
+    }
+    return add_corner(stl->in, *vertex);
+}
+
+/* Facets in no order leave more than a vertex each. Welding the solid each time that it has doubled
+ * then keeps the memory in proportion to the result. */
+static inline bool end_face(stl_reader *stl, const char *place) {
+    const size_t vertices = here(stl).vertex - stl->solid.vertex;
+    return end_any_face(stl->in, place) &&
+           (vertices < 2 * stl->welded + FEW_VERTICES ||
+            3 * vertices < here(stl).corner - stl->solid.corner || weld_solid(stl));
+}
+
 static bool end_solid(stl_reader *stl) {
-    const bool done = weld_from(stl, stl->solid);
+    const bool done = weld_solid(stl);
     stl->solid = here(stl);
     stl->welded = 0;
     return done;
@@ -158,8 +153,7 @@ static bool read_binary(stl_reader *stl) {
     size_t count = 0;
     in->binary = source->bytes;
     source->encoding = NRM_ENCODING_LITTLE_ENDIAN;
-    if (!count_facets(in, &count) ||
-        !nrm_expect(in, count < BATCH ? 0 : count * 2 / 3 + BATCH, false, count)) {
+    if (!count_facets(in, &count) || !nrm_expect(in, count * 2 / 3, count)) {
         return false;
     }
     if (source->bytes[strspn(source->bytes, " ")]) {
@@ -168,13 +162,16 @@ static bool read_binary(stl_reader *stl) {
     const char *mark = memmem(source->bytes, STL_TITLE_SIZE - 4, "COLOR=", strlen("COLOR="));
     const unsigned char *base = mark ? (const unsigned char *)mark + strlen("COLOR=") : NULL;
     for (const char *facet = source->bytes + STL_HEADER_SIZE; count--; facet += STL_FACET_SIZE) {
-        double corners[9];
-        for (size_t i = 0; i < 9; i++) {
-            corners[i] = float_at(facet + STL_VECTOR_SIZE + 4 * i, NRM_ENCODING_LITTLE_ENDIAN);
+        for (const char *at = facet + STL_VECTOR_SIZE; at < facet + STL_WORD_OFFSET;
+             at += STL_VECTOR_SIZE) {
+            const nrm_vector position = {float_at(at, NRM_ENCODING_LITTLE_ENDIAN),
+                                         float_at(at + 4, NRM_ENCODING_LITTLE_ENDIAN),
+                                         float_at(at + 8, NRM_ENCODING_LITTLE_ENDIAN)};
+            if (!add_stl_corner(stl, facet, position)) {
+                return false;
+            }
         }
-        if (!add_stl_corner(stl, facet, corners) || !add_stl_corner(stl, facet, corners + 3) ||
-            !add_stl_corner(stl, facet, corners + 6) || !end_face(stl, facet) ||
-            !read_word(in, facet, base)) {
+        if (!end_face(stl, facet) || !read_word(in, facet, base)) {
             return false;
         }
     }
@@ -211,7 +208,7 @@ static bool read_vertex(stl_reader *stl, const char *place) {
     if (here(stl).corner == stl->solid.corner && !begin_run(stl)) {
         return false;
     }
-    return add_stl_corner(stl, place, position);
+    return add_stl_corner(stl, place, nrm_get_xyz(position, 0));
 }
 
 /* Either "endloop" or "endfacet" will do. */
@@ -337,7 +334,11 @@ bool nrm_stl_recognises(span bytes) {
 }
 
 bool nrm_stl_read(reader *in) {
-    stl_reader stl = {.in = in};
+    stl_reader stl = {.in = in, .recent = calloc(1 << RECENT_BITS, sizeof *stl.recent)};
     const span bytes = {in->source->bytes, in->source->bytes + in->source->size};
-    return is_binary(bytes) ? read_binary(&stl) : read_text(&stl);
+    const bool done = !stl.recent        ? nrm_fail_memory(in->call)
+                      : is_binary(bytes) ? read_binary(&stl)
+                                         : read_text(&stl);
+    free(stl.recent);
+    return done;
 }

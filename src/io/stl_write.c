@@ -7,7 +7,7 @@ typedef float facet_normal[3];
 
 /* Zero for a face without area, which is how STL says that there is none. NULL after a failure. */
 static facet_normal *find_normals(writer *out, const nrm_model *model, const nrm_mesh *mesh) {
-    facet_normal *normals = calloc(mesh->face_count + 1, sizeof *normals);
+    facet_normal *normals = nrm_large_array(mesh->face_count, sizeof *normals);
     const nrm_face_output faces = {.normals = nrm_output_f32(normals ? *normals : NULL)};
     const nrm_status status = normals ? nrm_face_normals(mesh, nrm_input_f64(model->positions),
                                                          faces, &(nrm_options){.threads = 1}, NULL)
@@ -216,10 +216,6 @@ typedef struct stl_rewriter {
     span *corners;         /* the numbers of a reversed face's; NULL if there is none */
 } stl_rewriter;
 
-static void put_new_normal(const stl_rewriter *stl, size_t face) {
-    put_normal(stl->out, stl->normals[face], is_reversed(stl->model, face) ? -1 : 1);
-}
-
 static void rewrite_binary(const stl_rewriter *stl) {
     writer *out = stl->out;
     const nrm_model *model = stl->model;
@@ -227,12 +223,17 @@ static void rewrite_binary(const stl_rewriter *stl) {
     put_bytes(out, model->source->bytes, STL_TITLE_SIZE);
     put_word(out, (uint32_t)model->mesh.face_count);
     for (size_t face = 0; stl->normals && face < model->mesh.face_count && writing(out); face++) {
-        put_new_normal(stl, face);
-        for (size_t i = 0; i < 3; i++) {
-            put_bytes(out, facet + STL_VECTOR_SIZE * (1 + written_place(model, face, i)),
-                      STL_VECTOR_SIZE);
+        char *copy = memcpy(room_for(out, STL_FACET_SIZE), facet, STL_FACET_SIZE);
+        const bool reversed = is_reversed(model, face);
+        for (size_t axis = 0; axis < 3; axis++) {
+            store_float(copy + 4 * axis, (reversed ? -1.0F : 1.0F) * stl->normals[face][axis] + 0,
+                        NRM_ENCODING_LITTLE_ENDIAN);
         }
-        put_bytes(out, facet + STL_WORD_OFFSET, 2);
+        for (size_t i = 1; reversed && i < 3; i++) {
+            memcpy(copy + STL_VECTOR_SIZE * (1 + i), facet + STL_VECTOR_SIZE * (4 - i),
+                   STL_VECTOR_SIZE);
+        }
+        out->used += STL_FACET_SIZE;
         facet += STL_FACET_SIZE;
     }
     put_span(out, (span){facet, model->source->bytes + model->source->size});
@@ -278,7 +279,7 @@ static void rewrite_text(stl_rewriter *stl) {
         if (stl->normals) {
             cut_out(stl->out, &stl->copied, normal);
             put_text(stl->out, normal.begin[-1] == 'T' ? " NORMAL" : " normal");
-            put_new_normal(stl, face);
+            put_normal(stl->out, stl->normals[face], is_reversed(stl->model, face) ? -1 : 1);
         }
         rewrite_corners(stl, face, &at);
     }

@@ -1,4 +1,5 @@
 /* Shared vertices for formats that give every corner a position of its own. */
+#include "model.h"
 #include "source.h"
 
 #include <normalis/split.h>
@@ -29,7 +30,7 @@ static void compact(nrm_source *source, size_t first_vertex, const uint32_t *fir
 
 static bool renumber(reader *in, size_t first_vertex, size_t first_corner, const uint32_t *firsts) {
     nrm_source *source = in->source;
-    uint32_t *numbers = calloc(source->positions.count - first_vertex, sizeof *numbers);
+    uint32_t *numbers = nrm_large_array(source->positions.count - first_vertex, sizeof *numbers);
     if (!numbers) {
         return nrm_fail_memory(in->call);
     }

@@ -21,7 +21,7 @@ endif()
 
 normalis_add_test(io_test
   SOURCES cases_test.c convert_test.c edit_test.c memory_test.c obj_test.c ply_test.c
-          decimal_test.c off_test.c real_files_test.c stl_test.c table_test.c target_test.c
+          decimal_test.c off_test.c real_files_test.c records_test.c stl_test.c table_test.c target_test.c
           triangles_test.c
   LIBRARIES io_test_support)
 target_include_directories(io_test PRIVATE ${PROJECT_SOURCE_DIR})

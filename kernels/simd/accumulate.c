@@ -2,10 +2,17 @@
 #include "kernels/simd/names.h"
 #include "kernels/simd/scatter.h"
 
-/* memset() takes to string instructions at these sizes, which are slower in the cache. */
+/* Up to this size, stores are quicker than the string instructions of memset(). Past it those win,
+ * because they do not fetch the lines that they clear. */
+#define CLEARED_IN_CACHE 32768
+
 static void clear_sums(uintptr_t sums, size_t begin, size_t end) {
     char *next = (char *)(sums + begin * sizeof(point));
     char *limit = (char *)(sums + end * sizeof(point));
+    if (limit - next > CLEARED_IN_CACHE) {
+        memset(next, 0, (size_t)(limit - next));
+        return;
+    }
     wide zero = splat(0);
     __asm__("" : "+m"(zero)); /* or the compiler would call it after all */
     for (; next < limit && (uintptr_t)next % sizeof zero >= sizeof(point); next += sizeof(point)) {

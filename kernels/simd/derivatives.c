@@ -86,6 +86,7 @@ typedef struct addends {
     staging *corners;
     bool shared;
     bool paired;
+    bool waits; /* in memory, for the next step */
 } addends;
 
 INLINE void stage_addends(addends *staged, size_t size, mask sound, const wide3 vectors[]) {
@@ -100,9 +101,10 @@ INLINE void add_addends(const chunk *all, size_t first, const addends *staged) {
     targets.indices = corners_from(all, all->targets, first);
     UNROLL for (size_t lane = 0; lane < LANES; lane++) {
         EACH_CORNER for (size_t corner = 0; corner < targets.face_size; corner++) {
-            add_to_sum(
-                all, corner_index(&targets, lane, corner) << staged->paired,
-                load_point(staged_point(&staged->corners[staged->shared ? 0 : corner], lane)));
+            const staging *points = &staged->corners[staged->shared ? 0 : corner];
+            add_to_sum(all, corner_index(&targets, lane, corner) << staged->paired,
+                       staged->waits ? load_point(staged_point(points, lane))
+                                     : lane_point(points, lane));
         }
     }
 }
@@ -177,9 +179,10 @@ INLINE void derive_faces(const pass *now, const chunk *vectors, size_t first,
     }
 }
 
-/* Each step adds the faces of the step before while it waits for its own roots and quotients. */
+/* Each step adds the faces of the step before while it waits for its own roots and quotients. A
+ * loop that is known to have none adds its own, from registers. */
 INLINE size_t derive_chunk(const pass *now, chunk all, nrm_derivative_kind kind, nrm_weight weight,
-                           bool paired) {
+                           bool paired, bool is_linear) {
     const nrm_derivation *work = now->work;
     bool prefetches_pairs = paired && all.looks_ahead;
     if (paired) {
@@ -193,7 +196,8 @@ INLINE size_t derive_chunk(const pass *now, chunk all, nrm_derivative_kind kind,
     wide area_factor = splat(nrm_derived_area_factor(work, all.faces.face_size));
     mask present = real_lanes(all.count);
     staging staged[NRM_WIDE_FACE_LIMIT];
-    addends waiting = {staged, kind == NRM_VERTEX_JVP && !needs_angle(weight), paired};
+    addends waiting = {staged, kind == NRM_VERTEX_JVP && !needs_angle(weight), paired,
+                       kind != NRM_FACE_JVP && !(HAS_MASKED_POINTS && is_linear)};
     size_t undefined = 0;
     for (size_t first = 0; first < all.count; first += LANES) {
         size_t place = now->cut.first + first;
@@ -210,7 +214,7 @@ INLINE size_t derive_chunk(const pass *now, chunk all, nrm_derivative_kind kind,
         }
         gather_from(&all, first, corners);
         measure_slopes(&face, nrm_is_of_faces(kind));
-        if (kind != NRM_FACE_JVP && first > 0) {
+        if (waiting.waits && first > 0) {
             add_addends(&all, first - LANES, &waiting);
         }
         derive_faces(now, &vectors, first, kind, &face, results);
@@ -219,40 +223,45 @@ INLINE size_t derive_chunk(const pass *now, chunk all, nrm_derivative_kind kind,
             write_faces(now, &output, place, results[0]);
         } else {
             stage_addends(&waiting, face.size, both(face.sound, present), results);
-            __asm__("" : "+m"(staged)); /* reloading a lane is cheaper than extracting it */
+            if (waiting.waits) {
+                __asm__("" : "+m"(staged)); /* reloading a lane is cheaper than keeping it */
+            } else {
+                add_addends(&all, first, &waiting);
+            }
         }
         for (unsigned lanes = lanes_of(without(present, face.sound)); lanes;) {
             undefined += derive_carefully(work, now->run, place + take_lane(&lanes), all.sums);
         }
     }
-    if (kind != NRM_FACE_JVP) {
+    if (waiting.waits) {
         add_addends(&all, (all.count - 1) / LANES * LANES, &waiting);
     }
     return undefined;
 }
 
 /* A loop that knows its faces' size, its product and perhaps its weight. */
-#define LOOP(name, size, kind, weight, paired)                                                     \
+#define LOOP(name, size, kind, weight, paired, is_linear)                                          \
     static __attribute__((noinline)) size_t name(const pass *now, nrm_weight any_weight) {         \
         (void)any_weight;                                                                          \
-        return derive_chunk(now, known_chunk(&now->cut.now, size, false), kind, weight, paired);   \
+        return derive_chunk(now, known_chunk(&now->cut.now, size, false), kind, weight, paired,    \
+                            is_linear);                                                            \
     }
 
-LOOP(push_triangle_areas, 3, NRM_VERTEX_JVP, NRM_WEIGHT_AREA, false)
-LOOP(pull_triangle_areas, 3, NRM_VERTEX_VJP, NRM_WEIGHT_AREA, false)
-LOOP(push_quad_areas, 4, NRM_VERTEX_JVP, NRM_WEIGHT_AREA, false)
-LOOP(pull_quad_areas, 4, NRM_VERTEX_VJP, NRM_WEIGHT_AREA, false)
-LOOP(push_triangles, 3, NRM_VERTEX_JVP, any_weight, false)
-LOOP(pull_triangles, 3, NRM_VERTEX_VJP, any_weight, false)
-LOOP(push_triangle_normals, 3, NRM_FACE_JVP, NRM_WEIGHT_UNIFORM, false)
-LOOP(pull_triangle_normals, 3, NRM_FACE_VJP, NRM_WEIGHT_UNIFORM, false)
-LOOP(push_triangle_pairs, 3, NRM_FACE_JVP, NRM_WEIGHT_UNIFORM, true)
-LOOP(pull_triangle_pairs, 3, NRM_FACE_VJP, NRM_WEIGHT_UNIFORM, true)
+LOOP(push_triangle_areas, 3, NRM_VERTEX_JVP, NRM_WEIGHT_AREA, false, true)
+LOOP(pull_triangle_areas, 3, NRM_VERTEX_VJP, NRM_WEIGHT_AREA, false, true)
+LOOP(push_quad_areas, 4, NRM_VERTEX_JVP, NRM_WEIGHT_AREA, false, true)
+LOOP(pull_quad_areas, 4, NRM_VERTEX_VJP, NRM_WEIGHT_AREA, false, true)
+LOOP(push_triangles, 3, NRM_VERTEX_JVP, any_weight, false, false)
+LOOP(pull_triangles, 3, NRM_VERTEX_VJP, any_weight, false, false)
+LOOP(push_triangle_normals, 3, NRM_FACE_JVP, NRM_WEIGHT_UNIFORM, false, false)
+LOOP(pull_triangle_normals, 3, NRM_FACE_VJP, NRM_WEIGHT_UNIFORM, false, false)
+LOOP(push_triangle_pairs, 3, NRM_FACE_JVP, NRM_WEIGHT_UNIFORM, true, false)
+LOOP(pull_triangle_pairs, 3, NRM_FACE_VJP, NRM_WEIGHT_UNIFORM, true, false)
 
 static __attribute__((noinline)) size_t derive_any(const pass *now, nrm_weight weight) {
     const chunk *all = &now->cut.now;
     return derive_chunk(now, known_chunk(all, all->faces.face_size, all->exact), now->work->kind,
-                        weight, now->work->paired);
+                        weight, now->work->paired, false);
 }
 
 typedef size_t loop(const pass *now, nrm_weight weight);
@@ -299,7 +308,7 @@ size_t KERNEL(derive)(const nrm_derivation *work, const nrm_run *run, const nrm_
 }
 
 /* As chunk_sums. */
-static const real *paired_sums(const nrm_totals *totals, nrm_range chunk, real *scratch) {
+static const void *paired_sums(const nrm_totals *totals, nrm_range chunk, real *scratch) {
     memset(scratch, 0, CHUNK * sizeof(point));
     for (const nrm_buffer *from = totals->buffers; from < totals->buffers + totals->count; from++) {
         nrm_range shared = overlap(from->vertices, chunk);
@@ -307,43 +316,29 @@ static const real *paired_sums(const nrm_totals *totals, nrm_range chunk, real *
         for (size_t vertex = shared.begin; vertex < shared.end; vertex++) {
             real *total = scratch + NRM_POINT_REALS * (vertex - chunk.begin);
             const char *sum = (const char *)(pairs + vertex * PAIR);
+            __builtin_prefetch((const void *)(pairs + (vertex + CHUNK) * PAIR));
             store_point(total, load_point(total) + load_point(sum));
         }
     }
     return scratch;
 }
 
-static const real *totals_of(const nrm_totals *totals, const uint32_t *groups, nrm_range chunk,
-                             real *scratch) {
-    if (!totals->buffers) {
-        return NULL;
+INLINE chunk_totals totals_of(const nrm_totals *totals, const uint32_t *groups, nrm_range chunk,
+                              real *scratch) {
+    if (!totals->buffers || totals->paired) {
+        return (chunk_totals){totals->buffers ? paired_sums(totals, chunk, scratch) : NULL, NULL};
     }
-    if (totals->paired) {
-        return paired_sums(totals, chunk, scratch);
-    }
-    return groups ? group_sums(totals->buffers, totals->count, groups, chunk, scratch)
-                  : chunk_sums(totals->buffers, totals->count, chunk, scratch);
+    return find_totals(totals->buffers, totals->count, groups, chunk, scratch);
 }
 
-/* Asks for a vector's sums in the next chunk, which another core may hold. */
-INLINE void prefetch_totals(const nrm_totals *totals, size_t first) {
-    first += CHUNK;
-    for (size_t i = 0; i < totals->count; i++) {
-        const nrm_buffer *from = &totals->buffers[i];
-        if (first - from->vertices.begin < nrm_range_size(from->vertices)) {
-            uintptr_t start = from->sums + (first * sizeof(point) << totals->paired);
-            for (size_t offset = 0; offset < sizeof(staging) << totals->paired; offset += 64) {
-                __builtin_prefetch((const void *)(start + offset));
-            }
-        }
-    }
+INLINE wide3 vectors_of(staging points) {
+    return load_points(&points, NULL);
 }
 
 /* Also clears from `sound` the lanes whose sums are doubtful. */
-INLINE wide3 through_normalizing(const writer *output, const real *sums, wide3 vector,
-                                 mask *sound) {
+INLINE wide3 through_normalizing(const writer *output, staging sums, wide3 vector, mask *sound) {
     wide bulk;
-    wide3 sum = load_points(sums, &bulk);
+    wide3 sum = load_points(&sums, &bulk);
     wide square = dot(sum, sum);
     *sound = both(*sound, is_sound(square, bulk * splat(NRM_NOISE_EPSILONS * EPSILON)));
     if (output->unnormalized) {
@@ -353,10 +348,16 @@ INLINE wide3 through_normalizing(const writer *output, const real *sums, wide3 v
     return scale(across_unit(scale(sum, inverse), vector), inverse);
 }
 
-static __attribute__((noinline)) size_t end_carefully(const nrm_job *job, const real *sum,
-                                                      nrm_vector vector, size_t index) {
-    return nrm_finish_derivative_carefully(
-        job, sum ? &(nrm_sum){{sum[0], sum[1], sum[2]}, sum[3]} : NULL, vector, index);
+static __attribute__((noinline)) size_t end_carefully(const nrm_job *job, chunk_totals sums,
+                                                      size_t place, nrm_vector vector,
+                                                      size_t index) {
+    if (!sums.rest) {
+        return nrm_finish_derivative_carefully(job, NULL, vector, index);
+    }
+    staging totals = load_totals(sums, place - place % LANES);
+    point sum = load_point((const char *)&totals + place % LANES * sizeof(point));
+    return nrm_finish_derivative_carefully(job, &(nrm_sum){{sum[0], sum[1], sum[2]}, sum[3]},
+                                           vector, index);
 }
 
 size_t KERNEL(end_derivative)(const nrm_job *job, const nrm_ending *ending, nrm_range range) {
@@ -365,18 +366,17 @@ size_t KERNEL(end_derivative)(const nrm_job *job, const nrm_ending *ending, nrm_
     size_t undefined = 0;
     for (size_t begin = range.begin; begin < range.end; begin += CHUNK) {
         nrm_range chunk = overlap(range, (nrm_range){begin, begin + CHUNK});
-        const real *sums = totals_of(&ending->sums, ending->groups, chunk, scratch[0]);
-        const real *totals = totals_of(&ending->totals, ending->groups, chunk, scratch[1]);
+        chunk_totals sums = totals_of(&ending->sums, ending->groups, chunk, scratch[0]);
+        chunk_totals totals = totals_of(&ending->totals, ending->groups, chunk, scratch[1]);
         for (size_t first = begin; first < chunk.end; first += LANES) {
-            size_t offset = NRM_POINT_REALS * (first - begin);
+            size_t place = first - begin;
             size_t left = range.end - first;
-            prefetch_totals(&ending->sums, first);
-            prefetch_totals(&ending->totals, first);
-            wide3 given = totals ? load_points(totals + offset, NULL)
-                                 : read_lanes(&ending->vectors, NULL, first, left);
+            wide3 given = totals.rest ? vectors_of(load_totals(totals, place))
+                                      : read_lanes(&ending->vectors, NULL, first, left);
             mask sound = real_lanes(LANES);
             wide3 result =
-                sums ? through_normalizing(&output, sums + offset, given, &sound) : given;
+                sums.rest ? through_normalizing(&output, load_totals(sums, place), given, &sound)
+                          : given;
             unsigned doubtful = ~lanes_of(both(sound, fits(result, output.view.format)));
             result = scale(result, splat(output.sign));
             if (left >= LANES) {
@@ -387,7 +387,7 @@ size_t KERNEL(end_derivative)(const nrm_job *job, const nrm_ending *ending, nrm_
             for (doubtful &= first_lanes(left); doubtful;) {
                 size_t lane = take_lane(&doubtful);
                 undefined += end_carefully(
-                    job, sums ? sums + offset + NRM_POINT_REALS * lane : NULL,
+                    job, sums, place + lane,
                     (nrm_vector){given.x[lane], given.y[lane], given.z[lane]}, first + lane);
             }
         }

@@ -3,16 +3,6 @@
 #include "kernels/simd/names.h"
 #include "kernels/simd/totals.h"
 
-/* The last of several buffers, if it has all the chunk's sums and their padding. Adding it in the
- * loop that normalises lets its lines come from the other core meanwhile. */
-INLINE const char *last_sums(const nrm_buffer *buffers, size_t buffer_count, nrm_range chunk) {
-    const nrm_buffer *last = &buffers[buffer_count - 1];
-    return buffer_count > 1 && buffers->vertices.end > chunk.begin &&
-                   last->vertices.begin <= chunk.begin && chunk.begin + CHUNK <= last->vertices.end
-               ? sums_at(last, chunk.begin)
-               : NULL;
-}
-
 static __attribute__((noinline)) size_t finish_doubtful(const nrm_job *job, staging sums,
                                                         unsigned lanes, size_t first) {
     size_t undefined = 0;
@@ -54,20 +44,9 @@ INLINE size_t reduce_to(const nrm_job *job, const nrm_buffer *buffers, size_t bu
     size_t undefined = 0;
     for (size_t begin = vertices.begin; begin < vertices.end; begin += CHUNK) {
         nrm_range chunk = overlap(vertices, (nrm_range){begin, begin + CHUNK});
-        const char *last = groups ? NULL : last_sums(buffers, buffer_count, chunk);
-        const char *rest = groups ? group_sums(buffers, buffer_count, groups, chunk, scratch)
-                                  : chunk_sums(buffers, buffer_count - !!last, chunk, scratch);
+        chunk_totals totals = find_totals(buffers, buffer_count, groups, chunk, scratch);
         for (size_t first = begin; first < chunk.end; first += LANES) {
-            staging sums;
-            UNROLL for (size_t row = 0; row < 4; row++) {
-                size_t offset = (first - begin) * sizeof(point) + row * sizeof(wide);
-                sums.rows[row] = load(rest + offset);
-                __builtin_prefetch((const char *)((uintptr_t)rest + offset + sizeof scratch));
-                if (last) {
-                    sums.rows[row] += load(last + offset);
-                    __builtin_prefetch((const char *)((uintptr_t)last + offset + sizeof scratch));
-                }
-            }
+            staging sums = load_totals(totals, first - begin);
             undefined += finish_lanes(job, &output, &sums, first, chunk.end - first, keeps_sums);
         }
     }

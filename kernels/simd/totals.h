@@ -63,4 +63,44 @@ static inline const void *group_sums(const nrm_buffer *buffers, size_t buffer_co
     return scratch;
 }
 
+/* The last of several buffers, if it has all the chunk's sums and their padding. Adding it in the
+ * loop that normalises lets its lines come from the other core meanwhile. */
+INLINE const char *last_sums(const nrm_buffer *buffers, size_t buffer_count, nrm_range chunk) {
+    const nrm_buffer *last = &buffers[buffer_count - 1];
+    return buffer_count > 1 && buffers->vertices.end > chunk.begin &&
+                   last->vertices.begin <= chunk.begin && chunk.begin + CHUNK <= last->vertices.end
+               ? sums_at(last, chunk.begin)
+               : NULL;
+}
+
+typedef struct chunk_totals {
+    const char *rest;
+    const char *last; /* optional, and still to be added */
+} chunk_totals;
+
+INLINE chunk_totals find_totals(const nrm_buffer *buffers, size_t buffer_count,
+                                const uint32_t *groups, nrm_range chunk, real *scratch) {
+    if (groups) {
+        return (chunk_totals){group_sums(buffers, buffer_count, groups, chunk, scratch), NULL};
+    }
+    const char *last = last_sums(buffers, buffer_count, chunk);
+    return (chunk_totals){chunk_sums(buffers, buffer_count - !!last, chunk, scratch), last};
+}
+
+/* LANES totals in a row, from `place` in the chunk. Asks for those of the next chunk too. */
+INLINE staging load_totals(chunk_totals totals, size_t place) {
+    staging sums;
+    UNROLL for (size_t row = 0; row < 4; row++) {
+        size_t offset = place * sizeof(point) + row * sizeof(wide);
+        size_t next = offset + CHUNK * sizeof(point);
+        sums.rows[row] = load(totals.rest + offset);
+        __builtin_prefetch((const char *)((uintptr_t)totals.rest + next));
+        if (totals.last) {
+            sums.rows[row] += load(totals.last + offset);
+            __builtin_prefetch((const char *)((uintptr_t)totals.last + next));
+        }
+    }
+    return sums;
+}
+
 #endif

@@ -212,6 +212,9 @@ def run_case(case: str, torus: Torus, path: Path, normalis: Path, rounds: int) -
     ours, theirs = (path.with_name(f"{name}.{target[:3]}") for name in ("ours", "theirs"))
     if target == "gltf2":
         ours, theirs = ours.with_suffix(".gltf"), theirs.with_suffix(".gltf")
+    with path.open("rb") as file:  # so that the first to run does not fill the page cache for both
+        while file.read(1 << 20):
+            pass
     result = compare(
         [normalis, "normals", path, "-o", ours],
         ["assimp", "export", path, theirs, f"-f{target}", "-gsn"],
@@ -233,7 +236,7 @@ def main() -> int:
     parser.add_argument("normalis", type=Path)
     parser.add_argument("--triangles", type=int, default=100_000)
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES, metavar="CASE")
-    parser.add_argument("--rounds", type=int, default=3, help="0 only makes the inputs")
+    parser.add_argument("--rounds", type=int, default=7, help="0 only makes the inputs")
     parser.add_argument("--folder", type=Path, help="keeps the inputs, for another run")
     given = parser.parse_args()
     met = True

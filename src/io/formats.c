@@ -178,7 +178,9 @@ static const file_format *input_format(reader *in) {
         recognised = recognised_format(in, named);
     }
     if (!recognised && !named) {
-        refuse_name(in->call, name, false);
+        nrm_fail(in->call, NRM_IO_ERROR_ARGUMENT,
+                 "unknown format '%.40s'; neither Normalis nor the installed assimp reads it",
+                 name);
     }
     return recognised ? recognised : named;
 }

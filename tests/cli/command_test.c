@@ -116,7 +116,7 @@ Test(command, a_failure_is_one_line_and_damages_nothing) {
         {"normalis normals none.obj", "none.obj: cannot open: No such file or directory"},
         {"normalis normals .", ".: cannot read: Is a directory"},
         {"normalis normals cloud.obj", "cloud.obj: the file has 3 vertices and no faces"},
-        {"normalis normals part.xyz", "part.xyz: unknown format 'xyz'; the formats are OBJ, PLY"},
+        {"normalis normals part.xyz", "part.xyz: unknown format 'xyz'; neither Normalis nor"},
         {"NORMALIS_ISA=mmx normalis normals good.obj", "NORMALIS_ISA=mmx: "},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

@@ -36,6 +36,8 @@ target_link_libraries(io_test PRIVATE failing_allocations)
 normalis_add_test(assimp_test SOURCES assimp_test.c LIBRARIES io_test_support)
 # AddressSanitizer can pass on a C++ exception only if the runtime was there from the start.
 target_link_libraries(assimp_test PRIVATE stdc++)
+normalis_add_test(census_test SOURCES census_test.c LIBRARIES io_test_support stdc++ LABELS peers)
+target_compile_definitions(census_test PRIVATE ASSIMP_MAJOR=${assimp_VERSION_MAJOR})
 
 add_subdirectory(dxf)
 add_subdirectory(gltf)

@@ -203,6 +203,49 @@ Test(assimp, gltf_1_is_told_from_gltf_2) {
     expect_failure("in.gltf", ": assimp: ");
 }
 
+Test(assimp, a_binary_gltf_1_is_read_unless_it_is_cut_short) {
+    struct {
+        uint32_t header[5];
+        char json[512];
+        float positions[9];
+    } file = {{0x46546C67, 1, sizeof file, sizeof file.json, 0}, .positions = {[3] = 1, [7] = 2}};
+    char json[sizeof file.json + 1];
+    (void)snprintf(json, sizeof json, "%-512s",
+                   "{'asset':{'version':'1.0'},'scene':'s','scenes':{'s':{'nodes':['n']}},"
+                   "'nodes':{'n':{'meshes':['m']}},'extensionsUsed':['KHR_binary_glTF'],"
+                   "'meshes':{'m':{'primitives':[{'attributes':{'POSITION':'a'}}]}},"
+                   "'accessors':{'a':{'bufferView':'v','componentType':5126,'count':3,"
+                   "'type':'VEC3'}},'bufferViews':{'v':{'buffer':'binary_glTF','byteLength':36}}}");
+    for (size_t i = 0; i < sizeof file.json; i++) {
+        file.json[i] = (char)(json[i] == '\'' ? '"' : json[i]);
+    }
+    write_bytes("in.glb", &file, sizeof file);
+    const nrm_model model = load("in.glb");
+    expect_positions(&model, "0 0 0, 1 0 0, 0 2 0");
+    write_bytes("in.glb", &file, sizeof file - 1);
+    expect_refusal("in.glb", "the header declares 568 bytes, but the file has 567");
+}
+
+Test(assimp, nodes_of_one_name_stay_apart) {
+    const nrm_model model =
+        load_text("in.dae", COLLADA_START("") COLLADA_END(NODE("a", GEOMETRY) NODE(
+                                "a.001", GEOMETRY) NODE("a", GEOMETRY) NODE("a", GEOMETRY)));
+    expect_objects(&model, "0 a, 2 a.001, 4 a.002, 6 a.003");
+    save("out.gltf", &model, NRM_ENCODING_AUTO);
+    cr_expect(load("out.gltf").run_count == 4);
+}
+
+Test(assimp, collada_may_have_white_space_before_its_numbers) {
+    const nrm_model model = load_text(
+        "in.dae",
+        COLLADA_START(
+            "") "<library_effects><effect id='e'><profile_COMMON>"
+                "<technique sid='t'><lambert><emission><color>\n  0 0 0 1\n</color></emission>"
+                "</lambert></technique></profile_COMMON></effect></library_effects>" COLLADA_END(
+                    NODE("a", "<!-- a --> 1<translate> -1 0 0</translate>" GEOMETRY)));
+    cr_expect(model.mesh.face_count == 2 && model.positions[0] == -1);
+}
+
 Test(assimp, damage_and_cycles_are_refused_without_harm_to_the_host) {
     cap_resources(512, 20);
     write_text("in.fbx", "not a scene");

@@ -83,6 +83,45 @@ static void close_file(struct aiFileIO *files, struct aiFile *file) {
     free(file);
 }
 
+/* The kind of valid file that assimp 5.2 fails on and 6.0 reads, if this is one. */
+static const char *beyond_this_version(const scene_import *import, const char *cause) {
+    static const struct {
+        const char *mark, *kind;
+    } kinds[] = {{"<irr_scene", "Irrlicht scenes"},
+                 {"IRRMESH", "Irrlicht meshes"},
+                 {"TERRAGEN", "Terragen terrains"},
+                 {"LWOB", "objects of LightWave 5"},
+                 {"4-element color", "OpenGEX colours without alpha"}};
+    const nrm_source *source = import->in->source;
+    const size_t start = source->size < 256 ? source->size : 256;
+    for (size_t i = 0; nrm_assimp.aiGetVersionMajor() < 6 && i < COUNT_OF(kinds); i++) {
+        if (strstr(cause, kinds[i].mark) ||
+            memmem(source->bytes, start, kinds[i].mark, strlen(kinds[i].mark))) {
+            return kinds[i].kind;
+        }
+    }
+    return NULL;
+}
+
+static bool refuse(const scene_import *import, const char *cause) {
+    io_call *call = import->in->call;
+    const char *kind = beyond_this_version(import, cause);
+    if (kind) {
+        return nrm_fail(call, NRM_IO_ERROR_CONTENT,
+                        "the installed assimp fails on %s; build Normalis with assimp 6, or "
+                        "convert the file",
+                        kind);
+    }
+    if (strstr(cause, "bad_alloc")) {
+        return nrm_fail(call, NRM_IO_ERROR_CONTENT,
+                        "assimp passed the limit of memory for a file of this size: its counts are "
+                        "damaged, or its instances expand too far");
+    }
+    return nrm_fail(call, NRM_IO_ERROR_CONTENT, "assimp: %.280s%s%s",
+                    cause[0] ? cause : "the file cannot be read", import->unfollowed[0] ? "; " : "",
+                    import->unfollowed);
+}
+
 bool nrm_import_scene(scene_import *import) {
     io_call *call = import->in->call;
     struct aiFileIO files = {open_named, close_file, (aiUserData)import};
@@ -92,19 +131,14 @@ bool nrm_import_scene(scene_import *import) {
     import->scene = nrm_assimp.aiImportFileExWithProperties(
         import->name, aiProcess_TransformUVCoords, &files, properties);
     nrm_import_lift_limits(import);
-    if (import->scene) {
-        if (import->unfollowed[0]) {
-            nrm_warn(call, "%s", import->unfollowed);
-        }
-        return call->status == NRM_IO_OK;
+    if (!import->scene) {
+        return refuse(import, nrm_assimp.aiGetErrorString());
     }
-    const char *cause = nrm_assimp.aiGetErrorString();
-    if (strstr(cause, "bad_alloc")) {
-        return nrm_fail(call, NRM_IO_ERROR_CONTENT,
-                        "assimp passed the limit of memory for a file of this size: its counts are "
-                        "damaged, or its instances expand too far");
+    if (!import->scene->mNumMeshes && (import->unfollowed[0] || beyond_this_version(import, ""))) {
+        return refuse(import, "the scene has no mesh");
     }
-    return nrm_fail(call, NRM_IO_ERROR_CONTENT, "assimp: %.280s%s%s",
-                    cause[0] ? cause : "the file cannot be read", import->unfollowed[0] ? "; " : "",
-                    import->unfollowed);
+    if (import->unfollowed[0]) {
+        nrm_warn(call, "%s", import->unfollowed);
+    }
+    return call->status == NRM_IO_OK;
 }

@@ -9,12 +9,14 @@
 
 #include <assimp/cimport.h>
 #include <assimp/scene.h>
+#include <assimp/version.h>
 #include <sys/resource.h>
 
 /* clang-format off */
 #define ASSIMP_FUNCTIONS(X) \
     X(aiCreatePropertyStore) X(aiGetErrorString) X(aiGetMaterialFloatArray) \
     X(aiGetMaterialIntegerArray) X(aiGetMaterialString) X(aiGetMaterialTextureCount) \
+    X(aiGetVersionMajor) \
     X(aiImportFileExWithProperties) X(aiIsExtensionSupported) X(aiSetImportPropertyInteger)
 /* clang-format on */
 
@@ -46,6 +48,10 @@ void nrm_import_lift_limits(const scene_import *import);
 
 /* Adds bytes and a NUL to the blob. */
 const char *nrm_import_keep(scene_import *import, const void *bytes, size_t size);
+
+/* ---- mend.c ---- */
+
+void nrm_import_mend(scene_import *import);
 
 /* ---- files.c ---- */
 

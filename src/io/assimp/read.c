@@ -1,4 +1,5 @@
 /* Which files go to assimp, and making a model of what comes back. */
+#include "../binary.h"
 #include "assimp.h"
 #include "import.h"
 
@@ -50,6 +51,9 @@ static const char *extension_by_content(span bytes) {
     if (strncmp(bytes.begin, "<?xml", 5) == 0 && strstr(bytes.begin, "<COLLADA")) {
         return "dae";
     }
+    if (nrm_is_glb_1(bytes)) {
+        return "glb";
+    }
     if (is_gltf_1(bytes.begin)) {
         return "gltf";
     }
@@ -83,6 +87,7 @@ static void choose_name(scene_import *import) {
 }
 
 static void import_all(scene_import *import) {
+    nrm_import_mend(import);
     if (nrm_import_scene(import)) {
         nrm_import_materials(import);
         nrm_import_meshes(import);
@@ -138,8 +143,19 @@ static bool share_vectors(reader *in, attribute_arrays *attribute, size_t width)
     return welded;
 }
 
+/* Of these assimp would only say that it has no reader. */
+static bool check_glb_size(reader *in) {
+    const nrm_source *source = in->source;
+    const bool is_glb =
+        source->size >= 12 && nrm_is_glb_1((span){source->bytes, source->bytes + source->size});
+    const size_t declared = is_glb ? word_at(source->bytes + 8, NRM_ENCODING_LITTLE_ENDIAN) : 0;
+    return declared <= source->size ||
+           nrm_fail(in->call, NRM_IO_ERROR_CONTENT,
+                    "the header declares %zu bytes, but the file has %zu", declared, source->size);
+}
+
 bool nrm_assimp_read(reader *in) {
-    if (!nrm_need_library(in->call, &library)) {
+    if (!check_glb_size(in) || !nrm_need_library(in->call, &library)) {
         return false;
     }
     nrm_source *source = in->source;

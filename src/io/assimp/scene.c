@@ -4,6 +4,8 @@
 
 #include <normalis/transform.h>
 
+#include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* A chain of bones can be long, and assimp makes up to 17 nodes of each in an FBX. */
@@ -16,6 +18,7 @@ typedef struct flattener {
     expansion *mesh_sizes;
     const char **material_names;
     uint32_t node_number;
+    void *names; /* a tree of part_name, which the process's end frees */
 } flattener;
 
 /* ---- Axes and units ---- */
@@ -210,28 +213,60 @@ static void place_mesh(flattener *work, const struct aiMesh *mesh, bool shares, 
     }
 }
 
-static void start_run(flattener *work, const struct aiNode *node, const struct aiMesh *mesh) {
-    const struct aiString *name = node->mName.data[0] ? &node->mName : &mesh->mName;
+typedef struct part_name {
+    size_t uses;
+    char text[];
+} part_name;
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const part_name *)a)->text, ((const part_name *)b)->text);
+}
+
+/* Files know a part only by its name, so a second "wheel" becomes "wheel.001". NULL for "". */
+static const char *distinct_name(flattener *work, const char *wanted) {
+    const size_t room = strlen(wanted) + 24;
+    part_name *name = wanted[0] ? nrm_source_allocate(work->in, sizeof *name + room) : NULL;
+    part_name *first = NULL;
+    while (name) {
+        (void)snprintf(name->text, room, first ? "%s.%03zu" : "%s", wanted,
+                       first ? ++first->uses : 0);
+        part_name **found = tsearch(name, &work->names, compare_names);
+        if (!found) {
+            nrm_fail_memory(work->in->call);
+            break;
+        }
+        if (*found == name) {
+            return nrm_import_keep(work->import, name->text, strlen(name->text));
+        }
+        first = first ? first : *found;
+    }
+    return NULL;
+}
+
+static void start_run(flattener *work, const char *object, const struct aiMesh *mesh) {
     const bool known = mesh->mMaterialIndex < work->scene->mNumMaterials;
     const char *material = known ? work->material_names[mesh->mMaterialIndex] : NULL;
     const bool described = material && work->in->source->materials.count;
-    const nrm_run run = {
-        .first_face = faces_so_far(work->in->source),
-        .object =
-            name->data[0] ? nrm_import_keep(work->import, name->data, strlen(name->data)) : NULL,
-        .material = material,
-        .material_number = described ? mesh->mMaterialIndex + 1 : 0};
+    const nrm_run run = {.first_face = faces_so_far(work->in->source),
+                         .object = object,
+                         .material = material,
+                         .material_number = described ? mesh->mMaterialIndex + 1 : 0};
     append(work->in, &work->in->source->runs, &run, sizeof run);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): measuring has limited the depth */
 static void place_node(flattener *work, const struct aiNode *node, const affine *map) {
+    const char *object = NULL;
     work->node_number++;
     for (unsigned i = 0; i < node->mNumMeshes && work->in->call->status == NRM_IO_OK; i++) {
         const struct aiMesh *mesh = work->scene->mMeshes[node->mMeshes[i]];
         const expansion size = work->mesh_sizes[node->mMeshes[i]];
         if (size.corners > 0) {
-            start_run(work, node, mesh);
+            if (!object || !node->mName.data[0]) {
+                object =
+                    distinct_name(work, (node->mName.data[0] ? &node->mName : &mesh->mName)->data);
+            }
+            start_run(work, object, mesh);
             place_mesh(work, mesh, size.vertices < size.corners, map);
         }
     }

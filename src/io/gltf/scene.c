@@ -305,7 +305,8 @@ bool nrm_gltf_recognises(span bytes) {
 }
 
 bool nrm_glb_recognises(span bytes) {
-    return span_size(bytes) >= 8 && memcmp(bytes.begin, "glTF", 4) == 0 && !bytes.begin[7];
+    return span_size(bytes) >= 8 && memcmp(bytes.begin, "glTF", 4) == 0 && !bytes.begin[7] &&
+           !nrm_is_glb_1(bytes);
 }
 
 bool nrm_gltf_read(reader *in) {

@@ -342,6 +342,11 @@ static void edit_input(io_call *call, void *argument) {
         nrm_model model = in.source->model;
         drop_bytes(in.source, format);
         if (nrm_call_editor(call, job->editor, &model, false)) {
+            if (format->read == nrm_gltf_read) {
+                /* A glTF is built in memory, and needs no byte of a file in another format. */
+                free(in.source->bytes);
+                in.source->bytes = NULL;
+            }
             write_model(job->output, &(const nrm_model *){&model});
         }
     }

@@ -27,9 +27,9 @@ typedef struct conversion {
     size_t run_count;
     json_t *materials; /* the index of each that has been added, by its key */
     nrm_vector origin;
-    bool whole;       /* one primitive has every triangle and every vertex */
-    uint32_t *picked; /* otherwise, room for the numbers of all triangles */
-    uint32_t *marks;  /* a zero for each vertex */
+    bool whole;      /* one primitive has every triangle and every vertex */
+    array picked;    /* otherwise, uint32_t: the triangles of the part or the primitive in hand */
+    uint32_t *marks; /* a zero for each vertex */
 } conversion;
 
 typedef struct extent {
@@ -82,24 +82,29 @@ static size_t first_triangle_of(const conversion *job, size_t run) {
 
 /* Lists the triangles of some runs, and widens the bounds by them. Returns how many there are. */
 static size_t pick_triangles(conversion *job, run_range runs, extent *bounds) {
-    size_t count = 0;
+    job->picked.count = 0;
     for (; runs.begin < runs.end; runs.begin++) {
         const size_t run = runs.begin->number;
         const size_t end = first_triangle_of(job, run + 1);
-        for (size_t triangle = first_triangle_of(job, run); triangle < end; triangle++) {
+        size_t triangle = first_triangle_of(job, run);
+        if (!nrm_reserve(&(reader){.call = job->builder.call}, &job->picked, end - triangle,
+                         sizeof(uint32_t))) {
+            return 0;
+        }
+        for (; triangle < end; triangle++) {
             bounds->finite = true;
             for (size_t corner = 3 * triangle; corner < 3 * triangle + 3; corner++) {
                 extend(bounds,
                        nrm_get_xyz(job->model->positions, vertex_at(&job->triangles.mesh, corner)));
             }
             if (bounds->finite) {
-                job->picked[count++] = (uint32_t)triangle;
+                ((uint32_t *)job->picked.items)[job->picked.count++] = (uint32_t)triangle;
             } else {
                 nrm_list_phrase(&job->builder.losses, "faces with a position that is not finite");
             }
         }
     }
-    return count;
+    return job->picked.count;
 }
 
 /* What runs of one object, group or material have in common. `room` may hold it. */
@@ -160,13 +165,12 @@ static void note_rounding(gltf_builder *builder, const gltf_vertices *vertices, 
 }
 
 static void add_primitive(conversion *job, json_t *mesh, run_range runs, nrm_vector origin) {
-    gltf_vertices vertices = {job->builder.call, job->model, &job->triangles,
-                              .picked = job->picked};
-    vertices.triangle_count =
+    const size_t count =
         job->whole ? job->triangles.mesh.face_count : pick_triangles(job, runs, &(extent){0});
-    if (vertices.triangle_count &&
-        (job->whole ? nrm_gltf_take_range(&vertices, 0, job->model->mesh.vertex_count)
-                    : nrm_gltf_take_used(&vertices, job->marks))) {
+    gltf_vertices vertices = {job->builder.call, job->model, &job->triangles, job->picked.items,
+                              .triangle_count = count};
+    if (count && (job->whole ? nrm_gltf_take_range(&vertices, 0, job->model->mesh.vertex_count)
+                             : nrm_gltf_take_used(&vertices, job->marks))) {
         json_t *primitive = nrm_gltf_add(&job->builder, mesh, "primitives", NULL);
         const bool textured = use_material(job, primitive, runs.begin->number);
         nrm_gltf_fill_primitive(&job->builder, primitive, &vertices, &job->colors, origin,
@@ -293,11 +297,8 @@ static void add_parts(conversion *job) {
     run_range runs = sort_runs(job);
     job->whole =
         runs.end && !runs.end[-1].firsts[MATERIAL] && bounds.finite && job->model->mesh.face_count;
-    if (!job->whole) {
-        job->picked =
-            nrm_gltf_allocate(&job->builder, job->triangles.mesh.face_count, sizeof *job->picked);
-        nrm_list_phrase_if(&job->builder.losses, !all_used, "vertices that no face uses");
-    }
+    nrm_list_phrase_if(&job->builder.losses, !job->whole && !all_used,
+                       "vertices that no face uses");
     (void)fits_floats(job, &bounds);
     while (runs.begin != runs.end && building(&job->builder)) {
         add_part(job, take_alike(&runs, GROUP));
@@ -341,6 +342,7 @@ void nrm_gltf_write(writer *out, const nrm_model *model) {
     }
     nrm_triangulation_release(&job.triangles);
     nrm_gltf_finish(&job.builder, out);
+    free(job.picked.items);
     json_decref(job.materials);
     nrm_gltf_release(&job.builder);
 }

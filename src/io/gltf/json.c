@@ -188,21 +188,24 @@ static size_t feed_parser(void *buffer, size_t room, void *context) {
     return 0;
 }
 
-/* The line that the parser had reached after so many bytes. Its own count lacks what was cut out.
- */
-static size_t line_of(const feed *text, size_t position, const char *start) {
+/* Where the parser was after so many bytes. Its own count of lines lacks what was cut out. */
+static const char *place_after(const feed *text, size_t position) {
     const span *pieces = text->pieces.items;
-    const char *place = start;
-    for (size_t i = 0; i < text->pieces.count && (position || !i); i++) {
+    const char *place = pieces->begin;
+    for (size_t i = 0; i < text->pieces.count && position; i++) {
         const size_t size = span_size(pieces[i]) < position ? span_size(pieces[i]) : position;
         place = i % 2 ? place : pieces[i].begin + size;
         position -= size;
     }
+    return place;
+}
+
+static void refuse(io_call *call, span before, const char *cause) {
     size_t line = 1;
-    for (const char *at = start; at < place; at++) {
+    for (const char *at = before.begin; at < before.end; at++) {
         line += *at == '\n';
     }
-    return line;
+    nrm_fail(call, NRM_IO_ERROR_CONTENT, "line %zu: the JSON is not valid: %s", line, cause);
 }
 
 static json_t *parse_pieces(feed text, const char *end, const char *start) {
@@ -214,8 +217,7 @@ static json_t *parse_pieces(feed text, const char *end, const char *start) {
     if (cut && !value && json_error_code(&error) == json_error_out_of_memory) {
         nrm_fail_memory(call);
     } else if (cut && !value) {
-        nrm_fail(call, NRM_IO_ERROR_CONTENT, "line %zu: the JSON is not valid: %s",
-                 line_of(&text, (unsigned)error.position, start), error.text);
+        refuse(call, (span){start, place_after(&text, (unsigned)error.position)}, error.text);
     }
     free(text.pieces.items);
     return value;
@@ -231,6 +233,12 @@ json_t *nrm_gltf_parse_root(reader *in, span text, array *payloads, array texts[
 }
 
 json_t *nrm_gltf_parse(reader *in, span text, const char *start) {
+    /* Jansson overlooks one after a number, and it would be copied into the output. */
+    const char *nul = memchr(text.begin, '\0', span_size(text));
+    if (nul) {
+        refuse(in->call, (span){start, nul}, "it has a NUL byte");
+        return NULL;
+    }
     /* This refuses all that needs a substitute. */
     json_t *value = json_loadb(text.begin, span_size(text), 0, NULL);
     return value ? value : parse_pieces((feed){in, .rest = text.begin}, text.end, start);

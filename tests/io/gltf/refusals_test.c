@@ -79,6 +79,12 @@ Test(gltf_refusals, bad_json_in_or_after_a_list_has_its_line) {
     }
 }
 
+Test(gltf_refusals, a_nul_after_a_number) {
+    static const char text[] = "{\"asset\":{\"version\":\"2.0\"},\n\"nodes\":[{\"extras\":1\0}]}";
+    write_bytes("in.gltf", text, sizeof text - 1);
+    expect_cause("in.gltf", "line 2: the JSON is not valid: it has a NUL byte");
+}
+
 Test(gltf_refusals, paths_out_of_the_folder_need_an_option) {
     static const char *const uris[] = {"buffers/0/uri='../in.bin'", "buffers/0/uri='%2e%2e/in.bin'",
                                        "buffers/0/uri='link.bin'"};

@@ -155,9 +155,15 @@ static bool split_all(void *context, nrm_model *model, bool morphs) {
     return true;
 }
 
-/* As trees, their JSON would take over 60 MB. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer's own name */
+__attribute__((weak)) void __asan_init(void);
+
+/* As trees, their JSON would take twice the cap. */
 Test(gltf_refusals, many_small_parts_fit_under_a_cap_on_memory) {
     enum { PARTS = 8000 };
+    if (__asan_init) {
+        cr_skip_test("AddressSanitizer holds on to what has been freed");
+    }
     FILE *file = fopen("in.obj", "w");
     for (int i = 0; i < PARTS; i++) {
         cr_assert(fprintf(file, "o %d\nusemtl %d\n" TRIANGLE_VERTICES "f -3 -2 -1\n", i, i) > 0);

@@ -115,7 +115,7 @@ INLINE wide3 transform(const wide_map *map, const writer *output, wide3 v, unsig
 /* Components below this go into the format as they are. */
 INLINE double limit_of(nrm_format format) {
     if (!nrm_is_packed(format) || format == NRM_FORMAT_F16) {
-        return FLT_MAX;
+        return format == NRM_FORMAT_F16 ? NRM_HALF_MAX : FLT_MAX;
     }
     return nrm_is_octahedral(format) ? 0x1p60 : 1 + 0x1p-20;
 }

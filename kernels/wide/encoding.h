@@ -34,7 +34,7 @@ INLINE words to_unorm10(wide value) {
     return rounded(value * splat(511.5) + splat(511.5));
 }
 
-/* In the low 16 bits. */
+/* In the low 16 bits. Lanes that hold no normal are kept from making a conversion overflow. */
 INLINE words to_half(wide value) {
 #if NRM_KERNEL_WIDTH == 512 && defined(SIMDE_X86_AVX512DQ_NATIVE)
     wide held = _mm512_range_ps(value, splat(NRM_HALF_MAX), 2);
@@ -45,7 +45,7 @@ INLINE words to_half(wide value) {
 #else
     /* Adding 2^13 times its own power of two rounds a number to a half's eleven bits. The
      * addend's low bits take the bias off the exponent that is then shifted down to them. */
-    wide magnitude = minimum(absolute(value), splat(NRM_HALF_MAX));
+    wide magnitude = absolute(value);
     words power = (words)maximum(magnitude, splat(0x1p-14)) & 0x7f800000;
     words sum = (words)(magnitude + (wide)(power + (13U << 23) + (uint16_t) - (126U << 10)));
     return (sum + (sum >> 13)) ^ ((words)value >> 16 & 0x8000);
@@ -77,8 +77,8 @@ INLINE words to_octahedral(wide3 v, unsigned bits) {
                   rounded(signed_as(v.y, choose(below, unit - x, y))));
 }
 
-/* A component may pass 1 in magnitude by no more than rounding, except as a half. `signs` holds +1
- * or -1 for tangents, and 0 for normals; only the 10-10-10-2 formats have room for it. */
+/* A component may pass 1 in magnitude by no more than rounding, or 65504 as a half. `signs` holds
+ * +1 or -1 for tangents, and 0 for normals; only the 10-10-10-2 formats have room for it. */
 INLINE encoded encode(nrm_format format, wide3 v, wide signs) {
     switch (format) {
     case NRM_FORMAT_F16:

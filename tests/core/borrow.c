@@ -54,7 +54,7 @@ Test(borrow, one_buffer_takes_a_quarter_of_its_memory_and_gives_the_same_bits) {
 
 Test(borrow, beside_the_buffer_of_another_thread) {
     test_mesh mesh = far_flung();
-    for (uint32_t face = 0; face < VERTICES / 3; face++) { /* enough to be worth two buffers */
+    for (size_t face = 0; face < VERTICES / 3; face++) { /* enough to be worth two buffers */
         const uint32_t *corners = mesh.indices + 3 * (1000 + face % 15000);
         MESH_ADD_FACE(&mesh, corners[0], corners[1], corners[2]);
     }

@@ -50,7 +50,9 @@ typedef struct nrm_material {
     bool double_sided;
     bool unlit; /* the base colour is shown as it is */
     nrm_texture base_color_texture, emissive_texture;
-    nrm_texture normal_texture; /* in tangent space, with green up */
+    double metallic, roughness;             /* from 0 to 1 */
+    nrm_texture metallic_roughness_texture; /* its blue and its green multiply those */
+    nrm_texture normal_texture;             /* in tangent space, with green up */
     /* MOZ_lightmap, on the model's `lightmap_uvs`: this sRGB texture times the intensity multiplies
      * the base colour. It is read, but not written. */
     nrm_texture lightmap;
@@ -59,7 +61,7 @@ typedef struct nrm_material {
     double alpha_cutoff;
 } nrm_material;
 
-/* White and opaque, without a name: what a new material starts from. */
+/* White, matt and opaque, without a name: what a new material starts from. */
 static inline nrm_material nrm_plain_material(void) {
     nrm_material material;
     memset(&material, 0, sizeof material);
@@ -67,6 +69,7 @@ static inline nrm_material nrm_plain_material(void) {
         material.base_color[channel] = 1;
     }
     material.emissive_strength = 1;
+    material.roughness = 1;
     return material;
 }
 

@@ -136,6 +136,7 @@ static size_t add_material(document *file, const look *surface, uint32_t page_nu
                           .base_color = {1, 1, 1, own->base_color[3]},
                           .double_sided = own->double_sided,
                           .unlit = true,
+                          .roughness = 1,
                           .alpha_mode = own->alpha_mode,
                           .alpha_cutoff = own->alpha_cutoff};
     if (is_lit_by_vertices(file, surface)) {
@@ -209,8 +210,7 @@ static void add_primitive(document *file, json_t *mesh, size_t first, size_t cou
         /* A second set of coordinates needs a first. */
         nrm_gltf_fill_primitive(builder, primitive, &vertices,
                                 colored ? &file->colors : &(nrm_attribute){0}, file->origin,
-                                lit || own->base_color_texture.bytes ||
-                                    own->emissive_texture.bytes || own->normal_texture.bytes);
+                                lit || nrm_gltf_is_textured(own));
         if (lit) {
             add_places(file, primitive, &vertices);
         }

@@ -202,6 +202,29 @@ Test(compiler, both_forms_can_be_turned_back_into_physical_units) {
     expect_close(physical_value("cd/m2", 2), 0.25 * 20000 / NRM_PI + 3000, 0.01);
 }
 
+Test(compiler, the_lightmap_form_keeps_metalness_and_roughness) {
+    nrm_material *steel = begin_part("floor", 0.25);
+    steel->metallic = 0.75;
+    steel->roughness = 0.5;
+    add_floor(1);
+    add_light(NRM_LIGHT_SUN, UP, 1);
+    shop.settings.density = 4;
+    compile();
+    write_level((nrm_level_files){"first.glb", .atlases = "map"});
+    const contents png = contents_of("map-0.png");
+    steel->metallic_roughness_texture = (nrm_texture){.bytes = png.bytes, .size = png.size};
+    shop.model.uvs = (nrm_attribute){&shop.built.corners->x, 3 * shop.built.count, NULL};
+    shop.settings.form = NRM_LEVEL_LIGHTMAP;
+    compile();
+    write_level((nrm_level_files){.level = "level.glb"});
+    nrm_model read;
+    cr_assert(nrm_model_read("level.glb", &(nrm_io_options){.with_materials = true}, &read, NULL) ==
+              NRM_IO_OK);
+    cr_expect(read.materials->metallic == 0.75 && read.materials->roughness == 0.5);
+    cr_expect(read.materials->metallic_roughness_texture.size == png.size);
+    nrm_model_release(&read);
+}
+
 static bool cancel_at_once(void *reports) {
     return *(int *)reports > 0;
 }

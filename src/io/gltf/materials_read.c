@@ -13,11 +13,15 @@ static const json_t *glossy_part(const json_t *material) {
     return extension_in(material, "KHR_materials_pbrSpecularGlossiness");
 }
 
-enum { NORMAL_USE, BASE_COLOR_USE, EMISSIVE_USE, LIGHTMAP_USE };
+enum { NORMAL_USE, BASE_COLOR_USE, EMISSIVE_USE, METALLIC_USE, LIGHTMAP_USE };
 
 static const json_t *use_of(gltf_document *document, const json_t *material, size_t use) {
     if (use == LIGHTMAP_USE) {
         return extension_in(material, "MOZ_lightmap");
+    }
+    if (use == METALLIC_USE) {
+        return nrm_gltf_member(document, metallic_part(document, material),
+                               "metallicRoughnessTexture", JSON_OBJECT);
     }
     if (use != BASE_COLOR_USE) {
         const char *key = use == NORMAL_USE ? "normalTexture" : "emissiveTexture";
@@ -138,6 +142,10 @@ static nrm_material read_material(gltf_document *document, const json_t *json, i
         (void)nrm_gltf_numbers(document, glossy_part(json), "diffuseFactor", material.base_color,
                                4);
     }
+    const json_t *surface = metallic_part(document, json);
+    material.metallic =
+        nrm_gltf_number(document, surface, "metallicFactor", surface || !glossy_part(json));
+    material.roughness = nrm_gltf_number(document, surface, "roughnessFactor", 1);
     (void)nrm_gltf_numbers(document, json, "emissiveFactor", material.emissive, 3);
     material.emissive_strength = nrm_gltf_number(
         document, extension_in(json, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
@@ -153,6 +161,7 @@ static nrm_material read_material(gltf_document *document, const json_t *json, i
     }
     material.base_color_texture = read_texture(document, json, BASE_COLOR_USE, slots);
     material.emissive_texture = read_texture(document, json, EMISSIVE_USE, slots);
+    material.metallic_roughness_texture = read_texture(document, json, METALLIC_USE, slots);
     material.normal_texture = read_texture(document, json, NORMAL_USE, slots);
     material.lightmap = read_texture(document, json, LIGHTMAP_USE, slots);
     material.lightmap_intensity =

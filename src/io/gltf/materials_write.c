@@ -80,7 +80,13 @@ size_t nrm_gltf_add_material(gltf_builder *builder, const nrm_material *material
     nrm_gltf_set_name(builder, json, material->name);
     json_t *surface = nrm_gltf_inner(builder, json, "pbrMetallicRoughness");
     nrm_gltf_set(builder, surface, "baseColorFactor", color_of(material->base_color, 4));
-    nrm_gltf_set(builder, surface, "metallicFactor", json_real(0)); /* the default is a metal */
+    nrm_gltf_set(builder, surface, "metallicFactor", json_real(clamped(material->metallic, 0, 1)));
+    if (material->roughness < 1) {
+        nrm_gltf_set(builder, surface, "roughnessFactor",
+                     json_real(clamped(material->roughness, 0, 1)));
+    }
+    use_texture(builder, surface, "metallicRoughnessTexture",
+                &material->metallic_roughness_texture);
     use_texture(builder, surface, "baseColorTexture", &material->base_color_texture);
     use_texture(builder, json, "normalTexture", &material->normal_texture);
     use_texture(builder, json, "emissiveTexture", &material->emissive_texture);

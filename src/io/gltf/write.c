@@ -137,8 +137,7 @@ static bool use_material(conversion *job, json_t *primitive, size_t number) {
         nrm_gltf_set(&job->builder, primitive, "material",
                      json_copy(json_object_get(job->materials, key)));
     }
-    return material.base_color_texture.bytes || material.emissive_texture.bytes ||
-           material.normal_texture.bytes;
+    return nrm_gltf_is_textured(&material);
 }
 
 /* No origin suits small faces that lie far apart. A sample of the triangles tells whether rounding

@@ -415,6 +415,24 @@ Test(light, a_faceted_ball_with_smooth_normals_is_lit_as_a_round_one_without_sea
     cr_expect(worst_seam() < 0.003, "%g", worst_seam());
 }
 
+Test(light, no_seam_shows_across_a_t_junction) {
+    /* The seam runs askew through the texels of both charts. */
+    add_triangle(&shop.built, (nrm_vector){0, 0, 3}, (nrm_vector){0, 0, -3},
+                 (nrm_vector){-5, 0, -4});
+    add_triangle(&shop.built, (nrm_vector){0, 0, -2.3}, (nrm_vector){0, 0, 2.1},
+                 (nrm_vector){7, 0, 5});
+    add_light(NRM_LIGHT_POINT, (nrm_vector){0.2, 0.7, 0.1}, 1);
+    light_directly(4);
+    cr_assert(shop.compiled.report.charts == 2);
+    double step = 0;
+    for (int i = -20; i <= 20; i++) {
+        step = fmax(step, fabs(light_at((nrm_vector){-1e-4, 0, 0.1 * i}, UP, 0) -
+                               light_at((nrm_vector){1e-4, 0, 0.1 * i}, UP, 0)));
+    }
+    const double brightest = light_at((nrm_vector){0, 0, 0.1}, UP, 0);
+    cr_expect(step < 0.03 * brightest, "%g of %g", step, brightest);
+}
+
 /* ---- No light, and lights in the wrong place ---- */
 
 Test(light, a_closed_room_without_lights_gets_a_default_that_shows_its_shape) {

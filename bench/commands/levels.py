@@ -1,10 +1,12 @@
-"""python3 bench/commands/levels.py NORMALIS [LEVEL.obj...]: times the tree and the visibility, by
-`normalis level --no-light`, on two threads and on one.
+"""python3 bench/commands/levels.py NORMALIS [LEVEL.obj...] [--rounds N] [--large] [--light]: times
+the tree and the visibility, by `normalis level --no-light`, on two threads and on one.
 
-It runs on each given level, on ten copies of it side by side, and on two generated dungeons, one
-ten times the other. A generated dungeon must come out sealed, and hide its ends from each other."""
+It runs on each given level, on ten copies of it side by side, and on generated dungeons of 20 and
+200 rooms, or with --large of 2,000 too. Each dungeon must hide its ends from each other, both sealed
+and with a hole. With --light the dungeons are lit as well, by a lamp for each room."""
 
 import argparse
+import json
 import random
 import subprocess
 import sys
@@ -68,13 +70,32 @@ def ten_copies(lines: list[str]) -> Iterator[str]:
                 yield line + "\n"
 
 
-def time_level(normalis: Path, name: str, mesh: Path, level: Path, rounds: int) -> None:
+def time_level(start: Command, name: str, level: Path, rounds: int) -> None:
     other = level.with_name("serial.glb")
-    start: Command = [normalis, "level", mesh, "--no-light"]
     comparison = compare([*start, "-t2", "-o", level], [*start, "-t1", "-o", other], rounds)
     if level.read_bytes() != other.read_bytes():
         sys.exit(f"{name}: the bytes depend on the threads")
     print(f"{name:28} {comparison}\n    {comparison.ours.output.strip()}")
+
+
+def time_dungeon(given: argparse.Namespace, columns: int, rows: int, folder: Path) -> None:
+    mesh, lights, level = folder / "in.obj", folder / "lights.json", folder / "out.glb"
+    air = carve_dungeon(columns, rows)
+    middles = [[c + 0.5 for c in cube] for cube in sorted(air)]
+    places = random.Random(1).sample(middles, columns * rows)
+    lights.write_text(json.dumps({"lights": [{"type": "point", "position": p} for p in places]}))
+    lighting: Command = ["--lights", lights] if given.light else ["--no-light"]
+    ends = "".join("{} {} {}\n".format(*middles[end]) for end in (0, -1))
+    lines = list(walls_of(air))
+    for name, kept in (("rooms", lines), ("rooms with a hole", lines[:-1])):
+        mesh.write_text("".join(kept))
+        start: Command = [given.normalis, "level", mesh, *lighting]
+        time_level(start, f"{columns * rows} {name}", level, given.rounds)
+        seen = subprocess.check_output(
+            [given.normalis, "visible", level, "--points", "-"], input=ends, text=True
+        )
+        if seen.split() != ["10", "01"]:
+            sys.exit("the ends of the dungeon see each other")
 
 
 def main() -> None:
@@ -82,23 +103,18 @@ def main() -> None:
     parser.add_argument("normalis", type=Path)
     parser.add_argument("levels", type=Path, nargs="*")
     parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--large", action="store_true")
+    parser.add_argument("--light", action="store_true")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         mesh, level = Path(folder, "in.obj"), Path(folder, "out.glb")
+        start: Command = [given.normalis, "level", "--no-light"]
         for path in given.levels:
-            time_level(given.normalis, path.stem, path, level, given.rounds)
+            time_level([*start, path], path.stem, level, given.rounds)
             mesh.write_text("".join(ten_copies(path.read_text().splitlines())))
-            time_level(given.normalis, f"{path.stem} x 10", mesh, level, given.rounds)
-        for columns, rows in ((5, 4), (20, 10)):
-            air = carve_dungeon(columns, rows)
-            mesh.write_text("".join(walls_of(air)))
-            time_level(given.normalis, f"{columns * rows} rooms", mesh, level, given.rounds)
-            ends = "".join(f"{x + 0.5} {y + 0.5} {z + 0.5}\n" for x, y, z in (min(air), max(air)))
-            seen = subprocess.check_output(
-                [given.normalis, "visible", level, "--points", "-"], input=ends, text=True
-            )
-            if seen.split() != ["10", "01"]:
-                sys.exit("the ends of the dungeon see each other")
+            time_level([*start, mesh], f"{path.stem} x 10", level, given.rounds)
+        for columns, rows in ((5, 4), (20, 10), (50, 40))[: 3 if given.large else 2]:
+            time_dungeon(given, columns, rows, Path(folder))
 
 
 if __name__ == "__main__":

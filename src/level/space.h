@@ -7,10 +7,7 @@
 
 #include <normalis/level.h>
 
-enum {
-    MOST_DIVIDING_TRIANGLES = 400000, /* beyond which the smallest count as detail */
-    MOST_CLUSTERS = 16384,
-};
+enum { MOST_CLUSTERS = 16384 };
 
 /* Triangles as three points each. */
 typedef struct nrm_soup {

@@ -101,6 +101,43 @@ Test(space, t_junctions_duplicates_and_degenerate_faces_change_nothing) {
     release(clean, space);
 }
 
+/* Each triangle is halved at a point of one edge, which its neighbour does not have. */
+static scene with_t_junctions(scene whole, uint64_t seed) {
+    scene halved = {0};
+    for (const nrm_vector *at = whole.corners; at < whole.corners + 3 * whole.count; at += 3) {
+        const nrm_vector middle =
+            nrm_add_scaled(at[1], nrm_sub(at[2], at[1]), random_between(&seed, 0.1, 0.9));
+        add_triangle(&halved, at[0], at[1], middle);
+        add_triangle(&halved, at[0], middle, at[2]);
+    }
+    return halved;
+}
+
+static void round_to_3_decimals(scene built, bool through_floats) {
+    for (size_t i = 0; i < 9 * built.count; i++) {
+        double *value = &built.corners->x + i;
+        volatile const float single = (float)(rint(*value * 1000) / 1000);
+        *value = through_floats ? single : rint(*value * 1000) / 1000;
+    }
+}
+
+Test(space, slanted_t_junctions_saved_at_three_decimals_are_sealed) {
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        double volume;
+        scene clean = dungeon(16, seed, &volume);
+        const double scale = seed % 2 ? 1 : 0.3;
+        skew(&clean, scale, seed == 1 ? 5e5 : 0.1234 * (double)seed);
+        const scene saved = with_t_junctions(clean, seed);
+        round_to_3_decimals(saved, seed > 2);
+        nrm_space *space = divided(saved, 2);
+        cr_assert(nrm_level_of(space)->leak_count == 0, "seed %d", (int)seed);
+        cr_expect(fabs(nrm_summary_of(space)->air_volume / volume / pow(scale, 3) - 1) < 1e-3);
+        cr_expect(0.1 < check_visibility(clean, nrm_level_of(space), 1000));
+        free(clean.corners);
+        release(saved, space);
+    }
+}
+
 /* A hall 30 long, divided at 10 and 20 by two-sided walls without thickness. Each has a slit from
  * floor to ceiling, of the given width. */
 static scene hall_with_slits(double first, double second) {
@@ -128,6 +165,20 @@ Test(space, a_narrow_slit_stays_visible_and_a_thin_wall_hides) {
         expect_sealed(built, space, 900, area_of(built), 1000);
         release(built, space);
     }
+}
+
+Test(space, a_slit_of_a_centimetre_outlasts_three_decimals) {
+    scene built = hall_with_slits(0.01, 0.01);
+    add_triangle(&built, (nrm_vector){5, 1, 0.505}, (nrm_vector){29, 1, 2.905}, (nrm_vector){0});
+    skew(&built, 1, 0);
+    const nrm_vector *ends = built.corners + 3 * --built.count;
+    round_to_3_decimals(built, false);
+    nrm_space *space = divided(built, 1);
+    const nrm_level *level = nrm_level_of(space);
+    const uint32_t leaves[2] = {leaf_at(level, ends[0]), leaf_at(level, ends[1])};
+    cr_expect(leaves[0] != NRM_LEVEL_OUTSIDE && leaves[1] != NRM_LEVEL_OUTSIDE);
+    cr_expect(nrm_level_sees(level, leaves[0], leaves[1]));
+    release(built, space);
 }
 
 /* A room of 10 by 4 by 8 within six overlapping slabs, whose roof stops `gap` short. */
@@ -198,6 +249,69 @@ Test(space, a_hole_is_reported_as_a_path_and_deletes_no_room) {
     cr_expect(lost == 0);
     cr_expect(0 < check_visibility(holed, level, 3000));
     nrm_free_space(sealed);
+    release(built, space);
+}
+
+Test(space, holes_loosen_only_the_sight_that_passes_them) {
+    double volume;
+    const scene built = dungeon(48, 2, &volume);
+    nrm_space *sealed = divided(built, 2);
+    const scene holed = {built.corners + 6, built.count - 4};
+    nrm_space *space = divided(holed, 2);
+    const nrm_level *levels[2] = {nrm_level_of(sealed), nrm_level_of(space)};
+    expect_leak(holed, levels[1]);
+    double visible[2] = {0, 0};
+    uint64_t seed = 1;
+    for (size_t i = 0; i < 4000; i++) {
+        const nrm_vector from = random_air(levels[0], &seed);
+        const nrm_vector to = random_air(levels[0], &seed);
+        for (size_t k = 0; k < 2; k++) {
+            visible[k] +=
+                nrm_level_sees(levels[k], leaf_at(levels[k], from), leaf_at(levels[k], to));
+        }
+    }
+    cr_expect(visible[1] < 1.15 * visible[0], "%g against %g", visible[1], visible[0]);
+    check_visibility(holed, levels[1], 2000);
+    nrm_free_space(sealed);
+    release(built, space);
+}
+
+Test(space, sight_leaves_by_one_hole_and_returns_by_another) {
+    scene built = {0};
+    for (int i = 0; i < 18; i++) {
+        const int room = i / 6;
+        nrm_box box = {{20 * room, 0, 0}, {20 * room + 9, 3, 3}};
+        if (i == 1 || i == 6 || i == 12) {
+            box.high.z = 1; /* the ends that face each other are mostly hole */
+        }
+        add_side(&built, box, i % 6 / 2, i % 2, true);
+    }
+    nrm_space *space = divided(built, 1);
+    const nrm_level *level = nrm_level_of(space);
+    const uint32_t first = leaf_at(level, (nrm_vector){1, 1, 2});
+    cr_expect(first != NRM_LEVEL_OUTSIDE);
+    cr_expect(nrm_level_sees(level, first, leaf_at(level, (nrm_vector){28, 2, 2})));
+    cr_expect(!nrm_level_sees(level, first, leaf_at(level, (nrm_vector){48, 2, 2})));
+    check_visibility(built, level, 3000);
+    release(built, space);
+}
+
+Test(space, a_wall_of_many_faces_is_sealed) {
+    enum { SIDE = 60 };
+    const nrm_box room = {{0, 0, 0}, {SIDE, 3, SIDE}};
+    scene built = {0};
+    for (int i = 0; i < 6; i++) {
+        if (i != 2) {
+            add_side(&built, room, i / 2, i % 2, true);
+        }
+    }
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        const int x = i * 1009 % (SIDE * SIDE) / SIDE; /* in no order */
+        const int z = i * 1009 % SIDE;
+        add_side(&built, (nrm_box){{x, 0, z}, {x + 1, 0, z + 1}}, 1, 0, true);
+    }
+    nrm_space *space = divided(built, 2);
+    expect_sealed(built, space, 3 * SIDE * SIDE, area_of(built), 10);
     release(built, space);
 }
 

@@ -5,6 +5,8 @@
 #include "polygon.h"
 #include "src/level/space.h"
 
+#include <stdatomic.h>
+
 #define NONE UINT32_MAX
 
 /* A structural triangle, or part of one. Its plane and area are the whole triangle's. */
@@ -26,27 +28,33 @@ typedef struct hull {
     size_t count;
 } hull;
 
-/* What a wall shuts of a node's plane. It is counter-clockwise from the node's front. */
+/* What a wall shuts of a node's plane. It is wound as the wall is. */
 typedef struct cover {
     polygon shape;
-    nrm_box box;
+    nrm_box box; /* reaches as far as a wall and its node's plane may lie apart */
+    uint32_t node;
     bool faces_front;
 } cover;
+
+typedef struct cover_list {
+    const cover **items;
+    size_t count;
+} cover_list;
 
 /* A convex region. Either it has children, which follow it, or it is a leaf. */
 typedef struct cell {
     uint32_t children[2]; /* in front and behind; 0 in a leaf */
     plane ground;
     polygon cut; /* the part of its plane that lies within it */
-    cover *covers;
-    size_t cover_count;
+    cover_list covers;
+    nrm_box *boxes; /* a tree over the covers, if they are many */
 
     hull hull; /* of a leaf */
     double volume;
     double front_area, back_area; /* of the walls round a leaf, by the side that it sees */
     bool is_air;
-    bool is_room;           /* air, and not the void round a leak */
-    uint32_t leaf, cluster; /* its numbers in the level, or NONE */
+    bool is_room;           /* air, and not the void beyond a leak */
+    uint32_t leaf, cluster; /* its numbers in the level; only air has a cluster */
 } cell;
 
 /* An opening between two leaves. */
@@ -56,6 +64,14 @@ typedef struct opening {
     uint32_t ends[2]; /* the cells in front and behind */
 } opening;
 
+/* What one thread has to itself. What it keeps lasts until the level has been exported. */
+typedef struct builder {
+    nrm_space *space;
+    pool kept, scratch;
+    size_t work; /* that it has not booked yet */
+    jmp_buf escape;
+} builder;
+
 struct nrm_space {
     pool kept, scratch;
     pool lasting; /* outlives each attempt at a tree */
@@ -64,12 +80,20 @@ struct nrm_space {
     nrm_vector centre; /* a point p of the scaled space is at centre + scale p */
     double scale;
     nrm_box box;
+    /* Faces this near to a plane lie in it, and cracks up to four times as wide are shut. */
+    double thickness;
+
+    const nrm_options *options;
+    builder *builders;
+    size_t builder_count;
+    atomic_size_t work; /* in polygons pushed through planes */
+    size_t most_work;
 
     cell *cells; /* the root first */
     size_t cell_count;
     opening *openings;
     size_t opening_count;
-    size_t work; /* polygons pushed through planes so far */
+    bool has_void; /* a hole joins some air to the outside */
 
     nrm_level level;
     nrm_space_summary summary;
@@ -87,37 +111,59 @@ static inline nrm_vector to_world(const nrm_space *space, nrm_vector point) {
     return nrm_add_scaled(space->centre, point, space->scale);
 }
 
+/* Stands on edge `i` of a cover of the node, and faces into it. */
+static inline plane rim_of(const cell *node, const cover *shut, size_t i) {
+    return nrm_edge_plane(shut->shape, i,
+                          nrm_scale(node->ground.normal, shut->faces_front ? 1 : -1));
+}
+
+/* Runs the task for each item, on all threads, with an empty scratch pool. If one escapes, this
+ * does too, once all have stopped. */
+typedef void builder_task(builder *own, void *context, size_t item);
+void nrm_share_out(nrm_space *space, size_t count, builder_task *task, void *context);
+void nrm_dismiss_builders(nrm_space *space);
+
 /* Escapes with ESCAPE_INTRICATE once the tree has cost more than any real level's does. */
-void nrm_spend(nrm_space *space, size_t work);
+void nrm_book_work(builder *own);
+
+static inline void spend(builder *own, size_t work) {
+    own->work += work;
+    if (own->work > 1 << 16) {
+        nrm_book_work(own);
+    }
+}
 
 /* `walls` are sorted by falling area. */
 void nrm_build_tree(nrm_space *space, const wall *walls, size_t count);
 
-/* Calls `visit` for each cell that the polygon comes within THICKNESS of, with its part there. */
+/* Calls `visit` for each leaf that the polygon comes within the thickness of, and each node whose
+ * plane it comes within twice that of, with its part there. */
 typedef void cell_visitor(void *context, uint32_t cell, polygon part);
-void nrm_visit_cells(nrm_space *space, uint32_t root, polygon shape, cell_visitor *visit,
-                     void *context);
+void nrm_visit_cells(const nrm_space *space, pool *scratch, uint32_t root, polygon shape,
+                     cell_visitor *visit, void *context);
 
-void nrm_find_openings(nrm_space *space, const wall *walls, size_t count);
+void nrm_find_covers(nrm_space *space, const wall *walls, size_t count);
+cover_list nrm_covers_near(pool *memory, const cell *node, nrm_box box);
 
-/* Decides which leaves are air, and finds a leak. Returns how many leaves that joins to the
- * outside. */
-size_t nrm_find_air(nrm_space *space);
+/* Opens the nodes that have no openings yet, and divides the other openings where their ends have
+ * been divided. Until then, the first `old_cells` were the whole tree. */
+void nrm_find_openings(nrm_space *space, size_t old_cells);
+
+/* Decides which leaves are air, and finds a leak. */
+void nrm_find_air(nrm_space *space);
 
 /* The size that clusters aim at: the volume of the rooms, shared between their leaves. */
 double nrm_usual_volume(const nrm_space *space);
 
-/* A leaf sees all that any of its points does, so a long one sees too much. The openings and the
- * air must be found again afterwards. */
+/* A leaf sees all that any of its points does, so a long one sees too much. */
 void nrm_halve_long_leaves(nrm_space *space);
 
-/* A subtree whose rooms hold no more than the volume `small` is not divided. */
-void nrm_find_clusters(nrm_space *space, double small);
+/* The volume of a cluster is about `coarseness` times the usual. */
+void nrm_find_clusters(nrm_space *space, double coarseness);
 
 /* Sets the bits of `rows` for the clusters that may see each other. Gives up, and is false, once it
- * foresees more than `budget` steps from one door to the next. */
-bool nrm_find_visibility(io_call *call, const nrm_options *options, nrm_space *space, double budget,
-                         uint64_t *rows);
+ * foresees too much work. */
+bool nrm_find_visibility(io_call *call, nrm_space *space, uint64_t *rows);
 
 /* Fills in the level's tree, leaves and portals. */
 void nrm_export_tree(nrm_space *space);

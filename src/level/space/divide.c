@@ -3,11 +3,13 @@
 #include "src/level/format.h"
 #include "src/support/clock.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Leaves that a leak joins to the outside hide little, so more than this are not worth storing. */
-enum { MOST_DRAUGHTY_LEAVES = 4096 };
+/* Bounds on the thickness. The least is some dozens of times the rounding of a float. */
+#define THINNEST 1e-5
+#define THICKEST 1e-3
 
 typedef struct wall_list {
     wall *walls; /* by falling area */
@@ -32,13 +34,11 @@ static void fit_space(nrm_space *space, nrm_soup structural) {
     space->centre = nrm_box_centre(box);
     const double reach = nrm_largest_component(nrm_sub(box.high, space->centre));
     space->scale = reach > 0 ? reach : 1;
-    const nrm_vector padding = {0.05, 0.05, 0.05};
-    space->box = (nrm_box){nrm_sub(to_scaled(space, box.low), padding),
-                           nrm_add(to_scaled(space, box.high), padding)};
+    space->box = padded((nrm_box){to_scaled(space, box.low), to_scaled(space, box.high)}, 0.05);
 }
 
-static bool list_walls(io_call *call, const nrm_options *options, const nrm_space *space,
-                       nrm_soup structural, wall_list *list) {
+static bool list_walls(io_call *call, const nrm_space *space, nrm_soup structural,
+                       wall_list *list) {
     const size_t count = structural.count;
     list->walls = calloc(count + 1, sizeof *list->walls);
     list->corners = calloc(3 * count + 1, sizeof *list->corners);
@@ -53,15 +53,15 @@ static bool list_walls(io_call *call, const nrm_options *options, const nrm_spac
         const nrm_mesh mesh = nrm_triangles(indices, count, 3 * count);
         const nrm_face_output output = {nrm_output_f64(planes), planes + 3 * count,
                                         planes + 4 * count};
-        const nrm_options plain = {.threads = options->threads, .scheduler = options->scheduler};
-        status = nrm_face_normals(&mesh, nrm_input_f64(&list->corners->x), output, &plain, NULL);
+        status =
+            nrm_face_normals(&mesh, nrm_input_f64(&list->corners->x), output, space->options, NULL);
     }
     for (size_t i = 0; status == NRM_OK && i < count; i++) {
         const wall found = {{list->corners + 3 * i, 3},
                             {nrm_get_xyz(planes, i), planes[4 * count + i]},
                             planes[3 * count + i]};
         /* Only a sliver far narrower than a crack can be left out. */
-        if (found.area > 1e-3 * THICKNESS * nrm_perimeter(found.shape)) {
+        if (found.area > 1e-3 * THINNEST * nrm_perimeter(found.shape)) {
             list->walls[list->count++] = found;
         }
     }
@@ -73,76 +73,95 @@ static bool list_walls(io_call *call, const nrm_options *options, const nrm_spac
     return nrm_core_succeeded(call, status);
 }
 
+/* As nearly as its type can be, since it may have been stored as a float afterwards. */
+static bool is_multiple(double value, double step) {
+    const bool is_float = fabs(value) <= FLT_MAX && (float)value == value;
+    return fabs(remainder(value, step)) <= (is_float ? 0x1p-23 : 0x1p-50) * fabs(value);
+}
+
+/* The last decimal place of the slanted walls' corners, if that is the third to the fifth; or 0.
+ * Rounding to it moves them off each other's edges and planes, as it does not with walls that lie
+ * along the axes. Fewer places than three are more likely meant than rounded. */
+static double rounding_step(nrm_soup structural, wall_list list) {
+    static const double steps[] = {1e-2, 1e-3, 1e-4, 1e-5};
+    size_t place = 0;
+    for (const wall *own = list.walls; own < list.walls + list.count; own++) {
+        const double *xyz = &structural.corners[own->shape.points - list.corners].x;
+        for (size_t i = 0; is_slanted(own->ground) && i < 9; i++) {
+            while (!is_multiple(xyz[i], steps[place])) {
+                if (++place == COUNT_OF(steps)) {
+                    return 0;
+                }
+            }
+        }
+    }
+    return place ? steps[place] : 0;
+}
+
 static bool are_dwarfed(wall_list list, size_t triangle_count) {
     size_t wide = 0;
     for (size_t i = 0; i < list.count; i++) {
-        wide += list.walls[i].area > THICKNESS * nrm_perimeter(list.walls[i].shape);
+        wide += list.walls[i].area > THINNEST * nrm_perimeter(list.walls[i].shape);
     }
     return 4 * wide < triangle_count;
 }
 
 typedef struct request {
     io_call *call;
-    const nrm_options *options;
     bool visibility;
     double started;
 } request;
 
-/* Where the work would be too much, larger clusters give a looser answer sooner. */
-static void find_rows(const request *job, nrm_space *space) {
-    /* In steps, of about half a microsecond. A leak is to be mended, so it is worth less. */
-    const double budget = space->level.leak_count ? 1e7 : 1e8;
-    double small = 0.1 * nrm_usual_volume(space);
-    for (size_t most = MOST_CLUSTERS;; small *= 2, space->summary.coarsened = true) {
-        const pool mark = space->kept;
-        nrm_find_clusters(space, small);
-        const size_t clusters = space->level.cluster_count;
-        const bool coarsest = !(small > 0 && small < 16); /* the whole space is smaller */
-        if (clusters <= (coarsest ? MOST_CLUSTERS : most)) {
-            const size_t words = clusters * row_words(clusters);
-            uint64_t *rows = TAKE(&space->kept, words, uint64_t);
-            space->level.rows = memset(rows, job->visibility ? 0 : 0xFF, words * sizeof *rows);
-            if (!job->visibility ||
-                nrm_find_visibility(job->call, job->options, space, budget, rows)) {
-                return;
-            }
-            most = clusters / 2;
-        }
-        if (coarsest) {
-            longjmp(space->escape, ESCAPE_INTRICATE); /* there are too many separate pockets */
-        }
-        rewind_pool(&space->kept, mark);
+/* In an open scene, leaves that far outnumber the clusters are not worth storing. */
+static bool wastes_leaves(const nrm_space *space) {
+    size_t leaves = 0;
+    for (size_t i = 0; i < space->cell_count; i++) {
+        leaves += space->cells[i].is_air;
     }
+    return space->has_void && leaves > 4096 && leaves > 16 * space->level.cluster_count;
 }
 
-/* Only a tree of all the walls can tell a leak: leaving some out makes holes of its own. */
-static void keep_leak(nrm_space *space) {
-    const polygon path = {(const nrm_vector *)space->level.leak, space->level.leak_count};
-    if (!space->summary.simplified) {
-        space->leak = nrm_copy_polygon(&space->lasting, path);
+/* Where the work would be too much, larger clusters give a looser answer sooner. */
+static void find_rows(const request *job, nrm_space *space) {
+    enum { COARSEST = 17 }; /* doublings, after which a cluster may hold all the air */
+    size_t most = MOST_CLUSTERS;
+    for (int doublings = 0; doublings <= COARSEST; doublings++) {
+        nrm_find_clusters(space, ldexp(1, doublings));
+        const size_t clusters = space->level.cluster_count;
+        space->summary.coarsened = doublings > 0;
+        if (wastes_leaves(space)) {
+            break;
+        }
+        if (clusters > (doublings == COARSEST ? MOST_CLUSTERS : most)) {
+            continue;
+        }
+        const pool mark = space->kept;
+        const size_t words = clusters * row_words(clusters);
+        uint64_t *rows = TAKE(&space->kept, words, uint64_t);
+        space->level.rows = memset(rows, job->visibility ? 0 : 0xFF, words * sizeof *rows);
+        if (!job->visibility || nrm_find_visibility(job->call, space, rows)) {
+            return;
+        }
+        rewind_pool(&space->kept, mark);
+        most = clusters / 2;
     }
+    longjmp(space->escape, ESCAPE_INTRICATE);
 }
 
 static void take_steps(const request *job, nrm_space *space, const wall *walls, size_t count) {
     nrm_progress(job->call, "Dividing space", 0);
     nrm_build_tree(space, walls, count);
-    for (int pass = 1; pass <= 2; pass++) {
-        nrm_progress(job->call, "Dividing space", pass / 3.0);
-        nrm_find_openings(space, walls, count);
-        const size_t draughty = nrm_find_air(space);
-        keep_leak(space);
-        if (draughty > MOST_DRAUGHTY_LEAVES) {
-            longjmp(space->escape, ESCAPE_INTRICATE);
-        }
-        if (pass == 1) {
-            nrm_halve_long_leaves(space);
-        }
-    }
+    nrm_progress(job->call, "Dividing space", 0.4);
+    nrm_find_covers(space, walls, count);
+    nrm_find_openings(space, 0);
+    nrm_progress(job->call, "Dividing space", 0.8);
+    nrm_find_air(space);
+    const size_t old_cells = space->cell_count;
+    nrm_halve_long_leaves(space);
+    nrm_find_openings(space, old_cells);
     space->summary.tree_seconds = seconds_now() - job->started;
     find_rows(job, space);
     nrm_export_tree(space);
-    space->level.leak = (const double *)space->leak.points;
-    space->level.leak_count = space->leak.count;
     nrm_progress(job->call, "Visibility", 1);
     space->summary.visibility_seconds = seconds_now() - job->started - space->summary.tree_seconds;
 }
@@ -150,7 +169,6 @@ static void take_steps(const request *job, nrm_space *space, const wall *walls, 
 /* Returns 0, or why it escaped. */
 static int attempt(const request *job, nrm_space *space, wall_list list, size_t count) {
     nrm_pool_free(&space->kept);
-    nrm_pool_free(&space->scratch);
     *space =
         (nrm_space){.kept.escape = &space->escape,
                     .scratch.escape = &space->escape,
@@ -159,6 +177,9 @@ static int attempt(const request *job, nrm_space *space, wall_list list, size_t 
                     .centre = space->centre,
                     .scale = space->scale,
                     .box = space->box,
+                    .thickness = space->thickness,
+                    .options = space->options,
+                    .most_work = ((size_t)1 << 30) + 2048 * count,
                     .summary = {.dividing_triangles = count, .simplified = count < list.count}};
     space->lasting.escape = &space->escape;
     switch (setjmp(space->escape)) {
@@ -173,26 +194,30 @@ static int attempt(const request *job, nrm_space *space, wall_list list, size_t 
 }
 
 static bool build(const request *job, nrm_space *space, wall_list list) {
-    size_t count = list.count < MOST_DIVIDING_TRIANGLES ? list.count : MOST_DIVIDING_TRIANGLES;
-    int escape;
-    while ((escape = attempt(job, space, list, count)) == ESCAPE_INTRICATE) {
-        count /= 8;
+    int escape = ESCAPE_INTRICATE;
+    for (size_t count = list.count; escape == ESCAPE_INTRICATE; count /= 8) {
+        escape = attempt(job, space, list, count);
+        nrm_dismiss_builders(space);
+        nrm_pool_free(&space->scratch);
     }
     return escape == 0 || nrm_fail_memory(job->call);
 }
 
 nrm_space *nrm_divide_space(io_call *call, const nrm_options *options, nrm_soup structural,
                             bool visibility) {
-    const request job = {call, options, visibility, seconds_now()};
+    const request job = {call, visibility, seconds_now()};
     nrm_space *space = calloc(1, sizeof *space);
     if (!space) {
         nrm_fail_memory(call);
         return NULL;
     }
+    space->options = options;
     fit_space(space, structural);
     wall_list list = {0};
-    const bool done =
-        list_walls(call, options, space, structural, &list) && build(&job, space, list);
+    const bool listed = list_walls(call, space, structural, &list);
+    space->thickness =
+        fmin(fmax(1.5 * rounding_step(structural, list) / space->scale, THINNEST), THICKEST);
+    const bool done = listed && build(&job, space, list);
     space->summary.dwarfed = are_dwarfed(list, structural.count);
     free(list.walls);
     free(list.corners);

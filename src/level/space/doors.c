@@ -8,15 +8,21 @@ typedef struct crossing {
     const opening *gap;
 } crossing;
 
-static int compare_pairs(const uint32_t a[2], const uint32_t b[2]) {
-    const size_t i = a[0] == b[0];
-    return (a[i] > b[i]) - (a[i] < b[i]);
+/* Equal for openings in one plane between the same clusters. */
+static int compare_places(const crossing *a, const crossing *b) {
+    const uint32_t first[] = {a->clusters[0], a->clusters[1], a->gap->node};
+    const uint32_t second[] = {b->clusters[0], b->clusters[1], b->gap->node};
+    size_t i = 0;
+    while (i < 2 && first[i] == second[i]) {
+        i++;
+    }
+    return (first[i] > second[i]) - (first[i] < second[i]);
 }
 
 static int compare_crossings(const void *first, const void *second) {
     const crossing *a = first;
     const crossing *b = second;
-    const int order = compare_pairs(a->clusters, b->clusters);
+    const int order = compare_places(a, b);
     return order ? order : (a->gap > b->gap) - (a->gap < b->gap);
 }
 
@@ -78,7 +84,7 @@ door_graph nrm_find_doors(nrm_space *space) {
         polygon shape = all[i].gap->shape;
         double area = nrm_polygon_area(shape, ground.normal);
         /* Two windows in one wall stay two doors. */
-        for (i++; i < total && compare_pairs(pair, all[i].clusters) == 0; i++) {
+        for (i++; i < total && compare_places(&all[i - 1], &all[i]) == 0; i++) {
             const polygon both = nrm_join_polygons(memory, shape, all[i].gap->shape, ground.normal);
             area += nrm_polygon_area(all[i].gap->shape, ground.normal);
             if (nrm_polygon_area(both, ground.normal) > 3 * area) {

@@ -66,9 +66,11 @@ static uint32_t export_cell(arrays *out, cell *node) {
 }
 
 static bool leaves_of(const nrm_space *space, const opening *door, uint32_t leaves[2]) {
-    leaves[0] = space->cells[door->ends[0]].leaf;
-    leaves[1] = space->cells[door->ends[1]].leaf;
-    return leaves[0] != NONE && leaves[1] != NONE;
+    const cell *front = &space->cells[door->ends[0]];
+    const cell *back = &space->cells[door->ends[1]];
+    leaves[0] = front->leaf;
+    leaves[1] = back->leaf;
+    return front->is_air && back->is_air;
 }
 
 static void export_portals(arrays *out) {
@@ -119,4 +121,6 @@ void nrm_export_tree(nrm_space *space) {
     level->leaves = out.leaves;
     level->sides = out.sides;
     level->points = (const double *)out.points;
+    level->leak = (const double *)space->leak.points;
+    level->leak_count = space->leak.count;
 }

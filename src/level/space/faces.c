@@ -52,14 +52,15 @@ static void find_contacts(survey *work, const nrm_vector corners[3], double lift
     }
     work->count = 0;
     if (finite && work->space->level.cluster_count) {
-        nrm_visit_cells(work->space, 0, (polygon){points, 3}, note_contact, work);
+        nrm_visit_cells(work->space, &work->space->scratch, 0, (polygon){points, 3}, note_contact,
+                        work);
     }
 }
 
 static void find_homes(nrm_space *space, nrm_soup triangles, uint32_t *homes) {
     survey work = begin_survey(space);
     for (size_t face = 0; face < triangles.count; face++) {
-        find_contacts(&work, triangles.corners + 3 * face, 4 * THICKNESS);
+        find_contacts(&work, triangles.corners + 3 * face, 4 * space->thickness);
         contact best = {(uint32_t)space->level.cluster_count, -1};
         for (size_t i = 0; i < work.count; i++) {
             best = work.contacts[i].area > best.area ? work.contacts[i] : best;

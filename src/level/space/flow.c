@@ -38,6 +38,7 @@ typedef struct visibility {
     size_t cluster_count;
     size_t steps_allowed; /* to one cluster */
     size_t done;          /* before the present round */
+    bool *is_void;        /* for each cluster */
     uint64_t *rows;
     worker *workers;
 } visibility;
@@ -191,6 +192,13 @@ static void see_from_cluster(void *context, size_t item, size_t worker_number) {
     worker *own = &work->workers[worker_number];
     uint64_t *row = work->rows + cluster * row_words(work->cluster_count);
     const size_t last_step = own->steps + work->steps_allowed;
+    if (work->is_void[cluster]) {
+        /* The rooms' own flows will say which of them it sees. */
+        for (size_t other = 0; other < work->cluster_count; other++) {
+            set_bit(row, other);
+        }
+        return;
+    }
     set_bit(row, cluster);
     for (size_t i = graph->starts[cluster]; i < graph->starts[cluster + 1] && !own->gave_up; i++) {
         const door *source = &graph->doors[i];
@@ -224,15 +232,29 @@ static void make_mutual(uint64_t *rows, size_t count) {
     }
 }
 
-bool nrm_find_visibility(io_call *call, const nrm_options *options, nrm_space *space, double budget,
-                         uint64_t *rows) {
+static bool *mark_void(nrm_space *space) {
+    bool *is_void = TAKE(&space->scratch, space->level.cluster_count, bool);
+    for (const cell *leaf = space->cells; leaf < space->cells + space->cell_count; leaf++) {
+        if (leaf->is_air) {
+            is_void[leaf->cluster] = !leaf->is_room;
+        }
+    }
+    return is_void;
+}
+
+bool nrm_find_visibility(io_call *call, nrm_space *space, uint64_t *rows) {
     const pool mark = space->scratch;
     const size_t clusters = space->level.cluster_count;
-    const size_t worker_count = nrm_worker_count(options, clusters);
+    const size_t worker_count = nrm_worker_count(space->options, clusters);
+    /* In steps from one door to the next, of about half a microsecond. A scene that is open may be
+     * no level at all, so it gets only what a level of so many clusters would need. */
+    const double least_budget = space->has_void ? 1e7 : 1e8;
+    const double budget = fmin(fmax(1e4 * (double)clusters, least_budget), 1e8);
     visibility work = {.call = call,
                        .graph = nrm_find_doors(space),
                        .cluster_count = clusters,
-                       .steps_allowed = (size_t)(budget / 32),
+                       .steps_allowed = (size_t)(least_budget / 32),
+                       .is_void = mark_void(space),
                        .rows = rows,
                        .workers = TAKE_ZEROED(&space->scratch, worker_count, worker)};
     for (size_t i = 0; i < worker_count; i++) {
@@ -244,7 +266,7 @@ bool nrm_find_visibility(io_call *call, const nrm_options *options, nrm_space *s
     while (affordable && work.done < clusters) {
         const size_t wanted = work.done < 4 ? 4 : work.done;
         const size_t round = wanted < clusters - work.done ? wanted : clusters - work.done;
-        nrm_for_each(options, round, see_from_cluster, &work);
+        nrm_for_each(space->options, round, see_from_cluster, &work);
         work.done += round;
         double steps = 0;
         for (size_t i = 0; i < worker_count; i++) {

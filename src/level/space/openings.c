@@ -1,77 +1,91 @@
 /* Finds where leaves meet, and what of that the walls leave open. */
 #include "cells.h"
 
-/* Beyond so many pieces, what is left of a border stays open. */
-enum { MOST_PIECES = 512 };
+enum {
+    MOST_MENDED = 512,  /* more pieces of one border than this stay as they are */
+    MOST_NESTING = 256, /* of subtractions, beyond which what is left stays open */
+};
 
-typedef struct covering {
-    nrm_space *space;
-    const wall *whole;
-} covering;
+/* The area of the walls between two leaves: those that face the one in front, and the other. */
+typedef struct walled {
+    uint32_t ends[2];
+    double areas[2];
+} walled;
 
-/* Any wall counts where it comes near the plane, and not only those that lie in it: two planes that
- * nearly coincide cross far from the edge that their walls share. */
-static void add_cover(void *context, uint32_t number, polygon part) {
-    const covering *work = context;
-    nrm_space *space = work->space;
-    cell *node = &space->cells[number];
-    const double facing = nrm_dot(node->ground.normal, work->whole->ground.normal);
-    nrm_spend(space, 4);
-    if (fabs(facing) < 0.5) {
-        return;
-    }
-    part = nrm_clip(&space->scratch, part, lowered(node->ground, 2 * THICKNESS), 0);
-    part = nrm_clip(&space->scratch, part, lowered(flipped(node->ground), 2 * THICKNESS), 0);
-    if (part.count) {
-        part = (facing > 0 ? nrm_copy_polygon : nrm_reverse_polygon)(&space->kept, part);
-        PUSH(&space->kept, node->covers, node->cover_count,
-             (cover){part, nrm_polygon_box(part), facing > 0});
-    }
-}
-
-static polygon overlap(pool *memory, polygon shape, polygon other, nrm_vector normal,
-                       double margin) {
-    for (size_t i = 0; i < other.count && shape.count; i++) {
-        shape = nrm_clip(memory, shape, lowered(nrm_edge_plane(other, i, normal), margin), 0);
-    }
-    return shape;
-}
+/* A polygon between two subtrees, and what one thread makes of it. */
+typedef struct frontier {
+    opening whole;
+    opening *openings;
+    walled *walls;
+    size_t opening_count, wall_count;
+} frontier;
 
 typedef struct pieces {
     polygon *shapes;
     size_t count;
 } pieces;
 
-/* The cover is widened, which shuts the cracks at T-junctions. */
-static pieces subtract(pool *memory, pieces open, polygon shut, nrm_vector normal) {
-    pieces left = {0};
-    for (size_t i = 0; i < open.count; i++) {
-        polygon rest = open.shapes[i];
-        if (!overlap(memory, rest, shut, normal, THICKNESS).count) {
-            PUSH(memory, left.shapes, left.count, rest);
-            continue;
-        }
-        for (size_t edge = 0; edge < shut.count && rest.count; edge++) {
-            const plane inward = lowered(nrm_edge_plane(shut, edge, normal), THICKNESS);
-            const polygon beyond = nrm_clip(memory, rest, flipped(inward), ROUNDING);
-            if (beyond.count) {
-                PUSH(memory, left.shapes, left.count, beyond);
-            }
-            rest = nrm_clip(memory, rest, inward, ROUNDING);
-        }
+static polygon overlap(pool *memory, polygon shape, const cell *node, const cover *shut,
+                       double margin) {
+    for (size_t i = 0; i < shut->shape.count && shape.count; i++) {
+        shape = nrm_clip(memory, shape, lowered(rim_of(node, shut, i), margin), 0);
     }
-    return left;
+    return shape;
+}
+
+/* Those whose boxes the shape's meets, other than one. */
+static cover_list narrowed(builder *own, cover_list all, const cover *other_than, polygon shape) {
+    const nrm_box box = nrm_polygon_box(shape);
+    cover_list near = {TAKE(&own->scratch, all.count, const cover *), 0};
+    spend(own, 8 + all.count / 4);
+    for (size_t i = 0; i < all.count; i++) {
+        near.items[near.count] = all.items[i];
+        near.count += all.items[i] != other_than && boxes_meet(all.items[i]->box, box);
+    }
+    return near;
+}
+
+/* Adds to `open` what the covers leave of a shape. They are widened, which shuts the cracks at
+ * T-junctions. The middle one goes first, so that its edges divide the others between the parts. */
+/* NOLINTNEXTLINE(misc-no-recursion): MOST_NESTING bounds it */
+static void subtract(builder *own, const cell *node, polygon shape, cover_list near, size_t depth,
+                     pieces *open) {
+    pool *scratch = &own->scratch;
+    const double margin = own->space->thickness;
+    while (near.count && !overlap(scratch, shape, node, near.items[near.count / 2], margin).count) {
+        spend(own, 8);
+        near.items[near.count / 2] = near.items[near.count - 1];
+        near.count--;
+    }
+    if (!near.count || depth == MOST_NESTING) {
+        PUSH(scratch, open->shapes, open->count, shape);
+        return;
+    }
+    const cover *shut = near.items[near.count / 2];
+    for (size_t edge = 0; edge < shut->shape.count && shape.count; edge++) {
+        const plane inward = lowered(rim_of(node, shut, edge), margin);
+        const polygon beyond = nrm_clip(scratch, shape, flipped(inward), ROUNDING);
+        if (beyond.count) {
+            const pool mark = *scratch;
+            const size_t before = open->count;
+            subtract(own, node, beyond, narrowed(own, near, shut, beyond), depth + 1, open);
+            if (open->count == before) {
+                rewind_pool(scratch, mark);
+            }
+        }
+        shape = nrm_clip(scratch, shape, inward, ROUNDING);
+    }
 }
 
 /* Joins any two pieces that make a convex one. */
-static pieces mend(nrm_space *space, pieces open, nrm_vector normal) {
-    for (size_t i = 1; i < open.count; i++) {
-        nrm_spend(space, 64 * i);
+static pieces mend(builder *own, pieces open, nrm_vector normal) {
+    for (size_t i = 1; i < open.count && open.count <= MOST_MENDED; i++) {
+        spend(own, 64 * i);
         for (size_t j = 0; j < i; j++) {
-            const pool mark = space->scratch;
+            const pool mark = own->scratch;
             const polygon a = open.shapes[i];
             const polygon b = open.shapes[j];
-            const polygon both = nrm_join_polygons(&space->scratch, a, b, normal);
+            const polygon both = nrm_join_polygons(&own->scratch, a, b, normal);
             const double gain = nrm_polygon_area(both, normal) - nrm_polygon_area(a, normal) -
                                 nrm_polygon_area(b, normal);
             if (gain <= ROUNDING) {
@@ -80,87 +94,103 @@ static pieces mend(nrm_space *space, pieces open, nrm_vector normal) {
                 i = j ? j - 1 : 0;
                 break;
             }
-            rewind_pool(&space->scratch, mark);
+            rewind_pool(&own->scratch, mark);
         }
     }
     return open;
 }
 
-static bool is_crack(polygon shape, nrm_vector normal) {
-    return nrm_polygon_area(shape, normal) <= THICKNESS * nrm_perimeter(shape);
+static void keep_opening(builder *own, frontier *found, opening gap) {
+    gap.shape = nrm_copy_polygon(&own->kept, gap.shape);
+    PUSH(&own->kept, found->openings, found->opening_count, gap);
 }
 
-static void settle_border(nrm_space *space, opening border) {
-    pool *scratch = &space->scratch;
-    const cell *node = &space->cells[border.node];
+static void settle_border(builder *own, frontier *found, opening border) {
+    pool *scratch = &own->scratch;
+    const cell *node = &own->space->cells[border.node];
     const nrm_vector normal = node->ground.normal;
-    const nrm_box box = nrm_polygon_box(border.shape);
-    pieces open = {&border.shape, 1};
-    nrm_spend(space, node->cover_count / 4);
-    for (size_t i = 0; i < node->cover_count; i++) {
-        const cover *shut = &node->covers[i];
-        if (!boxes_meet(box, shut->box)) {
-            continue;
-        }
-        const double area =
-            nrm_polygon_area(overlap(scratch, border.shape, shut->shape, normal, 0), normal);
-        space->cells[border.ends[!shut->faces_front]].front_area += area;
-        space->cells[border.ends[shut->faces_front]].back_area += area;
-        if (open.count < MOST_PIECES) {
-            nrm_spend(space, 8 * open.count);
-            open = subtract(scratch, open, shut->shape, normal);
-        }
+    const cover_list near = nrm_covers_near(scratch, node, nrm_polygon_box(border.shape));
+    walled between = {{border.ends[0], border.ends[1]}, {0, 0}};
+    spend(own, 8 * near.count);
+    for (size_t i = 0; i < near.count; i++) {
+        between.areas[!near.items[i]->faces_front] +=
+            nrm_polygon_area(overlap(scratch, border.shape, node, near.items[i], 0), normal);
     }
-    open = mend(space, open, normal);
+    if (near.count) {
+        PUSH(&own->kept, found->walls, found->wall_count, between);
+    }
+    pieces open = {0};
+    subtract(own, node, border.shape, near, 0, &open);
+    open = mend(own, open, normal);
     for (size_t i = 0; i < open.count; i++) {
-        if (!is_crack(open.shapes[i], normal)) {
-            opening found = border;
-            found.shape = nrm_copy_polygon(&space->kept, open.shapes[i]);
-            PUSH(&space->kept, space->openings, space->opening_count, found);
+        border.shape = open.shapes[i];
+        const double crack = own->space->thickness * nrm_perimeter(border.shape);
+        if (nrm_polygon_area(border.shape, normal) > crack) {
+            keep_opening(own, found, border);
         }
     }
 }
+
+typedef struct survey {
+    frontier *frontiers;
+    size_t count;
+    size_t settled; /* so many of the first are known to be open */
+} survey;
 
 /* Cuts a border between two subtrees until both of its ends are leaves. */
 /* NOLINTNEXTLINE(misc-no-recursion): the tree's depth bounds it */
-static void push_border(nrm_space *space, opening border) {
-    const size_t end = is_leaf(&space->cells[border.ends[0]]);
-    const cell *node = &space->cells[border.ends[end]];
+static void push_border(builder *own, frontier *found, opening border, bool is_open) {
+    const cell *cells = own->space->cells;
+    const size_t end = is_leaf(&cells[border.ends[0]]);
+    const cell *node = &cells[border.ends[end]];
     if (is_leaf(node)) {
-        settle_border(space, border);
+        (is_open ? keep_opening : settle_border)(own, found, border);
         return;
     }
     for (size_t behind = 0; behind < 2; behind++) {
-        const pool mark = space->scratch;
+        const pool mark = own->scratch;
         opening part = border;
         part.ends[end] = node->children[behind];
-        part.shape = nrm_clip(&space->scratch, border.shape,
+        part.shape = nrm_clip(&own->scratch, border.shape,
                               behind ? flipped(node->ground) : node->ground, ROUNDING);
-        nrm_spend(space, 4);
+        spend(own, 4);
         if (part.shape.count) {
-            push_border(space, part);
+            push_border(own, found, part, is_open);
         }
-        rewind_pool(&space->scratch, mark);
+        rewind_pool(&own->scratch, mark);
     }
 }
 
-void nrm_find_openings(nrm_space *space, const wall *walls, size_t count) {
-    space->opening_count = 0;
-    for (size_t i = 0; i < space->cell_count; i++) {
-        cell *node = &space->cells[i];
-        node->cover_count = 0;
-        node->front_area = node->back_area = 0;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const pool mark = space->scratch;
-        nrm_visit_cells(space, 0, walls[i].shape, add_cover, &(covering){space, &walls[i]});
-        rewind_pool(&space->scratch, mark);
+static void push_frontier(builder *own, void *context, size_t item) {
+    const survey *work = context;
+    push_border(own, &work->frontiers[item], work->frontiers[item].whole, item < work->settled);
+}
+
+void nrm_find_openings(nrm_space *space, size_t old_cells) {
+    const pool mark = space->scratch;
+    survey work = {TAKE(&space->scratch, space->opening_count + space->cell_count, frontier),
+                   .settled = space->opening_count};
+    for (; work.count < work.settled; work.count++) {
+        work.frontiers[work.count] = (frontier){.whole = space->openings[work.count]};
     }
     for (uint32_t number = 0; number < space->cell_count; number++) {
         const cell *node = &space->cells[number];
-        if (node->cut.count) {
-            push_border(space,
-                        (opening){node->cut, number, {node->children[0], node->children[1]}});
+        if (node->cut.count && node->children[0] >= old_cells) {
+            work.frontiers[work.count++] =
+                (frontier){.whole = {node->cut, number, {node->children[0], node->children[1]}}};
         }
     }
+    nrm_share_out(space, work.count, push_frontier, &work);
+    space->opening_count = 0;
+    for (const frontier *found = work.frontiers; found < work.frontiers + work.count; found++) {
+        for (size_t i = 0; i < found->opening_count; i++) {
+            PUSH(&space->kept, space->openings, space->opening_count, found->openings[i]);
+        }
+        for (size_t i = 0; i < 2 * found->wall_count; i++) {
+            const walled *between = &found->walls[i / 2];
+            space->cells[between->ends[i % 2]].front_area += between->areas[i % 2];
+            space->cells[between->ends[i % 2]].back_area += between->areas[!(i % 2)];
+        }
+    }
+    rewind_pool(&space->scratch, mark);
 }

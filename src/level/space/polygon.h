@@ -5,9 +5,6 @@
 #include "pool.h"
 #include "src/support/geometry.h"
 
-/* Faces this near to a plane lie in it, and cracks this narrow are shut. */
-#define THICKNESS 1e-5
-
 /* Well above the rounding of a clip. */
 #define ROUNDING 1e-11
 
@@ -34,6 +31,10 @@ static inline plane flipped(plane ground) {
     return (plane){nrm_scale(ground.normal, -1), -ground.offset};
 }
 
+static inline bool is_slanted(plane ground) {
+    return nrm_largest_component(ground.normal) < 1 - 1e-5;
+}
+
 /* With a front that reaches `distance` further back. */
 static inline plane lowered(plane ground, double distance) {
     return (plane){ground.normal, ground.offset + distance};
@@ -43,12 +44,18 @@ static inline nrm_vector point_after(polygon shape, size_t i) {
     return shape.points[i + 1 < shape.count ? i + 1 : 0];
 }
 
-/* Or come as near as a wall and its cover may lie apart. */
 static inline bool boxes_meet(nrm_box a, nrm_box b) {
-    const nrm_vector gap = {nrm_larger(a.low.x - b.high.x, b.low.x - a.high.x),
-                            nrm_larger(a.low.y - b.high.y, b.low.y - a.high.y),
-                            nrm_larger(a.low.z - b.high.z, b.low.z - a.high.z)};
-    return nrm_larger(gap.x, nrm_larger(gap.y, gap.z)) <= 4 * THICKNESS;
+    return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y &&
+           b.low.y <= a.high.y && a.low.z <= b.high.z && b.low.z <= a.high.z;
+}
+
+static inline nrm_box box_round(nrm_box a, nrm_box b) {
+    return nrm_box_with(nrm_box_with(a, b.low), b.high);
+}
+
+static inline nrm_box padded(nrm_box box, double margin) {
+    const nrm_vector padding = {margin, margin, margin};
+    return (nrm_box){nrm_sub(box.low, padding), nrm_add(box.high, padding)};
 }
 
 typedef struct interval {

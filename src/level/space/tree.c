@@ -2,25 +2,16 @@
 #include "cells.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
-    MOST_CELLS = 1 << 18,
     MOST_DEPTH = 200,
-    MOST_WORK = 1 << 30,
+    CELL_WORK = 4096, /* what a cell counts as, which bounds the memory too */
     CANDIDATES = 24,
-    CROWD = 48, /* so many walls may be halved by a plane that is none of theirs */
+    CROWD = 48,    /* so many walls may be halved by a plane that is none of theirs */
+    JURY = 1024,   /* of twice as many walls or more, only a sample judges the planes */
+    SUBTREES = 16, /* for the threads to share, at least */
 };
-
-void nrm_spend(nrm_space *space, size_t work) {
-    space->work += work;
-    if (space->work > MOST_WORK) {
-        longjmp(space->escape, ESCAPE_INTRICATE);
-    }
-}
-
-static bool lies_in(interval heights) {
-    return heights.low >= -THICKNESS && heights.high <= THICKNESS;
-}
 
 typedef struct crowd {
     const wall *walls;
@@ -29,7 +20,7 @@ typedef struct crowd {
 
 /* Large walls make the best dividers: they cut the air where sight is cut too. `placed` marks the
  * walls that lie in the plane. */
-static double cost_of(plane ground, crowd all, bool *placed) {
+static double cost_of(plane ground, crowd all, double thickness, bool *placed) {
     double counts[2] = {0, 0};
     double splits = 0;
     double area = 0;
@@ -37,13 +28,16 @@ static double cost_of(plane ground, crowd all, bool *placed) {
     for (size_t i = 0; i < all.count; i++) {
         const wall *piece = &all.walls[i];
         const interval heights = heights_over(ground, piece->shape);
-        const bool front = heights.high > THICKNESS;
-        const bool back = heights.low < -THICKNESS;
+        const bool front = heights.high > thickness;
+        const bool back = heights.low < -thickness;
         counts[0] += front;
         counts[1] += back;
-        splits += front && back;
+        /* A wall of many small faces is split between them too, where they only touch the plane. */
+        const bool touches =
+            front != back && heights.low <= thickness && heights.high >= -thickness;
+        splits += (front && back) + 0.05 * touches;
         total_area += piece->area;
-        if (lies_in(heights)) {
+        if (!front && !back) {
             area += piece->area;
             placed[i] = true;
         }
@@ -51,9 +45,8 @@ static double cost_of(plane ground, crowd all, bool *placed) {
     if (area == 0 && nrm_larger(counts[0], counts[1]) > 0.75 * (double)all.count) {
         return INFINITY;
     }
-    const bool slanted = nrm_largest_component(ground.normal) < 1 - THICKNESS;
     return (4 * splits + 0.5 * fabs(counts[0] - counts[1])) / (double)all.count -
-           0.5 * area / total_area + slanted;
+           0.5 * area / total_area + is_slanted(ground);
 }
 
 static int compare_doubles(const void *first, const void *second) {
@@ -74,9 +67,75 @@ static plane halving_plane(crowd all, size_t axis) {
     return (plane){normal, -places[SAMPLES / 2]};
 }
 
-static plane choose_plane(nrm_space *space, crowd all) {
-    const pool mark = space->scratch;
-    bool *placed = TAKE_ZEROED(&space->scratch, all.count, bool);
+/* Fits a plane, by least squares, to the corners of the walls that lie in this one, and returns how
+ * many walls those are. */
+static size_t fit_plane(plane ground, crowd all, double thickness, plane *fitted) {
+    nrm_vector axes[2];
+    nrm_plane_axes(ground.normal, axes);
+    nrm_vector origin = {0, 0, 0};
+    nrm_vector moments[4] = {0}; /* sums of (u, v, 1) times u, v, 1 and the height */
+    size_t count = 0;
+    for (const wall *own = all.walls; own < all.walls + all.count; own++) {
+        const interval heights = heights_over(ground, own->shape);
+        if (heights.low < -thickness || heights.high > thickness) {
+            continue;
+        }
+        origin = count++ ? origin : own->shape.points[0];
+        for (size_t i = 0; i < own->shape.count; i++) {
+            const nrm_vector step = nrm_sub(own->shape.points[i], origin);
+            const nrm_vector place = {nrm_dot(step, axes[0]), nrm_dot(step, axes[1]), 1};
+            const double factors[4] = {place.x, place.y, 1, nrm_dot(step, ground.normal)};
+            for (size_t k = 0; k < 4; k++) {
+                moments[k] = nrm_add_scaled(moments[k], place, factors[k]);
+            }
+        }
+    }
+    double solution[3]; /* by Cramer's rule */
+    for (size_t k = 0; k < 3; k++) {
+        const nrm_vector across = nrm_cross(moments[(k + 1) % 3], moments[(k + 2) % 3]);
+        solution[k] = nrm_dot(across, moments[3]) / nrm_dot(across, moments[k]);
+    }
+    const nrm_vector slope = nrm_add_scaled(nrm_scale(axes[0], solution[0]), axes[1], solution[1]);
+    *fitted = nrm_length(slope) < 0.1
+                  ? plane_through(nrm_direction(nrm_sub(ground.normal, slope)),
+                                  nrm_add_scaled(origin, ground.normal, solution[2]))
+                  : ground;
+    return count;
+}
+
+/* Rounding tilts the plane of one triangle so that it misses the rest of its wall. Each fit to
+ * those that it does hold reaches further. */
+static plane trued(builder *own, plane ground, crowd all) {
+    enum { MOST_FITS = 8 };
+    plane best = ground;
+    for (size_t most = 0, fits = 0; fits < MOST_FITS; fits++) {
+        const plane tried = ground;
+        spend(own, all.count);
+        const size_t held = fit_plane(tried, all, own->space->thickness, &ground);
+        best = held >= most && held ? tried : best;
+        if (held <= most) {
+            break;
+        }
+        most = held;
+    }
+    return best;
+}
+
+static crowd sample_of(pool *memory, crowd all) {
+    if (all.count / 2 < JURY) {
+        return all;
+    }
+    wall *walls = TAKE(memory, JURY, wall);
+    for (size_t i = 0; i < JURY; i++) {
+        walls[i] = all.walls[i * all.count / JURY];
+    }
+    return (crowd){walls, JURY};
+}
+
+static plane choose_plane(builder *own, crowd all) {
+    const pool mark = own->scratch;
+    all = sample_of(&own->scratch, all);
+    bool *placed = TAKE_ZEROED(&own->scratch, all.count, bool);
     plane best = all.walls[0].ground;
     double least = INFINITY;
     size_t next = 0;
@@ -94,23 +153,25 @@ static plane choose_plane(nrm_space *space, crowd all) {
         } else {
             continue;
         }
-        nrm_spend(space, all.count);
-        const double cost = cost_of(candidate, all, placed);
+        spend(own, all.count);
+        const double cost = cost_of(candidate, all, own->space->thickness, placed);
         if (cost < least) {
             least = cost;
             best = candidate;
         }
     }
-    rewind_pool(&space->scratch, mark);
+    rewind_pool(&own->scratch, mark);
     return best;
 }
 
-static crowd walls_in_front(pool *memory, crowd all, plane ground) {
+static crowd walls_in_front(builder *own, crowd all, plane ground) {
+    pool *memory = &own->scratch;
+    spend(own, all.count);
     wall *walls = TAKE(memory, all.count, wall);
     size_t count = 0;
     for (size_t i = 0; i < all.count; i++) {
         walls[count] = all.walls[i];
-        walls[count].shape = nrm_clip(memory, all.walls[i].shape, ground, THICKNESS);
+        walls[count].shape = nrm_clip(memory, all.walls[i].shape, ground, own->space->thickness);
         count += walls[count].shape.count > 0;
     }
     return (crowd){walls, count};
@@ -139,23 +200,38 @@ static hull hull_in_front(pool *memory, hull outer, plane ground, side cap) {
     return inner;
 }
 
-static void keep_leaf(nrm_space *space, cell *leaf, hull bounds) {
-    *leaf = (cell){.hull = {TAKE(&space->kept, bounds.count, side), bounds.count}};
+static hull copy_hull(pool *memory, hull bounds) {
+    const hull copy = {TAKE(memory, bounds.count, side), bounds.count};
     for (size_t i = 0; i < bounds.count; i++) {
-        side *kept = &leaf->hull.sides[i];
-        *kept = bounds.sides[i];
-        kept->shape = nrm_copy_polygon(&space->kept, kept->shape);
-        leaf->volume -= nrm_polygon_area(kept->shape, kept->ground.normal) *
-                        height_over(kept->ground, bounds.sides[0].shape.points[0]) / 3;
+        copy.sides[i] = bounds.sides[i];
+        copy.sides[i].shape = nrm_copy_polygon(memory, bounds.sides[i].shape);
     }
+    return copy;
+}
+
+static crowd copy_crowd(pool *memory, crowd all) {
+    wall *walls = TAKE(memory, all.count, wall);
+    for (size_t i = 0; i < all.count; i++) {
+        walls[i] = all.walls[i];
+        walls[i].shape = nrm_copy_polygon(memory, walls[i].shape);
+    }
+    return (crowd){walls, all.count};
+}
+
+static double volume_of(hull bounds) {
+    double volume = 0;
+    for (const side *bound = bounds.sides; bound < bounds.sides + bounds.count; bound++) {
+        volume -= nrm_polygon_area(bound->shape, bound->ground.normal) *
+                  height_over(bound->ground, bounds.sides[0].shape.points[0]) / 3;
+    }
+    return volume;
 }
 
 /* Halves a hull that is longer than `longest` along some axis. */
 static bool choose_halving(hull bounds, double longest, plane *ground) {
     nrm_box box = nrm_empty_box();
     for (size_t i = 0; i < bounds.count; i++) {
-        const nrm_box part = nrm_polygon_box(bounds.sides[i].shape);
-        box = nrm_box_with(nrm_box_with(box, part.low), part.high);
+        box = box_round(box, nrm_polygon_box(bounds.sides[i].shape));
     }
     const nrm_vector size = nrm_sub(box.high, box.low);
     const double length = nrm_largest_component(size);
@@ -165,38 +241,89 @@ static bool choose_halving(hull bounds, double longest, plane *ground) {
     return length > longest;
 }
 
-static uint32_t add_cell(nrm_space *space) {
-    if (space->cell_count == MOST_CELLS) {
-        longjmp(space->escape, ESCAPE_INTRICATE);
-    }
-    return (uint32_t)PUSH(&space->kept, space->cells, space->cell_count, (cell){0});
-}
+/* A leaf that is to be divided. One thread does that, in cells that are numbered apart. */
+typedef struct shoot {
+    uint32_t leaf;
+    hull bounds;
+    crowd walls;
+    size_t depth;
+    cell *cells; /* the first takes the leaf's place */
+    size_t cell_count;
+} shoot;
+
+typedef struct growth {
+    shoot *shoots;
+    size_t count;
+    double longest;       /* of the leaves, once they have no walls */
+    size_t few;           /* a cell with no more walls than this stays a leaf for now, */
+    struct growth *later; /* and becomes a shoot of this */
+} growth;
 
 /* NOLINTNEXTLINE(misc-no-recursion): MOST_DEPTH bounds it */
-static void divide(nrm_space *space, uint32_t number, hull bounds, crowd all, double longest,
-                   size_t depth) {
+static uint32_t divide(builder *own, const growth *plan, shoot *stem, hull bounds, crowd all,
+                       size_t depth) {
     if (depth == MOST_DEPTH) {
-        longjmp(space->escape, ESCAPE_INTRICATE);
+        longjmp(own->escape, ESCAPE_INTRICATE);
     }
+    spend(own, CELL_WORK);
+    const cell *origin = &own->space->cells[stem->leaf];
+    const uint32_t number = (uint32_t)PUSH(&own->kept, stem->cells, stem->cell_count, (cell){0});
     plane ground;
-    if (bounds.count && all.count) {
-        ground = choose_plane(space, all);
-    } else if (!bounds.count || !choose_halving(bounds, longest, &ground)) {
-        keep_leaf(space, &space->cells[number], bounds);
-        return;
+    if (bounds.count && all.count > plan->few) {
+        ground = choose_plane(own, all);
+        ground = is_slanted(ground) ? trued(own, ground, all) : ground;
+    } else if (!bounds.count || !choose_halving(bounds, plan->longest, &ground)) {
+        bounds = copy_hull(&own->kept, bounds);
+        stem->cells[number] = (cell){.hull = bounds,
+                                     .volume = volume_of(bounds),
+                                     .is_air = origin->is_air,
+                                     .is_room = origin->is_room};
+        if (bounds.count && all.count) {
+            PUSH(&own->kept, plan->later->shoots, plan->later->count,
+                 (shoot){number, bounds, copy_crowd(&own->kept, all), .depth = depth});
+        }
+        return number;
     }
-    pool *scratch = &space->scratch;
-    const polygon cut = nrm_copy_polygon(&space->kept, cut_through(scratch, bounds, ground));
-    space->cells[number] = (cell){.ground = ground, .cut = cut};
+    pool *scratch = &own->scratch;
+    const polygon cut = nrm_copy_polygon(&own->kept, cut_through(scratch, bounds, ground));
+    stem->cells[number] = (cell){.ground = ground, .cut = cut};
     for (size_t behind = 0; behind < 2; behind++) {
         const pool mark = *scratch;
         const plane facing = behind ? flipped(ground) : ground;
         const side cap = {behind ? cut : nrm_reverse_polygon(scratch, cut), flipped(facing), false};
-        const uint32_t child = add_cell(space);
-        space->cells[number].children[behind] = child;
-        divide(space, child, hull_in_front(scratch, bounds, facing, cap),
-               walls_in_front(scratch, all, facing), longest, depth + 1);
+        const uint32_t child = divide(own, plan, stem, hull_in_front(scratch, bounds, facing, cap),
+                                      walls_in_front(own, all, facing), depth + 1);
+        stem->cells[number].children[behind] = child;
         rewind_pool(scratch, mark);
+    }
+    return number;
+}
+
+static void grow_shoot(builder *own, void *context, size_t item) {
+    const growth *plan = context;
+    shoot *stem = &plan->shoots[item];
+    (void)divide(own, plan, stem, stem->bounds, stem->walls, stem->depth);
+}
+
+static void grow(nrm_space *space, growth plan) {
+    nrm_share_out(space, plan.count, grow_shoot, &plan);
+    size_t total = space->cell_count;
+    for (size_t i = 0; i < plan.count; i++) {
+        total += plan.shoots[i].cell_count - 1;
+    }
+    space->cells =
+        memcpy(TAKE(&space->kept, total, cell), space->cells, space->cell_count * sizeof(cell));
+    for (size_t i = 0; i < plan.count; i++) {
+        const shoot *stem = &plan.shoots[i];
+        const uint32_t offset = (uint32_t)space->cell_count - 1;
+        for (size_t k = 0; k < stem->cell_count; k++) {
+            cell grafted = stem->cells[k];
+            if (!is_leaf(&grafted)) {
+                grafted.children[0] += offset;
+                grafted.children[1] += offset;
+            }
+            space->cells[k ? space->cell_count++ : stem->leaf] = grafted;
+        }
     }
 }
 
@@ -218,33 +345,46 @@ static hull box_hull(pool *memory, nrm_box box) {
 }
 
 void nrm_build_tree(nrm_space *space, const wall *walls, size_t count) {
-    divide(space, add_cell(space), box_hull(&space->scratch, space->box), (crowd){walls, count},
-           INFINITY, 0);
+    space->cells = TAKE_ZEROED(&space->kept, 1, cell);
+    space->cell_count = 1;
+    shoot root = {.bounds = box_hull(&space->scratch, space->box), .walls = {walls, count}};
+    growth crown = {.longest = INFINITY};
+    grow(space, (growth){&root, 1, INFINITY, count / SUBTREES, &crown});
+    grow(space, crown);
 }
 
 void nrm_halve_long_leaves(nrm_space *space) {
-    const size_t count = space->cell_count;
-    const double longest = 2 * cbrt(nrm_usual_volume(space));
-    for (uint32_t i = 0; i < count; i++) {
+    growth plan = {.longest = 2 * cbrt(nrm_usual_volume(space))};
+    for (uint32_t i = 0; i < space->cell_count; i++) {
         const cell *leaf = &space->cells[i];
-        if (leaf->is_room) {
-            divide(space, i, leaf->hull, (crowd){0}, longest, 0);
+        plane unused;
+        if (leaf->is_room && choose_halving(leaf->hull, plan.longest, &unused)) {
+            PUSH(&space->scratch, plan.shoots, plan.count, (shoot){i, .bounds = leaf->hull});
         }
     }
+    grow(space, plan);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): MOST_DEPTH bounds it */
-void nrm_visit_cells(nrm_space *space, uint32_t root, polygon shape, cell_visitor *visit,
-                     void *context) {
-    visit(context, root, shape);
+void nrm_visit_cells(const nrm_space *space, pool *scratch, uint32_t root, polygon shape,
+                     cell_visitor *visit, void *context) {
     const cell *node = &space->cells[root];
-    for (size_t behind = 0; behind < 2 && !is_leaf(node); behind++) {
-        const pool mark = space->scratch;
-        const plane facing = behind ? flipped(node->ground) : node->ground;
-        const polygon part = nrm_clip(&space->scratch, shape, lowered(facing, THICKNESS), 0);
-        if (part.count) {
-            nrm_visit_cells(space, node->children[behind], part, visit, context);
+    while (!is_leaf(node)) {
+        const interval heights = heights_over(node->ground, shape);
+        if (heights.low <= 2 * space->thickness && heights.high >= -2 * space->thickness) {
+            break;
         }
-        rewind_pool(&space->scratch, mark);
+        root = node->children[heights.low < 0];
+        node = &space->cells[root];
+    }
+    const pool mark = *scratch;
+    visit(context, root, shape);
+    for (size_t behind = 0; behind < 2 && !is_leaf(node); behind++) {
+        const plane facing = behind ? flipped(node->ground) : node->ground;
+        const polygon part = nrm_clip(scratch, shape, lowered(facing, space->thickness), 0);
+        if (part.count) {
+            nrm_visit_cells(space, scratch, node->children[behind], part, visit, context);
+        }
+        rewind_pool(scratch, mark);
     }
 }

@@ -32,6 +32,8 @@ typedef enum stl_keyword {
     STL_UNKNOWN
 } stl_keyword;
 
+/* The layout of a text is a span for each facet: its " normal 0 0 1", which may be empty. */
+
 /* Takes the next keyword, and sets `rest` to what belongs to it: a name, a remark, or all of
  * " normal 0 0 1". A vertex's numbers are left to the caller. */
 stl_keyword nrm_stl_next(const char **cursor, span *word, span *rest);

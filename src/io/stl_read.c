@@ -20,6 +20,7 @@ typedef struct stl_reader {
     size_t welded;            /* vertices of the solid when it was last welded */
     const char *facet, *name; /* of those that are open, or NULL */
     bool in_solid;
+    array normals; /* span: the layout */
 } stl_reader;
 
 static place_in_mesh here(const stl_reader *stl) {
@@ -247,7 +248,7 @@ static bool read_statement(stl_reader *stl, stl_keyword keyword, span word, span
     case STL_FACET:
         stl->facet = word.begin;
         stl->in_solid = true;
-        return true;
+        return append(stl->in, &stl->normals, &rest, sizeof rest);
     case STL_LOOP:
         return true;
     case STL_END_LOOP:
@@ -340,5 +341,10 @@ bool nrm_stl_read(reader *in) {
                       : is_binary(bytes) ? read_binary(&stl)
                                          : read_text(&stl);
     free(stl.recent);
-    return done;
+    if (done && append(in, &in->source->allocations, &stl.normals.items, sizeof(void *))) {
+        in->source->layout = stl.normals.items;
+        return true;
+    }
+    free(stl.normals.items);
+    return false;
 }

@@ -251,37 +251,34 @@ static span take_vertex(const char **cursor) {
     return (span){numbers.begin, *cursor};
 }
 
-static void rewrite_corners(stl_rewriter *stl, size_t face, const char **cursor) {
+static void rewrite_corners(stl_rewriter *stl, size_t face, const char *at) {
     const bool reversed = stl->corners && is_reversed(stl->model, face);
     const size_t size = size_of_face(&stl->model->mesh, face);
-    const char *ahead = *cursor;
+    const char *ahead = at;
     for (size_t i = 0; reversed && i < size; i++) {
         stl->corners[i] = take_vertex(&ahead);
     }
     for (size_t i = 0; i < size; i++) {
-        const span numbers = take_vertex(cursor);
-        if (reversed || stl->model->source->decimal_commas) {
-            cut_out(stl->out, &stl->copied, numbers);
-            nrm_put_with_points(
-                stl->out, reversed ? stl->corners[written_place(stl->model, face, i)] : numbers);
-        }
+        const span numbers = take_vertex(&at);
+        cut_out(stl->out, &stl->copied, numbers);
+        nrm_put_with_points(stl->out,
+                            reversed ? stl->corners[written_place(stl->model, face, i)] : numbers);
     }
 }
 
 static void rewrite_text(stl_rewriter *stl) {
     const nrm_source *source = stl->model->source;
-    const char *at = stl->copied = source->bytes;
+    stl->copied = source->bytes;
     for (size_t face = 0; face < stl->model->mesh.face_count && writing(stl->out); face++) {
-        span word;
-        span normal;
-        while (nrm_stl_next(&at, &word, &normal) != STL_FACET) {
-        }
+        const span normal = ((const span *)source->layout)[face];
         if (stl->normals) {
             cut_out(stl->out, &stl->copied, normal);
             put_text(stl->out, normal.begin[-1] == 'T' ? " NORMAL" : " normal");
             put_normal(stl->out, stl->normals[face], is_reversed(stl->model, face) ? -1 : 1);
         }
-        rewrite_corners(stl, face, &at);
+        if (is_reversed(stl->model, face) || source->decimal_commas) {
+            rewrite_corners(stl, face, normal.end);
+        }
     }
     put_span(stl->out, (span){stl->copied, source->bytes + source->size});
 }

@@ -457,10 +457,17 @@ Test(space, game_levels_with_leaks_meet_the_work_limit_and_stay_conservative) {
     if (access(LEVELS, R_OK) != 0 || !getenv("NORMALIS_CLEAR_SEGMENTS")) {
         cr_skip_test("it needs NORMALIS_SHARED_DIR, and runs with the peers");
     }
-    const scene built = structure_of(LEVELS "aggressor_drawn.obj");
-    nrm_space *space = divided(built, 2);
-    expect_leak(built, nrm_level_of(space));
-    cr_expect(nrm_summary_of(space)->coarsened);
-    cr_expect(0 < check_visibility(built, nrm_level_of(space), 100000));
-    release(built, space);
+    /* Turned off the axes it has several times the leaves, which is past the limit. */
+    for (int turned = 0; turned < 2; turned++) {
+        scene built = structure_of(LEVELS "aggressor_drawn.obj");
+        if (turned) {
+            skew(&built, 1, 0);
+        }
+        nrm_space *space = divided(built, 2);
+        expect_leak(built, nrm_level_of(space));
+        cr_expect(nrm_summary_of(space)->coarsened == turned);
+        cr_expect(turned || looseness(nrm_level_of(space), LEVELS "aggressor.json") <= 1.15);
+        cr_expect(0 < check_visibility(built, nrm_level_of(space), 100000));
+        release(built, space);
+    }
 }

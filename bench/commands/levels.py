@@ -2,8 +2,8 @@
 the tree and the visibility, by `normalis level --no-light`, on two threads and on one.
 
 It runs on each given level, on ten copies of it side by side, and on generated dungeons of 20 and
-200 rooms, or with --large of 2,000 too. Each dungeon must hide its ends from each other, both sealed
-and with a hole. With --light the dungeons are lit as well, by a lamp for each room."""
+200 rooms, or with --large of 2,000 too. Each dungeon must hide its ends from each other, both
+sealed and with a hole. With --light the dungeons are lit as well, by a lamp for each room."""
 
 import argparse
 import json

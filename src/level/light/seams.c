@@ -125,7 +125,8 @@ static bool stitch_edge(const stage *set, const corner_rings *rings, size_t corn
     bool listed = true;
     for (size_t i = 0; listed && i < count; i++) {
         const double along = ((double)i + 0.5) / (double)count;
-        spot sides[2] = {spot_on_edge(job, corner, along)};
+        spot sides[2];
+        sides[0] = spot_on_edge(job, corner, along);
         if (shared) {
             sides[1] = spot_on_edge(job, partner, 1 - along);
         }

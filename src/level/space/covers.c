@@ -114,6 +114,11 @@ static void index_covers(builder *own, void *context, size_t number) {
     (void)enclose(node->boxes, 1, all);
 }
 
+static void list_cover(pool *memory, cover_list *list, const cover *shut) {
+    list->items = nrm_pool_grow(memory, list->items, list->count, sizeof(const cover *));
+    list->items[list->count++] = shut;
+}
+
 void nrm_find_covers(nrm_space *space, const wall *walls, size_t count) {
     const size_t batch_count = (count + BATCH - 1) / BATCH;
     batch *batches = TAKE(&space->scratch, batch_count, batch);
@@ -125,7 +130,7 @@ void nrm_find_covers(nrm_space *space, const wall *walls, size_t count) {
     for (const batch *found = batches; found < batches + batch_count; found++) {
         for (size_t i = 0; i < found->count; i++) {
             cover_list *list = &space->cells[found->covers[i].node].covers;
-            PUSH(&space->scratch, list->items, list->count, &found->covers[i]);
+            list_cover(&space->scratch, list, &found->covers[i]);
         }
     }
     nrm_share_out(space, space->cell_count, index_covers, NULL);
@@ -141,7 +146,7 @@ static void collect(pool *memory, const nrm_box *boxes, size_t i, cover_list all
     }
     for (size_t k = 0; all.count <= RUN && k < all.count; k++) {
         if (boxes_meet(all.items[k]->box, box)) {
-            PUSH(memory, near->items, near->count, all.items[k]);
+            list_cover(memory, near, all.items[k]);
         }
     }
 }

@@ -85,7 +85,8 @@ static bool is_multiple(double value, double step) {
 static double rounding_step(nrm_soup structural, wall_list list) {
     static const double steps[] = {1e-2, 1e-3, 1e-4, 1e-5};
     size_t place = 0;
-    for (const wall *own = list.walls; own < list.walls + list.count; own++) {
+    for (size_t number = 0; number < list.count; number++) {
+        const wall *own = &list.walls[number];
         const double *xyz = &structural.corners[own->shape.points - list.corners].x;
         for (size_t i = 0; is_slanted(own->ground) && i < 9; i++) {
             while (!is_multiple(xyz[i], steps[place])) {

@@ -42,12 +42,13 @@ static inline size_t nrm_whole_groups(size_t count) {
 }
 
 typedef struct nrm_group {
-    uint8_t ring_length; /* for a group of fan vertices */
-    uint8_t extras;      /* in its window: 16, 20, ... NRM_WINDOW_EXTRAS */
-    bool starts_near;    /* its first three rows name only the first 16, as its first always does */
-    bool is_open;        /* every ring's last row is its own vertex */
-    bool consecutive;    /* its positions are v, v + 1, ..., and its targets likewise */
-    bool has_last;       /* the mesh's last position, past which nothing may be read */
+    _Alignas(4) uint8_t ring_length; /* for a group of fan vertices */
+    uint8_t extras;                  /* in its window: 16, 20, ... NRM_WINDOW_EXTRAS */
+
+    bool starts_near : 1; /* like its first row, the next two name only the first 16 */
+    bool is_open : 1;     /* every ring starts at its own vertex */
+    bool consecutive : 1; /* its positions are v, v + 1, ..., and its targets likewise */
+    bool has_last : 1;    /* it or its window has the last position, which ends the array */
 } nrm_group;
 
 /* Where an entry lies among a window's bytes. Four rows are interleaved, so that a load from a
@@ -62,9 +63,9 @@ static inline size_t nrm_program_length(nrm_group group, bool windowed) {
                     : group.ring_length * NRM_GROUP;
 }
 
-/* A vertex that shares the normal of an owned point. */
+/* An owned point's target, and a vertex that shares its normal. They follow the points' order. */
 typedef struct nrm_copy {
-    uint32_t place;
+    uint32_t source;
     uint32_t target;
 } nrm_copy;
 
@@ -76,16 +77,17 @@ typedef struct nrm_tile {
     const uint32_t *targets;   /* where each owned point's normal goes; often the same array */
     const nrm_copy *copies;
     /* For each group of fan vertices, ring_length rows of NRM_GROUP entries: a lane's column is its
-     * ring in winding order. It passes through its own vertex after each open fan. Under area
+     * ring in winding order. It passes through its own vertex before each open fan. Under area
      * weights the ring goes on round each vertex that shares the normal, out and back through both.
      * In a plain tile the entries are points. In a windowed one they are bytes, places in the
      * group's window, laid out by nrm_window_entry(), and the points of its extras come before
      * them: a window fits in registers, where permutations replace loads.
      *
-     * A short ring is padded so that every sum keeps its bits, whatever group it is in: one that is
-     * open and of odd length repeats its own vertex. Any other is made even by repeating its last
-     * entry, goes on with its first entry and its own vertex in turn, and is in an even group. */
+     * A short ring repeats its first entry, so that every sum keeps its bits in any group. */
     const uint16_t *rings;
+    /* Optional, so that packed positions need no copy: for each window, where its own points and
+     * then its extras lie among their reals. */
+    const uint32_t *sources;
     /* Where rings hold polygons, for the careful path: for each row, the lanes whose face goes on
      * through its entry. Otherwise NULL. */
     const uint16_t *throughs;
@@ -94,7 +96,7 @@ typedef struct nrm_tile {
      * normal: the second's sum is added to the first's. */
     const uint16_t *faces;
     const nrm_group *groups;
-    uint32_t size; /* of its memory */
+    uint32_t size; /* of the memory that an update reads */
     uint32_t copy_count;
     uint16_t landmark_count;
     uint16_t fan_groups;
@@ -106,7 +108,10 @@ typedef struct nrm_tile {
     /* Under area weights, most of its vertices have a triangle or two, as in a soup or on a fan's
      * rim. Pairs then save nothing, and each triangle is taken by itself. It has no windows. */
     bool has_short_rings;
-    bool in_a_row;   /* nearly all its groups are consecutive, as in a soup */
+    /* Those are all triangles that touch no other. Its groups then go in threes, which hold the
+     * first, second and third corners of the same triangles, so that only doubts need its rings. */
+    bool is_soup;
+    bool in_a_row;   /* nearly all its positions are consecutive */
     bool prefetched; /* its mesh is too large for the cache */
 } nrm_tile;
 

@@ -3,6 +3,7 @@
 #define NORMALIS_KERNELS_SIMD_FACETS_H
 
 #include "kernels/simd/finish.h"
+#include "kernels/wide/doubles.h"
 
 typedef struct facet {
     wide3 cross; /* twice the area vector */
@@ -11,6 +12,12 @@ typedef struct facet {
 
 INLINE facet add_facets(facet a, facet b) {
     return (facet){add(a.cross, b.cross), a.bulk + b.bulk};
+}
+
+/* As if it were the one term of a sum, in which no zero is negative. */
+INLINE facet as_sum(facet a) {
+    facet none = {0};
+    return (facet){add(none.cross, a.cross), a.bulk};
 }
 
 INLINE facet scale_facet(facet a, wide factor) {
@@ -73,49 +80,24 @@ typedef struct verdict {
 
 /* A sliver's cross product is noise unless it is longer than this, given its edges' products. The
  * contract's own bound is from one to three times as great. */
-INLINE wide flatness(const wide3 corners[], size_t size, wide edges, wide longest) {
-    wide coordinate = reach(corners[0]);
-    for (size_t i = 1; i < size; i++) {
-        coordinate = maximum(coordinate, reach(corners[i]));
-    }
+INLINE wide flatness(wide coordinate, wide edges, wide longest) {
     wide rounding = minimum(edges * splat(SLIVER), coordinate * splat(2 * EPSILON) * longest);
     return maximum(rounding, edges * splat(NRM_FLAT_EPSILONS * EPSILON));
 }
-
-#if NRM_KERNEL_PRECISION == 32
-/* A triangle's cross product from arithmetic in double, which a cap needs. */
-INLINE wide3 exact_cross(const wide3 corners[3]) {
-    typedef double doubles __attribute__((vector_size(2 * sizeof(wide))));
-    doubles edges[2][3];
-    UNROLL for (size_t i = 0; i < 2; i++) {
-        wide3 to = corners[i + 1];
-#define EDGE(axis)                                                                                 \
-    (__builtin_convertvector(to.axis, doubles) - __builtin_convertvector(corners[0].axis, doubles))
-        edges[i][0] = EDGE(x);
-        edges[i][1] = EDGE(y);
-        edges[i][2] = EDGE(z);
-#undef EDGE
-    }
-    wide product[3];
-    UNROLL for (size_t i = 0; i < 3; i++) {
-        size_t j = (i + 1) % 3;
-        size_t k = (i + 2) % 3;
-        product[i] =
-            __builtin_convertvector(edges[0][j] * edges[1][k] - edges[0][k] * edges[1][j], wide);
-    }
-    return (wide3){product[0], product[1], product[2]};
-}
-#endif
 
 /* Decides flat slivers, among the lanes that are `open`, where rounding cannot sway the answer. */
 INLINE void examine_flats(const nrm_options *options, const wide3 corners[], size_t size,
                           thin_facet thin, mask open, verdict *found) {
     wide edges = thin.face.bulk * splat(1.0 / BULK_OF_REACHES);
-    wide least = flatness(corners, size, edges, thin.longest);
+    wide coordinate = reach(corners[0]);
+    for (size_t i = 1; i < size; i++) {
+        coordinate = maximum(coordinate, reach(corners[i]));
+    }
+    wide least = flatness(coordinate, edges, thin.longest);
     wide most = taxicab(thin.face.cross) + edges * splat((double)(size + 3) * EPSILON);
 #if NRM_KERNEL_PRECISION == 32
     if (size == 3) {
-        wide3 exact = exact_cross(corners);
+        wide3 exact = exact_cross(corners, 3);
         mask is_cap = both(open, less(least * splat(3), reach(exact)));
         most = taxicab(exact);
         found->face = choose_facet(is_cap, (facet){exact, most + most}, found->face);

@@ -16,7 +16,6 @@ typedef struct rings {
     const uint16_t *program; /* from the first of those columns on */
     size_t length;
     bool windowed;
-    bool is_open;
     bool starts_near;
     bool is_near; /* the rows in hand name nothing in the second part of the window */
     size_t extras;
@@ -27,26 +26,57 @@ typedef struct rings {
 } rings;
 
 /* `program` is that of the group which holds `place`. */
+INLINE rings rings_of(const uint16_t *program, nrm_group group, size_t place, bool windowed) {
+    return (rings){.program = program + place % NRM_GROUP,
+                   .length = group.ring_length,
+                   .windowed = windowed,
+                   .starts_near = group.starts_near,
+                   .extras = group.extras};
+}
+
+#if HAS_WINDOWS
+INLINE void load_extras(rings *fan, const real *points, const void *offsets, size_t size) {
+    fan->window[0] = gather_quads(points, offsets, size, 4);
+    if (fan->extras > NRM_GROUP) {
+        fan->window[1] = gather_quads(points, (const char *)offsets + NRM_GROUP * size, size,
+                                      (fan->extras - NRM_GROUP) / 4);
+    }
+}
+#endif
+
 INLINE rings rings_at(const real *points, const uint16_t *program, nrm_group group, size_t place,
                       bool windowed) {
-    rings fan = {.points = points,
-                 .program = program + place % NRM_GROUP,
-                 .length = group.ring_length,
-                 .windowed = windowed,
-                 .is_open = group.is_open,
-                 .starts_near = group.starts_near,
-                 .extras = group.extras,
-                 .centre = load_tile_points(points, place, NULL)};
+    rings fan = rings_of(program, group, place, windowed);
+    fan.points = points;
+    fan.centre = load_tile_points(points, place, NULL);
 #if HAS_WINDOWS
     if (windowed) {
-        fan.window[0] = gather_quads(points, program, 4);
-    }
-    if (windowed && group.extras > NRM_GROUP) {
-        fan.window[1] = gather_quads(points, program + NRM_GROUP, (group.extras - NRM_GROUP) / 4);
+        load_extras(&fan, points, program, sizeof *program);
     }
 #endif
     return fan;
 }
+
+#if HAS_WINDOWS
+/* With the window straight from packed positions, at the group's part of its tile's `sources`. */
+INLINE rings rings_in_place(const real *xyz, const uint32_t *offsets, const uint16_t *program,
+                            nrm_group group) {
+    point copies[NRM_GROUP + NRM_WINDOW_EXTRAS];
+    uint32_t copies_offsets[NRM_GROUP + NRM_WINDOW_EXTRAS];
+    if (__builtin_expect(group.has_last, 0)) {
+        _Pragma("GCC unroll 1") for (size_t i = 0; i < NRM_GROUP + group.extras; i++) {
+            copies[i] = load_xyz(xyz + offsets[i]);
+            copies_offsets[i] = (uint32_t)(i * NRM_POINT_REALS);
+        }
+        xyz = (const real *)copies;
+        offsets = copies_offsets;
+    }
+    rings fan = rings_of(program, group, 0, true);
+    fan.centre = gather_quads(xyz, offsets, sizeof *offsets, 4);
+    load_extras(&fan, xyz, offsets + NRM_GROUP, sizeof *offsets);
+    return fan;
+}
+#endif
 
 INLINE const uint8_t *window_row(const rings *fan, size_t row) {
     return (const uint8_t *)(fan->program + fan->extras) + nrm_window_entry(row, 0);
@@ -94,82 +124,99 @@ INLINE void add_ring_step(facet *sum, wide3 spoke, wide3 across, bool true_bulk)
 /* A walk round LANES rings, two rows at a time. */
 typedef struct ring_walk {
     facet sum;
-    wide3 first, previous;
+    wide3 apex, previous;
     bool true_bulk;
 } ring_walk;
 
-INLINE void add_rows(ring_walk *walk, const rings *fan, size_t row) {
-    wide3 spoke = sub(neighbours(fan, row), fan->centre);
-    wide3 next = neighbours(fan, row + 1);
-    add_ring_step(&walk->sum, spoke, sub(next, walk->previous), walk->true_bulk);
+INLINE void walk_to(ring_walk *walk, wide3 corner, wide3 next) {
+    add_ring_step(&walk->sum, sub(corner, walk->apex), sub(next, walk->previous), walk->true_bulk);
     walk->previous = next;
 }
 
-/* The steps after the first, in a window: four rows at a time, whose places are then constants. */
-INLINE void add_later_rows(ring_walk *walk, rings fan) {
-    for (size_t row = 3; row + 1 < fan.length; row += 4) {
-        add_rows(walk, &fan, 3);
-        if (row + 3 >= fan.length) {
-            break;
-        }
-        fan.program += nrm_window_entry(4, 0) / sizeof *fan.program;
-        add_rows(walk, &fan, 1);
-    }
+/* The first step, whose corner may be fetched more quickly than those that follow. */
+INLINE void start_walk(ring_walk *walk, const rings *start, const rings *fan) {
+    walk->previous = neighbours(start, 1);
+    walk_to(walk, neighbours(start, 2), neighbours(fan, 3));
 }
 
 INLINE void close_rings(ring_walk *walk, const rings *fan) {
-    wide3 across = sub(walk->first, walk->previous);
-    if (!fan->is_open) {
-        wide3 last = fan->length % 2 ? walk->previous : neighbours(fan, fan->length - 1);
-        add_ring_step(&walk->sum, sub(last, fan->centre), across, walk->true_bulk);
-    } else if (!walk->true_bulk) { /* all that the same step does with a spoke of zero */
-        walk->sum.bulk = greater_bulk(walk->sum.bulk, reach(across));
+    if (fan->length % 2) {
+        walk_to(walk, neighbours(fan, fan->length - 1), walk->apex);
     }
 }
 
-/* Twice the sum of the area vectors of the faces inside each ring. */
+/* The other steps, in a window: four rows at a time, whose places are then constants. */
+INLINE void walk_window(ring_walk *walk, const rings *fan) {
+    rings rest = *fan;
+    for (size_t row = 4; row + 1 < fan->length; row += 4) {
+        rest.program += nrm_window_entry(4, 0) / sizeof *rest.program;
+        walk_to(walk, neighbours(&rest, 0), neighbours(&rest, 1));
+        if (row + 3 >= fan->length) {
+            break;
+        }
+        walk_to(walk, neighbours(&rest, 2), neighbours(&rest, 3));
+    }
+    close_rings(walk, fan);
+}
+
+/* Twice the sum of the area vectors of the faces inside each ring. That is the ring's own as a
+ * polygon, which takes two triangles fewer about its first entry than about its centre. The centre
+ * counts in the bulk alone, so that a spike, or one that is not finite, is doubted. */
 INLINE facet sum_areas(const rings *fan, bool true_bulk) {
     rings near = *fan;
     near.is_near = true;
-    wide3 first = neighbours(&near, 0);
-    ring_walk walk = {.first = first, .previous = first, .true_bulk = true_bulk};
+    ring_walk walk = {.apex = neighbours(&near, 0), .true_bulk = true_bulk};
+    wide3 rise = sub(fan->centre, walk.apex);
+    wide height = dot(rise, rise);
     if (!fan->windowed) {
-        for (size_t row = 1; row + 1 < fan->length; row += 2) {
-            add_rows(&walk, fan, row);
+        walk.previous = neighbours(fan, 1);
+        for (size_t row = 2; row + 1 < fan->length; row += 2) {
+            walk_to(&walk, neighbours(fan, row), neighbours(fan, row + 1));
         }
         close_rings(&walk, fan);
     } else if (fan->extras == NRM_GROUP) {
-        add_rows(&walk, &near, 1);
-        add_later_rows(&walk, near);
-        close_rings(&walk, &near);
+        start_walk(&walk, &near, &near);
+        walk_window(&walk, &near);
     } else {
         if (fan->starts_near) {
-            add_rows(&walk, &near, 1);
+            start_walk(&walk, &near, fan);
         } else {
-            add_rows(&walk, fan, 1);
+            start_walk(&walk, fan, fan);
         }
-        add_later_rows(&walk, *fan);
-        close_rings(&walk, fan);
+        walk_window(&walk, fan);
     }
     if (!true_bulk) {
         walk.sum.bulk *= walk.sum.bulk;
     }
+    walk.sum.bulk += height;
     return walk.sum;
 }
 
-/* Triangle by triangle, so that needles keep their digits. The way back through the centre of a
- * ring that `is_open` adds nothing. */
-INLINE facet sum_triangles(const nrm_options *options, bool by_area, const rings *fan, bool is_open,
-                           unsigned *doubtful) {
+/* Where a walk of triangles starts. Rings that are all open need not go out from their centres and
+ * back. */
+typedef struct first_triangles {
+    wide3 corners[3];
+    bool is_open;
+} first_triangles;
+
+INLINE first_triangles start_triangles(const rings *fan, bool is_open) {
+    return (first_triangles){{fan->centre, neighbours(fan, is_open), neighbours(fan, 1 + is_open)},
+                             is_open};
+}
+
+/* Triangle by triangle, so that needles keep their digits. */
+INLINE facet sum_triangles(const nrm_options *options, bool by_area, const rings *fan,
+                           first_triangles start, unsigned *doubtful) {
     facet sum = {0};
-    wide3 first = neighbours(fan, 0);
-    wide3 corners[3] = {fan->centre, first};
-    for (size_t row = 1; row <= fan->length - (is_open ? 2 : 0); row++) {
-        corners[2] = row < fan->length ? neighbours(fan, row) : first;
-        sum = add_facets(sum, first_corner_term(options, by_area, corners, doubtful));
-        corners[1] = corners[2];
+    wide3 first = start.corners[1];
+    for (size_t row = 2 + start.is_open;; row++) {
+        sum = add_facets(sum, first_corner_term(options, by_area, start.corners, doubtful));
+        if (row > fan->length - start.is_open) {
+            return sum;
+        }
+        start.corners[1] = start.corners[2];
+        start.corners[2] = row < fan->length ? neighbours(fan, row) : first;
     }
-    return sum;
 }
 
 /* The sum under any other weight. A triangle with two corners at one position adds nothing, which

@@ -26,17 +26,51 @@ static void write_chosen(const nrm_job *job, const uint32_t *targets, facet resu
     }
 }
 
+#if NRM_KERNEL_PRECISION == 32
+/* As sum_areas, in double, which needles, caps and folds need. Its bulk lets it pass only if it is
+ * more than faces without area could make. */
+INLINE facet sum_exactly(const rings *fan) {
+    wide3 rows[NRM_RING_LIMIT + 1];
+    wide3 from = rows[0] = neighbours(fan, 0);
+    wide spoke = reach(sub(from, fan->centre));
+    wide radius = spoke;
+    wide edges = splat(0);
+    wide longest = splat(0);
+    for (size_t row = 1; row <= fan->length; row++) {
+        wide3 to = rows[row] = neighbours(fan, row < fan->length ? row : 0);
+        wide next = reach(sub(to, fan->centre));
+        wide rim = reach(sub(to, from));
+        wide greater = maximum(spoke, next);
+        wide product = minimum(spoke, next) * minimum(greater, rim);
+        edges += product;
+        longest += choose(less(splat(0), product), maximum(greater, rim), splat(0));
+        radius = maximum(radius, next);
+        from = to;
+        spoke = next;
+    }
+    wide coordinate = reach(fan->centre) + radius;
+    wide3 cross = exact_cross(rows, fan->length);
+    wide unless_finite = taxicab(sub(fan->centre, fan->centre));
+    return (facet){cross, flatness(coordinate, edges, longest) * splat(BULK_OF_REACHES / SLIVER) +
+                              splat(2) * taxicab(cross) + unless_finite};
+}
+#endif
+
 /* Settles what it can of one vector's `doubtful` lanes, and returns those that got the fallback. */
 INLINE unsigned settle(const nrm_job *job, const nrm_tile *tile, const writer *output,
                        const rings *fan, size_t first, unsigned *doubtful) {
     const nrm_options *options = job->options;
     unsigned undecided = 0;
     bool by_area = options->weight == NRM_WEIGHT_AREA;
-    facet sum = by_area ? sum_triangles(options, true, fan, false, NULL) : (facet){0};
+    facet sum =
+        by_area ? PER_PRECISION(sum_exactly(fan), sum_triangles(options, true, fan,
+                                                                start_triangles(fan, false), NULL))
+                : (facet){0};
     mask kept = is_sound(dot(sum.cross, sum.cross), sum.bulk * splat(SLIVER));
-    /* Under area weights this is for caps. Only a whole polygon can be judged to have no area. */
+    /* Only a whole polygon can be judged to have no area. */
     if (!tile->throughs && *doubtful & ~lanes_of(kept)) {
-        sum = choose_facet(kept, sum, sum_triangles(options, false, fan, false, &undecided));
+        sum = choose_facet(
+            kept, sum, sum_triangles(options, false, fan, start_triangles(fan, false), &undecided));
         undecided &= ~lanes_of(kept);
     }
     double factor = by_area ? nrm_area_factor(options, tile->face_size) : 1;

@@ -104,13 +104,13 @@ INLINE void write_owned(const writer *output, const nrm_tile *tile, size_t place
 INLINE void write_copies(const writer *output, const nrm_tile *tile) {
     nrm_output view = output->view;
     bool is_adjacent = output->layout <= LAYOUT_ADJACENT;
-    const uint32_t *targets = tile->targets;
     for (const nrm_copy *copy = tile->copies, *end = copy + tile->copy_count; copy < end; copy++) {
+        nrm_copy pair = *copy;
         if (is_adjacent) {
-            store_xyz((char *)view.x + copy->target * view.stride,
-                      load_xyz((const char *)view.x + targets[copy->place] * view.stride));
+            memcpy((char *)view.x + pair.target * view.stride,
+                   (const char *)view.x + pair.source * view.stride, 3 * sizeof(real));
         } else {
-            nrm_copy_element(&view, targets[copy->place], copy->target);
+            nrm_copy_element(&view, pair.source, pair.target);
         }
     }
 }
@@ -119,7 +119,7 @@ INLINE void write_copies(const writer *output, const nrm_tile *tile) {
 static inline void copy_sums(char *sums, const nrm_tile *tile) {
     for (size_t i = 0; i < tile->copy_count; i++) {
         store_point(sums + tile->copies[i].target * sizeof(point),
-                    load_point(sums + tile->targets[tile->copies[i].place] * sizeof(point)));
+                    load_point(sums + tile->copies[i].source * sizeof(point)));
     }
 }
 
@@ -140,8 +140,10 @@ static inline size_t count_undefined(const nrm_tile *tile, const uint16_t undefi
             count += !is_padding(tile, first + take_lane(&lanes));
         }
     }
-    for (size_t copy = 0; count > 0 && copy < tile->copy_count; copy++) {
-        size_t place = tile->copies[copy].place;
+    for (size_t copy = 0, place = 0; count > 0 && copy < tile->copy_count; copy++) {
+        while (tile->targets[place] != tile->copies[copy].source) {
+            place++;
+        }
         if (place - places.begin < nrm_range_size(places)) {
             count += undefined[place / LANES] >> place % LANES & 1;
         }

@@ -4,7 +4,7 @@
 #include "kernels/simd/prefetch.h"
 #include "kernels/simd/tile_points.h"
 
-typedef enum ring_form { RINGS_PLAIN, RINGS_IN_WINDOWS, RINGS_SHORT } ring_form;
+typedef enum ring_form { RINGS_PLAIN, RINGS_IN_WINDOWS, RINGS_IN_PLACE, RINGS_SHORT } ring_form;
 
 #define RINGS_OF_AREAS (HAS_WINDOWS ? RINGS_IN_WINDOWS : RINGS_PLAIN)
 
@@ -12,7 +12,7 @@ typedef enum ring_form { RINGS_PLAIN, RINGS_IN_WINDOWS, RINGS_SHORT } ring_form;
 typedef struct turn {
     const nrm_job *job;
     nrm_tile tile;
-    const real *points;
+    real *points;
     reader next; /* of the tile after it */
     writer output;
     prefetcher *ahead;
@@ -58,12 +58,12 @@ INLINE void advance(const turn *now, pipeline *held, size_t place, double raw_fa
     }
 }
 
-/* The plan's lists for a few groups on, which the CPU brings too late from the outer caches. */
-INLINE void prefetch_lists(const uint16_t *program, const uint32_t *vertices, size_t place) {
-    UNROLL for (size_t line = 8; line < 11; line++) {
-        __builtin_prefetch((const void *)((uintptr_t)program + line * LINE));
+/* Some lines of one of the plan's lists, a few groups on, which the CPU brings too late from the
+ * outer caches. */
+INLINE void prefetch_list(const void *list, size_t lines) {
+    UNROLL for (size_t line = 8; line < 8 + lines; line++) {
+        __builtin_prefetch((const void *)((uintptr_t)list + line * LINE));
     }
-    __builtin_prefetch((const void *)((uintptr_t)vertices + place * sizeof *vertices + 4 * LINE));
 }
 
 INLINE void read_ahead(const turn *now, size_t place, ring_form form) {
@@ -79,27 +79,48 @@ INLINE void read_ahead(const turn *now, size_t place, ring_form form) {
     }
 }
 
+INLINE rings load_rings(const turn *now, const uint16_t *program, const uint32_t **sources,
+                        size_t place, ring_form form) {
+    nrm_group group = now->tile.groups[place / NRM_GROUP];
+#if HAS_WINDOWS
+    if (form == RINGS_IN_PLACE) {
+        const uint32_t *offsets = *sources;
+        *sources += NRM_GROUP + group.extras;
+        prefetch_list(program, 3);
+        prefetch_list(offsets, 3);
+        return rings_in_place(now->next.view.x, offsets, program, group);
+    }
+#endif
+    (void)sources;
+    if (form == RINGS_IN_WINDOWS) {
+        prefetch_list(program, 3);
+        prefetch_list((const void *)((uintptr_t)now->next.vertices + place * sizeof(uint32_t)), 1);
+    }
+    return rings_at(now->points, program, group, place, form == RINGS_IN_WINDOWS);
+}
+
 /* The fan vertices of a tile, while the next tile's positions are read. Each step reads, writes,
  * normalises and sums a different vector of vertices, so that none of the four waits for another.
  * Returns whether any lane is doubtful. */
 INLINE bool run_fans(turn now, uint16_t doubtful[STEPS], nrm_weight weight, ring_form form,
                      bool keeps_sums) {
-    bool windowed = form == RINGS_IN_WINDOWS;
+    bool windowed = form == RINGS_IN_WINDOWS || form == RINGS_IN_PLACE;
     bool by_area = weight == NRM_WEIGHT_AREA;
     double raw_factor = by_area ? nrm_area_factor(now.job->options, now.tile.face_size) : 1;
     const uint16_t *program = now.tile.rings;
     size_t count = now.tile.fan_groups * NRM_GROUP;
     size_t end = count + 2 * LANES > now.next.count ? count + 2 * LANES : now.next.count;
+    const uint32_t *sources = now.tile.sources;
     pipeline held = {0};
     for (size_t place = 0; place < count; place += LANES) {
         read_ahead(&now, place, form);
         nrm_group group = now.tile.groups[place / NRM_GROUP];
-        if (windowed) {
-            prefetch_lists(program, now.next.vertices, place);
-        }
-        rings fan = rings_at(now.points, program, group, place, windowed);
+        /* The writes and the roots come between the loads and their use. */
+        rings fan = load_rings(&now, program, &sources, place, form);
+        first_triangles start =
+            form == RINGS_SHORT ? start_triangles(&fan, group.is_open) : (first_triangles){0};
         advance(&now, &held, place, raw_factor, doubtful, keeps_sums);
-        held.sum = form == RINGS_SHORT ? sum_triangles(NULL, true, &fan, group.is_open, NULL)
+        held.sum = form == RINGS_SHORT ? sum_triangles(NULL, true, &fan, start, NULL)
                    : by_area           ? sum_areas(&fan, keeps_sums)
                                        : sum_corners(&fan, weight);
         program += (place + LANES) % NRM_GROUP ? 0 : nrm_program_length(group, windowed);
@@ -132,16 +153,90 @@ FAN_LOOP(short_fans, NRM_WEIGHT_AREA, RINGS_SHORT, false)
 FAN_LOOP(fans_without_windows, NRM_WEIGHT_AREA, RINGS_PLAIN, false)
 #endif
 
-/* The commonest call, with its layouts as constants. */
-static bool packed_fans_by_area(const turn *given, uint16_t doubtful[STEPS]) {
-    turn now = *given;
+/* Where the first corners of a soup's triangles lie, from the one of this number on. */
+static inline size_t soup_place(size_t triangle) {
+    return triangle / NRM_GROUP * 3 * NRM_GROUP + triangle % NRM_GROUP;
+}
+
+/* As run_fans, with one normal for all three corners of each triangle. */
+INLINE bool run_soup(turn now, uint16_t doubtful[STEPS]) {
+    size_t count = now.tile.fan_groups * NRM_GROUP / 3;
+    double raw_factor = nrm_area_factor(now.job->options, 3);
+    pipeline held = {0};
+    for (size_t first = 0; first <= count || 3 * first < now.next.count; first += LANES) {
+        for (size_t corner = 0; corner < 3; corner++) {
+            read_ahead(&now, 3 * first + corner * LANES, RINGS_PLAIN);
+        }
+        for (size_t corner = 0; corner < 3 && first - LANES < count; corner++) {
+            size_t place = soup_place(first - LANES) + corner * NRM_GROUP;
+            write_lanes(&now.output, held.normals, now.tile.targets + place, 0, LANES);
+        }
+        if (first < count) {
+            size_t place = soup_place(first);
+            facet face =
+                as_sum(thin_triangle(load_tile_points(now.points, place, NULL),
+                                     load_tile_points(now.points, place + NRM_GROUP, NULL),
+                                     load_tile_points(now.points, place + 2 * NRM_GROUP, NULL))
+                           .face);
+            unsigned lanes;
+            held.normals =
+                normalize(&now.output, face.cross, face.bulk * splat(SLIVER), raw_factor, &lanes);
+            for (size_t corner = 0; corner < 3; corner++) {
+                doubtful[(place + corner * NRM_GROUP) / LANES] = (uint16_t)lanes;
+            }
+            held.any_doubtful |= lanes;
+        }
+    }
+    return held.any_doubtful != 0;
+}
+
+/* The commonest call. */
+static bool is_packed(const turn *now) {
+    return now->next.layout == LAYOUT_PACKED && now->output.layout == LAYOUT_PACKED &&
+           !now->output.unnormalized && now->output.sign > 0;
+}
+
+/* The same turn, with what is_packed() says of it as constants. */
+INLINE turn as_packed(turn now) {
     now.next.layout = LAYOUT_PACKED;
     now.output.layout = LAYOUT_PACKED;
     now.next.view.stride = now.output.view.stride = 3 * sizeof(real);
     now.output.unnormalized = false;
     now.output.sign = 1;
-    return run_fans(now, doubtful, NRM_WEIGHT_AREA, RINGS_OF_AREAS, false);
+    return now;
 }
+
+static bool packed_fans_by_area(const turn *now, uint16_t doubtful[STEPS]) {
+    return run_fans(as_packed(*now), doubtful, NRM_WEIGHT_AREA, RINGS_OF_AREAS, false);
+}
+
+static bool soup(const turn *now, uint16_t doubtful[STEPS]) {
+    return is_packed(now) ? run_soup(as_packed(*now), doubtful) : run_soup(*now, doubtful);
+}
+
+static bool runs_in_place(const turn *now, const nrm_tile *tile) {
+    return HAS_WINDOWS && tile->sources && is_packed(now);
+}
+
+#if HAS_WINDOWS
+static void read_tile(const nrm_job *job, reader input) {
+    for (size_t place = 0; place < input.count; place += LANES) {
+        read_lanes(job, &input, place);
+    }
+}
+
+/* The tile's own points are read only if a lane is doubtful. */
+static bool fans_in_place(const turn *given, uint16_t doubtful[STEPS]) {
+    turn now = as_packed(*given);
+    now.next.count = 0;
+    bool has_doubts = run_fans(now, doubtful, NRM_WEIGHT_AREA, RINGS_IN_PLACE, false);
+    if (has_doubts) {
+        read_tile(given->job, reader_for(given->job, &given->tile, given->points));
+    }
+    read_tile(given->job, given->next);
+    return has_doubts;
+}
+#endif
 
 static fan_loop *loop_for(const turn *now) {
     nrm_weight weight = now->job->options->weight;
@@ -150,18 +245,19 @@ static fan_loop *loop_for(const turn *now) {
                                                                                  : any_sums;
     }
     if (now->tile.has_short_rings) {
-        return short_fans;
+        return now->tile.is_soup ? soup : short_fans;
     }
 #if HAS_WINDOWS
+    if (runs_in_place(now, &now->tile)) {
+        return fans_in_place;
+    }
     if (!now->tile.windowed && weight == NRM_WEIGHT_AREA) {
         return fans_without_windows;
     }
 #endif
     static fan_loop *const loops[] = {fans_by_area, fans_by_count, fans_by_angle, fans_by_angle,
                                       fans_by_max};
-    bool packed = now->next.layout == LAYOUT_PACKED && now->output.layout == LAYOUT_PACKED &&
-                  !now->output.unnormalized && now->output.sign > 0;
-    return weight == NRM_WEIGHT_AREA && packed ? packed_fans_by_area : loops[weight];
+    return weight == NRM_WEIGHT_AREA && is_packed(now) ? packed_fans_by_area : loops[weight];
 }
 
 size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count) {
@@ -179,6 +275,9 @@ size_t KERNEL(tiles)(const nrm_job *job, const nrm_tile *tiles, size_t count) {
             undefined += KERNEL(tile_faces)(job, &now.tile, now.points, spare);
         }
         now.next = reader_for(job, next < count ? &tiles[next] : &none, spare);
+        if (next < count && runs_in_place(&now, &tiles[next])) {
+            now.next.count = 0;
+        }
         if (next + 2 < count && tiles[next].prefetched) {
             ahead = prefetcher_for(job, &tiles[next + 1], &tiles[next + 2], now.next.count / LANES);
         } else if (next == count && job->upcoming && now.tile.fan_groups > 0) {

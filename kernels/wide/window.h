@@ -5,12 +5,21 @@
 
 #include "kernels/wide/wide.h"
 
+/* One of a list of offsets of `size` bytes each. Loads limit a gather, so several come in one. */
+INLINE size_t offset_at(const void *offsets, size_t size, size_t place) {
+    uint64_t several;
+    memcpy(&several, (const char *)offsets + place * size / 8 * 8, sizeof several);
+    __asm__("" : "+r"(several));
+    several >>= place * size % 8 * 8;
+    return size == 2 ? (uint16_t)several : (uint32_t)several;
+}
+
 /* Loads 4 * `quads` points, at these offsets in reals. The other lanes hold no value of use. */
-INLINE wide3 gather_quads(const real *points, const uint16_t *offsets, size_t quads) {
+INLINE wide3 gather_quads(const real *points, const void *offsets, size_t size, size_t quads) {
     wide rows[4] = {0};
 #define INSERT_QUAD(quad)                                                                          \
     UNROLL for (size_t i = 0; i < 4; i++) {                                                        \
-        point next = load_point(points + offsets[4 * (quad) + i]);                                 \
+        point next = load_point(points + offset_at(offsets, size, 4 * (quad) + i));                \
         rows[i] = (quad) ? simde_mm512_insertf32x4(rows[i], next, quad)                            \
                          : simde_mm512_castps128_ps512(next);                                      \
     }

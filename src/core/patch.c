@@ -61,24 +61,41 @@ static size_t chain_edges(nrm_patch *patch, const uint16_t from[], const uint16_
     return edge_count + 1;
 }
 
-/* Where the edges make no one fan, the walk returns to the vertex wherever they do not follow on.
- */
+/* The first of these edges that leaves `here`, or else `edge_count`. */
+static size_t edge_from(const uint16_t from[], uint64_t edges, size_t edge_count, uint16_t here) {
+    size_t edge = 0;
+    while (edge < edge_count && !(edges >> edge & 1 && from[edge] == here)) {
+        edge++;
+    }
+    return edge;
+}
+
+/* Where the edges make no one fan, the walk returns to the vertex between one fan and the next. */
 static size_t string_edges(const uint16_t from[], const uint16_t to[], size_t edge_count,
                            uint16_t member, uint16_t walk[]) {
-    size_t length = 0;
+    uint64_t faces = 0; /* the first edges of those that are left */
+    uint64_t followers = 0;
     for (size_t i = 0; i < edge_count; i++) {
-        for (size_t earlier = 0; earlier < i; earlier++) {
-            if (from[earlier] == unmarked(to[i]) && from[i] == unmarked(to[earlier])) {
+        faces |= (uint64_t)(i == 0 || to[i - 1] < THROUGH) << i;
+        for (size_t other = 0; other < edge_count; other++) {
+            bool follows = from[i] == unmarked(to[other]);
+            if (follows && other != i && from[other] == unmarked(to[i])) {
                 return 0; /* faces back to back, whose ring would need care every frame */
             }
+            followers |= (uint64_t)follows << i;
         }
-        if (i > 0 && from[i] != unmarked(to[i - 1])) {
-            walk[length++] = member;
+    }
+    size_t length = 0;
+    while (faces) {
+        size_t edge = (size_t)__builtin_ctzll(faces & ~followers ? faces & ~followers : faces);
+        walk[length] = member;
+        length += length > 0;
+        walk[length++] = from[edge];
+        while (edge < edge_count) {
+            faces &= ~((uint64_t)1 << edge);
+            walk[length++] = to[edge];
+            edge = to[edge] >= THROUGH ? edge + 1 : edge_from(from, faces, edge_count, to[edge]);
         }
-        if (i == 0 || from[i] != unmarked(to[i - 1])) {
-            walk[length++] = from[i];
-        }
-        walk[length++] = to[i];
     }
     return length < NRM_RING_LIMIT ? length : 0;
 }
@@ -110,12 +127,12 @@ static bool take_as_fan(nrm_patch *patch, uint16_t member) {
     const nrm_sharers *sharing = patch->sharing;
     uint32_t vertex = patch->members[member].vertex;
     uint16_t *ring = patch->entries + patch->entry_count;
-    size_t walked = walk_fan(patch, member, nrm_corners_at(&sharing->topology, vertex), ring);
+    size_t walked = walk_fan(patch, member, nrm_corners_at(&sharing->topology, vertex), ring + 1);
     if (walked == 0) {
         return false;
     }
-    size_t length = walked;
-    ring[length++] = member;
+    ring[0] = member;
+    size_t length = 1 + walked;
     while ((vertex = nrm_next_sharer(sharing, vertex)) != NRM_NONE) {
         nrm_range at = nrm_corners_at(&sharing->topology, vertex);
         if (nrm_range_size(at) == 0) {
@@ -123,17 +140,18 @@ static bool take_as_fan(nrm_patch *patch, uint16_t member) {
         }
         /* The area of a closed walk is the same about any point, and the way there and back
          * cancels. */
+        ring[length++] = member;
         uint16_t sharer = ring[length++] = meet(patch, vertex);
         size_t further = patch->adds_areas ? walk_fan(patch, sharer, at, ring + length) : 0;
         length += further;
         ring[length++] = sharer;
-        ring[length++] = member;
         if (further == 0 || length > NRM_RING_LIMIT) {
             return false;
         }
     }
-    if (length == walked + 1 && ring[0] == ring[walked - 1]) {
-        length -= 2; /* a ring closes by itself */
+    if (length == 1 + walked && ring[1] == ring[walked]) { /* it closes by itself */
+        ring++;
+        length -= 2;
     }
     uint64_t throughs = 0;
     for (size_t i = 0; patch->sharing->topology.face_size != 3 && i < length; i++) {
@@ -142,9 +160,9 @@ static bool take_as_fan(nrm_patch *patch, uint16_t member) {
     }
     patch->throughs[member] = throughs;
     patch->has_polygon_rings |= throughs != 0;
-    patch->members[member].ring = (uint16_t)patch->entry_count;
+    patch->members[member].ring = (uint16_t)(ring - patch->entries);
     patch->members[member].kind = (uint8_t)length;
-    patch->entry_count += length;
+    patch->entry_count = patch->members[member].ring + length;
     return true;
 }
 

@@ -55,10 +55,12 @@ typedef struct nrm_arrangement {
     size_t landmark_count;
     uint32_t landmarks[NRM_PATCH_MEMBERS];
     bool windowed;
+    bool is_soup;
     uint16_t extras[NRM_TILE_POINTS / NRM_GROUP][NRM_WINDOW_EXTRAS]; /* members */
 } nrm_arrangement;
 
-/* For a plain tile: fan vertices with rings of like length share a group. */
+/* For a plain tile: fan vertices with rings of like length share a group, or in a soup, like
+ * corners. */
 void nrm_arrange_by_ring(const nrm_patch *patch, nrm_arrangement *points);
 
 /* Turns that into a windowed tile's, where neighbours share a group. Returns false, and leaves it
@@ -78,10 +80,9 @@ static inline bool nrm_has_short_rings(const nrm_arrangement *points) {
            points->groups[points->fan_groups / 2].ring_length < 5;
 }
 
-/* Whether a fan vertex's ring ends at the vertex itself. */
+/* Whether a fan vertex's ring starts at the vertex itself. */
 static inline bool nrm_is_open(const nrm_patch *patch, size_t member) {
-    nrm_member fan = patch->members[member];
-    return patch->entries[fan.ring + fan.kind - 1] == member;
+    return patch->entries[patch->members[member].ring] == member;
 }
 
 static inline bool nrm_is_padding(const nrm_arrangement *points, size_t place) {

@@ -37,16 +37,8 @@ static void write_rows(const nrm_patch *patch, const uint16_t members[], size_t 
     for (size_t lane = 0; lane < NRM_GROUP; lane++) {
         nrm_member member = patch->members[members[lane]];
         const uint16_t *ring = patch->entries + member.ring;
-        uint16_t own = names[members[lane]];
-        uint16_t padding[2] = {
-            nrm_is_open(patch, members[lane]) && member.kind % 2 ? own : names[ring[0]], own};
-        size_t row = 0;
-        for (; row < member.kind; row++) {
-            rows[row * NRM_GROUP + lane] = names[ring[row]];
-        }
-        for (; row < length; row++) {
-            rows[row * NRM_GROUP + lane] =
-                row == member.kind && row % 2 ? names[ring[row - 1]] : padding[row % 2];
+        for (size_t row = 0; row < length; row++) {
+            rows[row * NRM_GROUP + lane] = names[ring[row < member.kind ? row : 0]];
         }
     }
 }
@@ -100,12 +92,8 @@ static uint16_t *keep_throughs(nrm_plan *plan, const encoder *state) {
         size_t length = points->groups[group].ring_length;
         for (size_t lane = 0; lane < NRM_GROUP; lane++) {
             uint16_t member = points->member_at[group * NRM_GROUP + lane];
-            size_t own = state->patch->members[member].kind;
             for (size_t row = 0; row < length; row++) {
-                bool repeats =
-                    own % 2 && (row == own || (row > own && nrm_is_open(state->patch, member)));
-                size_t entry = repeats ? own - 1 : row; /* a repeat is as the last */
-                rows[row] |= (uint16_t)((state->patch->throughs[member] >> entry & 1) << lane);
+                rows[row] |= (uint16_t)((state->patch->throughs[member] >> row & 1) << lane);
             }
         }
         rows += length;
@@ -166,6 +154,34 @@ static void write_points(encoder *state, uint32_t last_position, uint32_t *posit
     }
 }
 
+/* The length of a tile's `sources`. Outside the cache, the copy is quicker. */
+static size_t sources_length(const nrm_plan *plan, const encoder *state) {
+    const nrm_arrangement *points = state->points;
+    size_t length = 0;
+    if (points->windowed && points->fan_groups == points->owned_groups &&
+        !state->patch->needs_landmarks && plan->position_count <= NRM_CACHED_VERTICES) {
+        for (size_t group = 0; group < points->fan_groups; group++) {
+            length += NRM_GROUP + points->groups[group].extras;
+        }
+    }
+    return length;
+}
+
+static void write_sources(const encoder *state, uint32_t last_position, uint32_t *sources,
+                          nrm_group *groups) {
+    const nrm_arrangement *points = state->points;
+    for (size_t group = 0; group < points->fan_groups; group++) {
+        for (size_t place = 0; place < NRM_GROUP + groups[group].extras; place++) {
+            size_t member = place < NRM_GROUP ? points->member_at[group * NRM_GROUP + place]
+                                              : points->extras[group][place - NRM_GROUP];
+            uint32_t position =
+                nrm_position_of(state->patch->sharing, state->patch->members[member].vertex);
+            groups[group].has_last |= position == last_position;
+            *sources++ = 3 * position;
+        }
+    }
+}
+
 /* Counts the vertices that share an owned point's normal, and lists them if there is a list. */
 static size_t list_copies(const encoder *state, nrm_copy *copies) {
     const nrm_sharers *sharing = state->patch->sharing;
@@ -177,7 +193,7 @@ static size_t list_copies(const encoder *state, nrm_copy *copies) {
                               : sharing->next[vertex_at(state, place)];
         for (; sharer != NRM_NONE; sharer = sharing->next[sharer], count++) {
             if (copies) {
-                copies[count] = (nrm_copy){(uint32_t)place, sharer};
+                copies[count] = (nrm_copy){vertex_at(state, place), sharer};
             }
         }
     }
@@ -193,14 +209,15 @@ static void write_targets(const encoder *state, bool by_place, uint32_t *targets
     }
 }
 
-/* The first and the last group may hold the odd vertices at the ends of a strip. */
-static bool is_in_a_row(const uint32_t *positions, size_t owned_groups) {
-    size_t group = 1;
-    while (group + 2 < owned_groups &&
-           positions[(group + 1) * NRM_GROUP] == positions[group * NRM_GROUP] + NRM_GROUP) {
-        group++;
+/* The first and the last groups may hold the odd vertices at the ends of a strip. */
+static bool is_in_a_row(const uint32_t *positions, const nrm_arrangement *points) {
+    size_t step = (points->is_soup ? 3 : 1) * NRM_GROUP;
+    size_t end = points->owned_groups * NRM_GROUP;
+    size_t place = step;
+    while (place + 2 * step < end && positions[place + step] == positions[place] + step) {
+        place += step;
     }
-    return group + 2 == owned_groups;
+    return place + 2 * step == end;
 }
 
 bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangement *points,
@@ -214,7 +231,9 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
     size_t copy_count = plan->has_surface ? 0 : list_copies(&state, NULL);
     size_t ring_entries = rings_length(points);
     size_t face_entries = faces_length(&state);
-    size_t size = (points->landmark_count + points->point_count + target_count) * sizeof(uint32_t) +
+    size_t source_count = sources_length(plan, &state);
+    size_t size = (points->landmark_count + points->point_count + target_count + source_count) *
+                      sizeof(uint32_t) +
                   copy_count * sizeof(nrm_copy) + (ring_entries + face_entries) * sizeof(uint16_t) +
                   group_count * sizeof(nrm_group);
     uint32_t *landmarks = nrm_plan_keep(plan, 1, size);
@@ -224,14 +243,18 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
     }
     uint32_t *positions = landmarks + points->landmark_count;
     uint32_t *targets = positions + points->point_count;
-    nrm_copy *copies = (nrm_copy *)(targets + target_count);
-    uint16_t *rings = (uint16_t *)(copies + copy_count);
-    uint16_t *faces = rings + ring_entries;
-    nrm_group *groups = (nrm_group *)(faces + face_entries);
+    uint32_t *sources = targets + target_count;
+    nrm_copy *copies = (nrm_copy *)(sources + source_count);
+    nrm_group *groups = (nrm_group *)(copies + copy_count);
+    uint16_t *faces = (uint16_t *)(groups + group_count);
+    uint16_t *rings = faces + face_entries;
     memcpy(landmarks, points->landmarks, points->landmark_count * sizeof *landmarks);
     write_points(&state, (uint32_t)plan->position_count - 1, positions, groups);
     if (has_targets) {
         write_targets(&state, plan->has_surface, targets);
+    }
+    if (source_count > 0) {
+        write_sources(&state, (uint32_t)plan->position_count - 1, sources, groups);
     }
     if (copy_count > 0) {
         list_copies(&state, copies);
@@ -242,10 +265,11 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
                        .targets = has_targets ? targets : positions,
                        .copies = copies,
                        .rings = rings,
+                       .sources = source_count > 0 ? sources : NULL,
                        .throughs = throughs,
                        .faces = faces,
                        .groups = groups,
-                       .size = (uint32_t)size,
+                       .size = (uint32_t)(size - points->is_soup * ring_entries * sizeof *rings),
                        .copy_count = (uint32_t)copy_count,
                        .landmark_count = (uint16_t)points->landmark_count,
                        .fan_groups = (uint16_t)points->fan_groups,
@@ -255,7 +279,8 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
                        .face_size = (uint8_t)patch->face_size,
                        .windowed = points->windowed,
                        .has_short_rings = patch->adds_areas && nrm_has_short_rings(points),
-                       .in_a_row = is_in_a_row(positions, points->owned_groups),
+                       .is_soup = points->is_soup,
+                       .in_a_row = is_in_a_row(positions, points),
                        .prefetched = patch->needs_landmarks};
     return true;
 }

@@ -56,27 +56,42 @@ static void find_landmarks(const nrm_patch *patch, const uint16_t sorted[],
 }
 
 nrm_group nrm_group_of(const nrm_patch *patch, const uint16_t members[NRM_GROUP]) {
-    unsigned longest = 0;
-    unsigned all_odd = 1;
-    unsigned longest_closed = 0;
-    unsigned shortest_closed = NRM_RING_LIMIT;
+    nrm_group group = {.ring_length = 3, .is_open = true};
     for (size_t lane = 0; lane < NRM_GROUP; lane++) {
-        unsigned length = patch->members[members[lane]].kind;
-        longest = length > longest ? length : longest;
-        all_odd &= length;
-        if (!nrm_is_open(patch, members[lane])) {
-            longest_closed = length > longest_closed ? length : longest_closed;
-            shortest_closed = length < shortest_closed ? length : shortest_closed;
-        }
+        uint8_t length = patch->members[members[lane]].kind;
+        group.ring_length = length > group.ring_length ? length : group.ring_length;
+        group.is_open = group.is_open && nrm_is_open(patch, members[lane]);
     }
-    unsigned rows = all_odd && shortest_closed >= longest ? longest : longest + longest % 2;
-    rows = rows < 3 ? 4 : rows; /* only degenerate faces make so short a ring */
-    bool is_open = longest_closed == 0 || longest_closed + 2 <= rows;
-    return (nrm_group){.ring_length = (uint8_t)rows, .is_open = is_open};
+    return group;
+}
+
+/* Whether the members are the corners of one lone triangle after another, as growth meets them. */
+static bool is_soup(const nrm_patch *patch) {
+    bool fits = patch->adds_areas && patch->face_size == 3 && patch->member_count % 3 == 0;
+    for (size_t member = 0; fits && member < patch->member_count; member++) {
+        const uint16_t *ring = patch->entries + patch->members[member].ring;
+        size_t first = member / 3 * 3;
+        fits = patch->members[member].kind == 3 && ring[0] == member &&
+               ring[1] == first + (member + 1) % 3 && ring[2] == first + (member + 2) % 3;
+    }
+    return fits;
+}
+
+static void arrange_soup(const nrm_patch *patch, nrm_arrangement *points) {
+    size_t triangles = patch->member_count / 3;
+    points->point_count = 3 * nrm_whole_groups(triangles);
+    points->fan_groups = points->owned_groups = points->point_count / NRM_GROUP;
+    points->landmark_count = 0;
+    for (size_t place = 0; place < points->point_count; place++) {
+        size_t group = place / NRM_GROUP;
+        size_t triangle = group / 3 * NRM_GROUP + place % NRM_GROUP;
+        points->member_at[place] =
+            (uint16_t)(3 * (triangle < triangles ? triangle : triangles - 1) + group % 3);
+    }
 }
 
 /* Orders the points by kind, and then by vertex, so that the caller's memory is walked forwards. */
-void nrm_arrange_by_ring(const nrm_patch *patch, nrm_arrangement *points) {
+static void arrange_by_kind(const nrm_patch *patch, nrm_arrangement *points) {
     size_t places[NRM_KINDS + 1] = {0};
     for (size_t i = 0; i < patch->member_count; i++) {
         places[patch->members[i].kind + 1]++;
@@ -98,6 +113,15 @@ void nrm_arrange_by_ring(const nrm_patch *patch, nrm_arrangement *points) {
         for (size_t place = places[kind]; place % NRM_GROUP; place++) {
             points->member_at[place] = points->member_at[place - 1];
         }
+    }
+}
+
+void nrm_arrange_by_ring(const nrm_patch *patch, nrm_arrangement *points) {
+    points->is_soup = is_soup(patch);
+    if (points->is_soup) {
+        arrange_soup(patch, points);
+    } else {
+        arrange_by_kind(patch, points);
     }
     points->windowed = false;
     for (size_t group = 0; group < points->fan_groups; group++) {

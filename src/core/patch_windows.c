@@ -9,9 +9,9 @@
 #define BOND (2 << 8)
 
 /* The longest ring of a cluster sets the pace of all. So rings are taken longest first, with this
- * much more appeal for each step of their walk past the third, and short ones fill what room they
+ * much more appeal for each step of their walk past the second, and short ones fill what room they
  * leave. */
-#define STEP_APPEAL 3
+#define STEP_APPEAL 2
 #define MOST_STEPS (NRM_RING_LIMIT / 2)
 
 /* A cluster ends when so many members have not fitted. */
@@ -150,13 +150,14 @@ static size_t grow_cluster(clusterer *state, cluster *made) {
         state->place_of[made->lanes[lane]] = 0;
     }
     made->group = nrm_group_of(state->patch, made->lanes);
+    made->group.ring_length += made->group.ring_length < 4; /* a window's walk takes a whole step */
     list_extras(state, made);
     shrink_window(state, 0);
     return taken;
 }
 
 static unsigned shape_of(nrm_group group) {
-    return (2U * group.ring_length - group.is_open) << 8 | 2U * group.extras | group.starts_near;
+    return (unsigned)group.ring_length << 8 | 2U * group.extras | group.starts_near;
 }
 
 /* Clusters of one shape follow each other, so that the kernel's branches are foreseen. */
@@ -184,13 +185,13 @@ static void place_clusters(const cluster clusters[], size_t count, nrm_arrangeme
 }
 
 /* Walks of up to so many steps are not told apart. On a smooth surface nearly every cluster has
- * one of four, and more shapes of cluster would only cost the kernel wrong branches. */
+ * one of three, and more shapes of cluster would only cost the kernel wrong branches. */
 static size_t usual_steps(const nrm_patch *patch) {
     size_t open = 0;
     for (size_t member = 0; member < patch->member_count; member++) {
         open += patch->members[member].kind < NRM_SUMMED && nrm_is_open(patch, member);
     }
-    return 4 * open > patch->member_count ? 2 : 4;
+    return 4 * open > patch->member_count ? 2 : 3;
 }
 
 static void list_seeds(clusterer *state) {
@@ -200,9 +201,8 @@ static void list_seeds(clusterer *state) {
     size_t starts[MOST_STEPS + 2] = {0};
     for (size_t member = 0; member < patch->member_count; member++) {
         if (patch->members[member].kind < NRM_SUMMED) {
-            /* An open ring saves its last step. */
-            size_t steps = (patch->members[member].kind + 1U) / 2 - nrm_is_open(patch, member);
-            state->appeal[member] = (uint8_t)(1 + (steps > usual ? STEP_APPEAL * (steps - 3) : 0));
+            size_t steps = (patch->members[member].kind - 1U) / 2;
+            state->appeal[member] = (uint8_t)(1 + (steps > usual ? STEP_APPEAL * (steps - 2) : 0));
             ranks[member] = (uint8_t)(MOST_STEPS - (steps > usual ? steps : usual));
             starts[ranks[member] + 1]++;
             state->seed_count++;

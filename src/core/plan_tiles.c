@@ -70,7 +70,10 @@ static size_t grow_patch(cutter *cut, size_t wanted) {
     size_t owned = 0;
     for (size_t member = 0; owned < wanted; member++) {
         if (member == patch->member_count) {
-            uint32_t seed = member < NRM_PATCH_MEMBERS ? next_seed(cut) : NRM_NONE;
+            /* A soup's tile ends with whole groups of whole triangles. */
+            bool is_full =
+                owned > 0 && owned % (3 * NRM_GROUP) == 0 && owned + 3 * NRM_GROUP > wanted;
+            uint32_t seed = member < NRM_PATCH_MEMBERS && !is_full ? next_seed(cut) : NRM_NONE;
             if (seed == NRM_NONE) {
                 break;
             }
@@ -99,7 +102,8 @@ static size_t grow_patch(cutter *cut, size_t wanted) {
 static size_t tile_size_for(size_t vertices) {
     size_t tiles = (vertices + NRM_UNIT_VERTICES - 1) / NRM_UNIT_VERTICES;
     tiles = tiles > 1 ? tiles + tiles % 2 : 1;
-    return (vertices + tiles * NRM_GROUP - 1) / (tiles * NRM_GROUP) * NRM_GROUP;
+    return tiles > 1 ? (vertices + tiles * NRM_GROUP - 1) / (tiles * NRM_GROUP) * NRM_GROUP
+                     : NRM_UNIT_VERTICES;
 }
 
 static bool reserve_tiles(nrm_plan *plan, bool windows, size_t capacity) {
@@ -151,7 +155,7 @@ static bool cut_tiles(nrm_plan *plan, cutter *cut) {
     size_t wanted = tile_size_for(left);
     for (size_t capacity = 0; left > 0;) {
         if (plan->tile_count == capacity) {
-            capacity = 2 * capacity + left / wanted + 1;
+            capacity = 2 * capacity + (left + left / 16) / wanted + 1; /* some fall short */
             if (!reserve_tiles(plan, windows, capacity)) {
                 return false;
             }

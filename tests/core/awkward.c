@@ -99,3 +99,44 @@ Test(awkward, a_soup_with_faces_of_one_and_two_vertices_and_a_part_scaled_to_not
     expect_equal_plans(&mesh);
     expect_right(mesh, EVERY_KERNEL | VARY_NORMALIZING | VARY_WINDING);
 }
+
+/* Several tiles and threads' worth, with faces that are thin, collapsed and not finite. */
+static test_mesh flawed_soup(size_t face_count) {
+    test_mesh mesh = shape_soup(face_count, 3);
+    for (size_t face = 5; face + 2 < face_count; face += 37) {
+        mesh.points[3 * face + face % 3] = mesh.points[3 * face + (face + 1) % 3];
+        mesh.points[3 * face + 3 + face % 3].xyz[face % 2] = NAN;
+        for (size_t corner = 0; corner < 3; corner++) {
+            mesh.points[3 * face + 6 + corner] = (point){{corner > 0, corner > 1 ? 1e-5 : 0, 0}};
+        }
+    }
+    return mesh;
+}
+
+Test(awkward, a_soup_in_order_or_not_with_flawed_faces) {
+    static const size_t counts[] = {1, 17, 341, 4500};
+    for (size_t i = 0; i < 2 * COUNT_OF(counts); i++) {
+        test_mesh mesh = flawed_soup(counts[i / 2]);
+        if (i % 2) { /* only the last face shows that it is out of order */
+            uint32_t *last = mesh.indices + mesh.corner_count - 1;
+            uint32_t index = last[0];
+            last[0] = last[-1];
+            last[-1] = index;
+        }
+        expect_equal_plans(&mesh);
+        expect_right(mesh, EVERY_ENGINE | VARY_PRECISION | VARY_WINDING | VARY_NORMALIZING);
+    }
+}
+
+/* Joined caps, down to a height at which no face has area. */
+Test(awkward, a_sheet_of_caps_keeps_every_digit_until_it_is_flat) {
+    for (double height = 1e-3; height > 1e-9; height /= 30) {
+        test_mesh mesh = shape_terrain(12, CELLS_TRIANGLES);
+        for (size_t i = 0; i < mesh.vertex_count; i++) {
+            size_t row = i / 13;
+            mesh.points[i] = (point){{(double)(i % 13 + row), (double)row * height, 0}};
+        }
+        expect_equal_plans(&mesh);
+        expect_right(mesh, EVERY_VERTEX_KERNEL | VARY_NORMALIZING);
+    }
+}

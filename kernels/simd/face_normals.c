@@ -51,6 +51,26 @@ INLINE void write_extras(const face_work *work, const wide3 corners[], size_t si
     }
 }
 
+/* Writes a vector of faces again, thin ones the way that they need. Returns the lanes that are left
+ * for the careful path. */
+static __attribute__((noinline)) unsigned write_thin(const face_work *work, size_t place) {
+    const chunk *all = &work->cut.now;
+    size_t size = all->faces.face_size;
+    size_t count = all->count < LANES ? all->count : LANES;
+    size_t first = work->cut.first + place;
+    wide3 corners[NRM_WIDE_FACE_LIMIT];
+    gather_from(all, place, corners);
+    mask sound;
+    unsigned lanes;
+    facet face = as_sum(settled_facet(work->job->options, false, corners, size, &sound, &lanes));
+    writer output = writer_for(work->job);
+    write_lanes(&output, normalize(&output, face.cross, splat(0), 0.5, &lanes),
+                work->run->faces ? work->run->faces + first : NULL, work->run->first_face + first,
+                count);
+    write_extras(work, corners, size, face.cross, first, count);
+    return lanes & first_lanes(count);
+}
+
 /* Each step gathers one vector of faces, normalises the one before, and writes the one before that.
  * A `plain` chunk is whole vectors of consecutive faces, with no more to write than normals. */
 INLINE size_t write_chunk(const face_work *work, chunk all, bool plain) {
@@ -78,7 +98,7 @@ INLINE size_t write_chunk(const face_work *work, chunk all, bool plain) {
         if (place < all.count) {
             wide3 corners[NRM_WIDE_FACE_LIMIT];
             gather_from(&all, place, corners);
-            face = facet_of(corners, size);
+            face = as_sum(facet_of(corners, size));
             if (!plain && (work->output->areas || work->output->plane_offsets)) {
                 write_extras(work, corners, size, face.cross, work->cut.first + place,
                              all.count < LANES ? all.count : LANES);
@@ -86,9 +106,10 @@ INLINE size_t write_chunk(const face_work *work, chunk all, bool plain) {
         }
     }
     size_t undefined = 0;
-    for (size_t place = 0; any && place < all.count; place++) {
-        if (doubtful[place / LANES] >> place % LANES & 1) {
-            undefined += careful_face(work->job, work->run, work->output, work->cut.first + place);
+    for (size_t place = 0; any && place < all.count; place += LANES) {
+        for (unsigned lanes = doubtful[place / LANES] ? write_thin(work, place) : 0; lanes;) {
+            undefined += careful_face(work->job, work->run, work->output,
+                                      work->cut.first + place + take_lane(&lanes));
         }
     }
     return undefined;

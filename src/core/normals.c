@@ -7,6 +7,7 @@
 #include "src/core/memory.h"
 #include "src/core/mesh.h"
 #include "src/core/sharing.h"
+#include "src/core/soup.h"
 #include "src/core/sparse.h"
 #include "src/core/sweep.h"
 
@@ -59,6 +60,9 @@ static nrm_status vector_normals(const nrm_call *call, const nrm_mesh *mesh,
     _Alignas(NRM_CACHE_LINE) char small[SMALL_BUFFER];
     if (is_one_run(call, mesh)) {
         return run_alone(call, mesh, small);
+    }
+    if (nrm_run_soup(call, mesh)) {
+        return NRM_OK;
     }
     nrm_buffers work;
     nrm_status status;

@@ -64,7 +64,7 @@ Test(bands, one_face_that_reaches_far_back_is_still_added) {
 }
 
 Test(bands, a_late_bad_index_or_want_of_memory_leaves_nothing_written) {
-    test_mesh mesh = shape_soup(FACES, 3);
+    test_mesh mesh = shape_soup(FACES, 4);
     for (sweep sweep = {.axes = VARY_THREADS}; sweep_next(&sweep);) {
         ledger ledger = {.failing_request = 1};
         nrm_allocator allocator = ledger_allocator(&ledger);
@@ -72,7 +72,7 @@ Test(bands, a_late_bad_index_or_want_of_memory_leaves_nothing_written) {
         call.options.allocator = &allocator;
         cr_assert(call_execute_watched(&call) && call.status == NRM_ERROR_MEMORY);
         size_t face = FACES - 1000;
-        store_index((void *)call.mesh.indices, NRM_INDEX_U32, 3 * face, mesh.vertex_count);
+        store_index((void *)call.mesh.indices, NRM_INDEX_U32, 4 * face, mesh.vertex_count);
         cr_assert(call_execute_watched(&call) && call.status == NRM_ERROR_INDEX);
         cr_assert_eq(call.report.face, face);
         call_destroy(&call);

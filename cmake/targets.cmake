@@ -55,4 +55,6 @@ function(normalis_load_lazily target library definition)
   target_include_directories(${target} SYSTEM PRIVATE
     $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
   target_compile_definitions(${target} PRIVATE ${definition}="$<TARGET_SONAME_FILE_NAME:${library}>")
+  get_target_property(file ${library} LOCATION)
+  set_property(GLOBAL APPEND PROPERTY normalis_lazy_libraries ${file})
 endfunction()

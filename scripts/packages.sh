@@ -1,11 +1,12 @@
 # shellcheck shell=bash
 # Sourced by the other scripts: installs the Debian or Ubuntu packages that they need.
 
-# What the library and the command need; and what a build of everything needs.
+# What the library and the command need; what CPack needs; and what a build of everything needs.
 command_packages=(gcc libc6-dev cmake ninja-build pkg-config libsimde-dev libjansson-dev
     libpng-dev libisal-dev libjpeg-dev libembree-dev libassimp-dev)
+cpack_packages=(dpkg-dev file)
 # shellcheck disable=SC2034
-build_packages=("${command_packages[@]}" g++ gfortran git python3 locales
+build_packages=("${command_packages[@]}" "${cpack_packages[@]}" g++ gfortran git python3 locales
     libcriterion-dev libbenchmark-dev libcgal-demo libopenmpi-dev openmpi-bin)
 
 # install_packages NAME...: installs those that are missing. It writes only to standard error.

@@ -105,6 +105,24 @@ check_fetch_content() {
     fi
 }
 
+# Unpacks the packages, since installing one takes root: scripts/fresh-machine does that.
+check_archives() {
+    cpack --config "$build/CPackConfig.cmake" -B . -G TGZ
+    tar xf "normalis-$version-Linux.tar.gz"
+    PATH=$work/normalis-$version-Linux/bin:$PATH "$source/tests/package/main_job.sh"
+    [[ -f /etc/debian_version ]] || return 0
+
+    cpack --config "$build/CPackConfig.cmake" -B . -G DEB
+    dpkg-deb --extract normalis_"$version"_*.deb root
+    PATH=$work/root/usr/bin:$PATH "$source/tests/package/main_job.sh"
+    local depends library
+    depends=$(dpkg-deb --field normalis_"$version"_*.deb Depends)
+    for library in assimp embree jansson; do
+        [[ $depends =~ lib${library}[0-9] ]] || fail "No lib$library in: $depends"
+    done
+    [[ $depends != *-dev* ]] || fail "Needs more than libraries: $depends"
+}
+
 # expect_missing PACKAGE CMAKE_OPTION...
 expect_missing() {
     if cmake -S "$source" -B out -U 'CMAKE_DISABLE_*' -U 'CMAKE_FIND_ROOT*' "${@:2}" >log 2>&1; then

@@ -1,0 +1,21 @@
+# What CPack makes of the install rules: a Debian package and a tarball.
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The Normalis authors")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+if(NOT NORMALIS_CORE_ONLY)
+  # Only a program that links the static libraries above the core needs these.
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libjansson-dev, libpng-dev, libisal-dev, libjpeg-dev")
+endif()
+
+get_property(CPACK_NORMALIS_LAZY_LIBRARIES GLOBAL PROPERTY normalis_lazy_libraries)
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/package_depends.cmake)
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)

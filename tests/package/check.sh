@@ -87,22 +87,37 @@ check_pkg_config() {
     ./files
 }
 
-# The repository is made from the files as they are, committed or not. It holds only the core, and
-# the other parts' dependencies are hidden, since the core alone must be what a parent gets.
-check_fetch_content() {
-    mkdir -p repository/src
-    cp -r "$source"/{CMakeLists.txt,cmake,include,kernels} repository
-    cp -r "$source"/src/{core,support} repository/src
+# make_repository PATH...: of these and the kernels, as they are, committed or not.
+make_repository() {
+    mkdir repository
+    (cd "$source" && cp -r --parents CMakeLists.txt cmake include kernels "$@" "$work/repository")
     export GIT_CONFIG_GLOBAL=/dev/null
     git -C repository init -q -b main
     git -C repository add .
     git -C repository -c user.name=test -c user.email=test@localhost commit -qm Snapshot
+}
+
+# The other parts and their dependencies are hidden, since the core alone must be what a parent gets.
+check_fetch_content() {
+    make_repository src/core src/support
     build_consumers -DGIT_URL="file://$work/repository" --no-warn-unused-cli -DNORMALIS_WIDER_SETS= \
         -DCMAKE_DISABLE_FIND_PACKAGE_{PkgConfig,benchmark}=ON
     nm out/_deps/normalis-build/src/core/libnormalis.so >symbols
     if grep set_fast_math symbols; then
         fail "The shared library would turn on flush-to-zero in whatever loads it"
     fi
+}
+
+# A parent that asks for everything can link the libraries above the core, and install the command.
+check_fetch_everything() {
+    make_repository src examples LICENSE
+    cmake -S consumer/files -B out -DGIT_URL="file://$work/repository" -DNORMALIS_WIDER_SETS= \
+        -DNORMALIS_{CORE_ONLY,TESTS,BENCHMARKS}=OFF -DNORMALIS_INSTALL=ON
+    cmake --build out --parallel "$(nproc)"
+    out/files
+    cmake --install out --prefix "$work/prefix"
+    rm -rf out repository
+    PATH=$work/prefix/bin:$PATH "$source/tests/package/main_job.sh"
 }
 
 # Unpacks the packages, since installing one takes root: scripts/fresh-machine does that.

@@ -7,7 +7,7 @@ command_packages=(gcc libc6-dev cmake ninja-build pkg-config libsimde-dev libjan
 cpack_packages=(dpkg-dev file)
 # shellcheck disable=SC2034
 build_packages=("${command_packages[@]}" "${cpack_packages[@]}" g++ gfortran git python3 locales
-    libcriterion-dev libbenchmark-dev libcgal-demo libopenmpi-dev openmpi-bin)
+    glslang-tools libcriterion-dev libbenchmark-dev libcgal-demo libopenmpi-dev openmpi-bin)
 
 # install_packages NAME...: installs those that are missing. It writes only to standard error.
 install_packages() {

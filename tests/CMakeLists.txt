@@ -23,7 +23,7 @@ foreach(example cloth deforming_mesh membrane)
   set_tests_properties(example_${example} PROPERTIES TIMEOUT 600)
 endforeach()
 
-foreach(directory support core io image view bake level cli fuzz bindings peers package platform)
+foreach(directory support core io image view bake level cli fuzz bindings peers package docs platform)
   add_subdirectory(${directory})
 endforeach()
 if(NORMALIS_MPI)

@@ -36,5 +36,6 @@ esac
 python -m pip install "${offline[@]}" --target site "$package"
 export PYTHONPATH=$work/site
 python -m pytest -q -p no:cacheprovider "$source/tests/bindings/test_python.py"
+python "$source/tests/docs/run_python.py"
 # The annotations hold against this NumPy's.
 python -m mypy --strict --package normalis

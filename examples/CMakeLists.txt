@@ -1,9 +1,13 @@
 # Each example checks its own result, and tests/CMakeLists.txt runs it.
-foreach(example cloth deforming_mesh)
+foreach(example balloon cloth deforming_mesh)
   add_executable(${example} ${example}.c)
   normalis_target_defaults(${example})
   target_link_libraries(${example} PRIVATE normalis::normalis m)
 endforeach()
+
+add_executable(skinned skinned.c rig.c)
+normalis_target_defaults(skinned)
+target_link_libraries(skinned PRIVATE normalis::view assimp::assimp m)
 
 add_executable(membrane membrane.c membrane_serial.c)
 normalis_target_defaults(membrane)

@@ -18,10 +18,18 @@ function(normalis_add_test name)
     FAIL_REGULAR_EXPRESSION "Tested: 0 ")
 endfunction()
 
-foreach(example cloth deforming_mesh membrane)
+foreach(example balloon cloth deforming_mesh membrane)
   add_test(NAME example_${example} COMMAND ${example})
   set_tests_properties(example_${example} PROPERTIES TIMEOUT 600)
 endforeach()
+
+# The character is smooth throughout, and its 3,273 vertices stand at 2,338 positions.
+add_test(NAME example_skinned
+  COMMAND skinned ${NORMALIS_SHARED_DIR}/data/gltf/CesiumMan.glb skinned.png)
+set_tests_properties(example_skinned PROPERTIES
+  TIMEOUT 600
+  PASS_REGULAR_EXPRESSION "became 3273, and 935 are joined.*within bounds.\n$"
+  SKIP_REGULAR_EXPRESSION "Unable to open file")
 
 foreach(directory support core io image view bake level cli fuzz bindings peers package docs platform)
   add_subdirectory(${directory})

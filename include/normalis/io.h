@@ -132,8 +132,8 @@ typedef struct nrm_model {
     /* Its format has no vertex normals and mostly holds machined parts, so a crease suits it better
      * than smooth shading. */
     bool cad;
-    /* Its format copies a vertex wherever any attribute differs, so only the normals can tell
-     * whether a seam is hard. */
+    /* Its format copies a vertex wherever an attribute differs or an entity ends, so a seam is no
+     * sign of a hard edge. */
     bool seamed;
     nrm_source *source;
 } nrm_model;
@@ -197,6 +197,8 @@ typedef enum nrm_encoding {
     NRM_ENCODING_BIG_ENDIAN
 } nrm_encoding;
 
+typedef enum nrm_up_axis { NRM_UP_AUTO = 0, NRM_UP_X, NRM_UP_Y, NRM_UP_Z } nrm_up_axis;
+
 /* Zeroed options, or NULL, give the defaults. */
 typedef struct nrm_io_options {
     const char *format;    /* an extension such as "obj", in any case; NULL goes by the file */
@@ -218,6 +220,10 @@ typedef struct nrm_io_options {
     /* Optional: the threads, weights and so on for tangents and for the normals of morph targets.
      */
     const nrm_options *computing;
+    /* For converting to glTF, which has y up and is in metres: the model's upward axis, and the
+     * metres in its unit. Zero takes what a DXF says, and otherwise changes nothing. */
+    nrm_up_axis up;
+    double unit;
 } nrm_io_options;
 
 typedef enum nrm_io_status {

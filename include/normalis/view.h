@@ -34,13 +34,6 @@ typedef enum nrm_view_mode {
     NRM_VIEW_LEAK /* the colours, and over them a level's leak: green indoors, red outside */
 } nrm_view_mode;
 
-typedef enum nrm_up_axis {
-    NRM_UP_AUTO = 0, /* z for a model that is `cad`, and otherwise y */
-    NRM_UP_X,
-    NRM_UP_Y,
-    NRM_UP_Z
-} nrm_up_axis;
-
 typedef enum nrm_placement {
     NRM_PLACE_AUTO = 0, /* an orbit at an azimuth of 30 and an elevation of 20; 50 for a level */
     NRM_PLACE_ORBIT,    /* at the angles, and as near as shows everything */
@@ -56,7 +49,7 @@ typedef struct nrm_camera {
      * carries it to its right, and elevation, from -90 to 90, upward. */
     double azimuth, elevation;
     double eye[3], target[3];
-    nrm_up_axis up;
+    nrm_up_axis up;       /* NRM_UP_AUTO is z for a model that is `cad`, and otherwise y */
     double field_of_view; /* from top to bottom, from 1 to 170; 0 means 30, or 60 with an eye */
     bool orthographic;    /* with an eye, the picture is as high as that field is at the target */
 } nrm_camera;

@@ -49,7 +49,7 @@ void choose_file_options(bool outside_paths, int threads);
 /* Complains if the model has no faces. */
 bool has_surface(const char *path, const nrm_model *model);
 
-/* The settings for one model. A format that copies vertices at its seams is always welded. Then, or
+/* The settings for one model. A `seamed` one is always welded. Then, or
  * if the work `welds`, they know the model's parts, which the caller frees. */
 nrm_status fit_settings(const settings *chosen, const nrm_model *model, bool welds,
                         settings *fitted);

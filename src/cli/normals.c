@@ -127,9 +127,18 @@ static int edit_file(job *run) {
     return run->status;
 }
 
+static bool parse_placement(const arguments *given, nrm_io_options *writing) {
+    int up = -1;
+    const bool parsed = parse_choice(given, "up", &up) &&
+                        parse_number(given, "unit", 1e-12, 1e12,
+                                     "a length in metres, such as 0.001", &writing->unit);
+    writing->up = (nrm_up_axis)(NRM_UP_X + up);
+    return parsed;
+}
+
 static int run_normals(const arguments *given) {
     settings own;
-    if (!parse_settings(given, &own)) {
+    if (!parse_settings(given, &own) || !parse_placement(given, &own.writing)) {
         return EXIT_USAGE;
     }
     if (own.across_parts && !own.sharing.weld && !own.orient) {
@@ -153,6 +162,9 @@ static const option_row options[] = {
     {"output", 'o', "OUT", "The file to write; it may be IN. '-' is standard output."},
     {"tangents", 0, NULL, "Add MikkTSpace tangents. Only glTF and GLB can hold them."},
     {"keep-normals", 0, NULL, "Keep the stored normals, and base any tangents on them."},
+    {"up", 0, "x|y|z", "IN's upward axis, to turn a new glTF upright. Default: z for DXF, else y."},
+    {"unit", 0, "METRES",
+     "IN's unit, to scale a new glTF to metres. Default: a DXF's own, else 1."},
     {0},
 };
 
@@ -169,6 +181,7 @@ const command normals_command = {
                 "normalis normals part.obj -o part.ply --encoding ascii\n"
                 "normalis normals part.obj -o creased.obj --crease 30 --weld=1e-6 --orient\n"
                 "normalis normals bunny.obj -o bunny.glb --tangents\n"
+                "normalis normals part.obj -o part.glb --crease 30 --up z --unit 0.001\n"
                 "gunzip -c scan.ply.gz | normalis normals - -o - --format obj > scan.obj\n",
     .run = run_normals,
 };

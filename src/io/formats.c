@@ -8,6 +8,7 @@
 #include "ply.h"
 #include "stl.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* The first is assumed where nothing names a format. */
@@ -56,6 +57,7 @@ const file_format nrm_formats[] = {
      .usual = NRM_ENCODING_ASCII,
      .first_number = 1,
      .cad = true,
+     .seamed = true,
      .read = nrm_dxf_read,
      .write = nrm_dxf_write,
      .rewrite = nrm_dxf_rewrite},
@@ -196,6 +198,16 @@ static void check_encoding(io_call *call, const file_format *format) {
     }
 }
 
+static void check_placement(io_call *call, bool converts_to_gltf) {
+    const nrm_io_options *options = &call->options;
+    if ((unsigned)options->up > NRM_UP_Z || !isfinite(options->unit) || options->unit < 0) {
+        nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "the upward axis or the unit is not valid");
+    } else if ((options->up || options->unit > 0) && !converts_to_gltf) {
+        nrm_fail(call, NRM_IO_ERROR_ARGUMENT,
+                 "an upward axis and a unit apply only in converting another format to glTF");
+    }
+}
+
 /* The format that the options or the extension name, or `unnamed` if neither names any. */
 static const file_format *output_format(io_call *call, const file_format *unnamed) {
     const char *name = nrm_format_given(call);
@@ -204,6 +216,7 @@ static const file_format *output_format(io_call *call, const file_format *unname
         refuse_name(call, name, format);
     }
     check_encoding(call, format);
+    check_placement(call, format && format->read == nrm_gltf_read);
     return call->status == NRM_IO_OK ? format : NULL;
 }
 
@@ -335,6 +348,7 @@ static void edit_input(io_call *call, void *argument) {
     const file_format *format = job->format ? job->format : own;
     call->options.with_materials |= format->holds_looks;
     if (own->read == nrm_gltf_read && format->read == nrm_gltf_read) {
+        check_placement(job->output, false);
         if (output_format(job->output, own)) {
             nrm_gltf_edit(&in, job->output, format->usual != NRM_ENCODING_ASCII, job->editor);
         }

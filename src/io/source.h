@@ -23,6 +23,8 @@ struct nrm_source {
     size_t size;
     nrm_encoding encoding;
     bool decimal_commas;
+    nrm_up_axis up;
+    double unit;        /* in metres. Both are zero where the file does not say */
     void *layout;       /* where the format found things, for its `rewrite` */
     array allocations;  /* void *: the layout, names, and whatever else is freed with the source */
     array neighbours;   /* the other files that have been loaded */
@@ -47,6 +49,7 @@ typedef struct reader {
 } reader;
 
 #define READING "Reading"
+#define DRAWING_UNIT "the drawing's unit"
 
 /* ---- input.c ---- */
 

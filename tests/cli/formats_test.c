@@ -63,3 +63,49 @@ Test(formats, a_long_job_shows_progress_only_on_a_terminal) {
     const outcome logged = shell(SLOW_JOB);
     cr_expect(is_one_line(logged.err) && !strchr(logged.err, '\r'), "%s", logged.err);
 }
+
+#define DRAWING(header, entities)                                                                  \
+    "0\nSECTION\n2\nHEADER\n" header "0\nENDSEC\n0\nSECTION\n2\nENTITIES\n" entities               \
+    "0\nENDSEC\n0\nEOF\n"
+/* A triangle on the edge from the origin to (4, 0, 0), as an entity with vertices of its own. */
+#define MESH_TO(y, z, corners)                                                                     \
+    "0\nMESH\n8\n0\n92\n3\n10\n0\n20\n0\n30\n0\n10\n4\n20\n0\n30\n0\n10\n0\n20\n" #y "\n30\n" #z   \
+    "\n93\n4\n90\n3\n" corners
+#define FORWARD "90\n0\n90\n1\n90\n2\n"
+#define BACKWARD "90\n1\n90\n0\n90\n2\n"
+
+static void expect_placed(const char *arguments, const char *positions) {
+    const outcome result = shell("normalis normals %s -o out.glb", arguments);
+    cr_assert(result.status == 0 && !*result.err, "%s", result.err);
+    const nrm_model model = load("out.glb");
+    expect_positions(&model, positions);
+}
+
+Test(formats, a_drawing_becomes_an_upright_gltf_in_metres) {
+    write_text("in.dxf", DRAWING("9\n$INSUNITS\n70\n7\n", MESH_TO(2, 1, FORWARD)));
+    expect_placed("in.dxf", "0 0 0, 4000 0 0, 0 1000 -2000");
+    expect_placed("in.dxf --up y --unit 1", "0 0 0, 4 0 0, 0 2 1");
+    expect_part(shell("normalis normals in.dxf -o in.obj").err, "left out: the drawing's unit");
+    write_text("in.dxf", DRAWING("9\n$INSUNITS\n70\n-3\n", MESH_TO(2, 1, FORWARD)));
+    expect_placed("in.dxf", "0 0 0, 4 0 0, 0 1 -2");
+}
+
+Test(formats, other_files_are_turned_and_scaled_on_request) {
+    write_text("in.obj", "v 0 0 0\nv 4 0 0\nv 0 2 1\nf 1 2 3\n");
+    expect_placed("in.obj", "0 0 0, 4 0 0, 0 2 1");
+    expect_placed("in.obj --up z --unit 0.5", "0 0 0, 2 0 0, 0 0.5 -1");
+    expect_placed("in.obj --up x", "0 0 0, 0 4 0, -1 0 -2");
+    expect_complaint(shell("normalis normals in.obj -o no.ply --up z"), 2, "only in converting");
+    expect_complaint(shell("normalis normals out.glb -o no.glb --unit 2"), 1, "only in converting");
+    expect_complaint(shell("normalis normals in.obj -o no.glb --unit 0"), 2, "length in metres");
+    cr_expect(count_files() == 2);
+}
+
+Test(formats, a_gentle_fold_between_two_entities_of_a_layer_is_smooth) {
+    write_text("in.dxf", DRAWING("", MESH_TO(9, 0, FORWARD) MESH_TO(-9, 1, BACKWARD)));
+    normals_after("in.dxf", "creased at 30 degrees, 2 normals joined");
+    write_text("in.dxf", DRAWING("", MESH_TO(9, 0, FORWARD) MESH_TO(-9, 9, BACKWARD)));
+    normals_after("in.dxf", "creased at 30 degrees, ");
+    const nrm_model model = load("out.obj");
+    cr_expect(model.normals.values[2] == 1);
+}

@@ -37,7 +37,7 @@ static nrm_model prism(void) {
 }
 
 /* The area, the area vector and the area's centre pin a surface down however it is cut. */
-static void expect_prism(const char *path, const nrm_model *model) {
+static void expect_prism(const char *path, const nrm_model *model, bool turned) {
     nrm_triangulation cut;
     nrm_vector sum = {0};
     nrm_vector moment = {0};
@@ -53,9 +53,11 @@ static void expect_prism(const char *path, const nrm_model *model) {
         moment = nrm_add(moment, nrm_scale(nrm_add(a, nrm_add(b, c)), nrm_length(area) / 3));
     }
     nrm_triangulation_release(&cut);
-    cr_expect(fabs(total - 12) < 1e-5 &&
-                  nrm_length(nrm_sub(sum, (nrm_vector){-6, -3, -3})) < 1e-5 &&
-                  nrm_length(nrm_sub(moment, (nrm_vector){126.5, 8.5, 12})) < 1e-4,
+    const nrm_vector true_sum = turned ? (nrm_vector){-6, -3, 3} : (nrm_vector){-6, -3, -3};
+    const nrm_vector true_moment =
+        turned ? (nrm_vector){126.5, 12, -8.5} : (nrm_vector){126.5, 8.5, 12};
+    cr_expect(fabs(total - 12) < 1e-5 && nrm_length(nrm_sub(sum, true_sum)) < 1e-5 &&
+                  nrm_length(nrm_sub(moment, true_moment)) < 1e-4,
               "%s: %g, %g %g %g, %g %g %g", path, total, sum.x, sum.y, sum.z, moment.x, moment.y,
               moment.z);
 }
@@ -64,7 +66,10 @@ static nrm_model convert(const char *path, nrm_encoding encoding, const nrm_mode
     save(path, model, encoding);
     const bool lost_normals = strstr(warnings, "normals");
     const nrm_model again = load(path);
-    expect_prism(path, &again);
+    /* From a DXF's z up to glTF's y up. */
+    const bool turned = strcmp(model->source->format->name, "DXF") == 0 &&
+                        (strstr(path, "glTF") || strstr(path, "GLB"));
+    expect_prism(path, &again, turned);
     cr_expect(!again.normals.values == lost_normals, "%s: normals must be kept or named", path);
     return again;
 }

@@ -31,6 +31,20 @@ static bool in_section(const dxf_tags *tags) {
            !at_record(tags, "SECTION");
 }
 
+/* The metres in the unit that $INSUNITS names, or 0. */
+static double unit_called(int64_t code) {
+    static const double survey_foot = 1200.0 / 3937;
+    const double metres[] = {/* none, inch, foot, mile, mm, cm, m, km */
+                             0, 0.0254, 0.3048, 1609.344, 1e-3, 1e-2, 1, 1e3,
+                             /* microinch, mil, yard, angstrom, nm, micron, dm, dam, hm, Gm */
+                             2.54e-8, 2.54e-5, 0.9144, 1e-10, 1e-9, 1e-6, 0.1, 10, 100, 1e9,
+                             /* astronomical unit, light year, parsec */
+                             149597870700.0, 9460730472580800.0, 3.085677581491367e16,
+                             /* US survey foot, inch, yard, mile */
+                             survey_foot, survey_foot / 12, survey_foot * 3, survey_foot * 5280};
+    return (uint64_t)code < sizeof metres / sizeof *metres ? metres[code] : 0;
+}
+
 static void read_header(dxf_drawing *drawing) {
     dxf_tags *tags = &drawing->tags;
     span variable = {0};
@@ -45,8 +59,10 @@ static void read_header(dxf_drawing *drawing) {
             }
         } else if (tags->code == CODE_PAGE && span_is(variable, "$DWGCODEPAGE")) {
             nrm_dxf_set_code_page(&drawing->code_page, tag_word(tags));
-        } else if (tags->code == UNITS && span_is(variable, "$INSUNITS") && nrm_dxf_integer(tags)) {
-            nrm_list_phrase(&drawing->in->source->extras, "the drawing's unit");
+        } else if (tags->code == UNITS && span_is(variable, "$INSUNITS")) {
+            nrm_source *source = drawing->in->source;
+            source->unit = unit_called(nrm_dxf_integer(tags));
+            nrm_list_phrase_if(&source->extras, source->unit > 0, DRAWING_UNIT);
         }
     }
 }
@@ -186,6 +202,7 @@ static void hand_over(reader *in, array *list) {
 }
 
 bool nrm_dxf_read(reader *in) {
+    in->source->up = NRM_UP_Z;
     dxf_layout *layout = in->source->layout = nrm_source_allocate(in, sizeof *layout);
     if (!layout) {
         return false;

@@ -323,6 +323,31 @@ static nrm_attribute colors_of(gltf_builder *builder, const nrm_model *model) {
     return (nrm_attribute){model->face_colors, mesh->face_count, faces};
 }
 
+/* One node above all others takes the model to y up and metres, so its own numbers stay exact. */
+static void stand_upright(gltf_builder *builder, const nrm_source *source) {
+    const nrm_io_options *options = &builder->call->options;
+    const nrm_up_axis up = options->up || !source ? options->up : source->up;
+    const double given = options->unit > 0 || !source ? options->unit : source->unit;
+    const double unit = given > 0 ? given : 1;
+    json_t *scene = json_array_get(json_object_get(builder->shelf.root, "scenes"), 0);
+    json_t *children = json_object_get(scene, "nodes");
+    if (!children || (up != NRM_UP_X && up != NRM_UP_Z && unit == 1)) {
+        return;
+    }
+    static const int upright[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    static const int from_x[3][3] = {{0, 1, 0}, {0, 0, -1}, {-1, 0, 0}};
+    static const int from_z[3][3] = {{1, 0, 0}, {0, 0, -1}, {0, 1, 0}};
+    const int(*columns)[3] = up == NRM_UP_X ? from_x : up == NRM_UP_Z ? from_z : upright;
+    size_t index;
+    json_t *node = nrm_gltf_add(builder, builder->shelf.root, "nodes", &index);
+    for (size_t i = 0; i < 16; i++) {
+        const double entry = i / 4 < 3 && i % 4 < 3 ? unit * columns[i / 4][i % 4] : i == 15;
+        (void)nrm_gltf_append(builder, node, "matrix", json_real(entry));
+    }
+    nrm_gltf_set(builder, node, "children", json_incref(children));
+    nrm_gltf_set(builder, scene, "nodes", json_pack("[I]", (json_int_t)index));
+}
+
 void nrm_gltf_write(writer *out, const nrm_model *model) {
     static const nrm_run plain;
     conversion job = {.builder = nrm_gltf_begin(out->call),
@@ -339,6 +364,8 @@ void nrm_gltf_write(writer *out, const nrm_model *model) {
     for (size_t i = 0; i < model->light_count; i++) {
         add_to_scene(&job.builder, nrm_gltf_add_light(&job.builder, &model->lights[i]));
     }
+    stand_upright(&job.builder, model->source);
+    nrm_drop_phrase(&out->losses, DRAWING_UNIT);
     nrm_triangulation_release(&job.triangles);
     nrm_gltf_finish(&job.builder, out);
     free(job.picked.items);

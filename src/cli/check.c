@@ -1,4 +1,5 @@
 /* `normalis check`: what is wrong with a mesh, as text or as JSON. */
+#include "reversal.h"
 #include "settings.h"
 #include "shading.h"
 
@@ -25,17 +26,21 @@ enum {
 static const struct kind {
     const char *key, *label;
     bool is_fault, of_faces;
+    const char *remedy; /* the command that repairs it, or NULL */
 } kinds[KIND_COUNT] = {
-    [DEGENERATE] = {"degenerate_faces", "Degenerate faces", true, true},
-    [UNDEFINED] = {"undefined_normals", "Undefined normals", true, false},
-    [MISORIENTED] = {"misoriented_faces", "Faces wound the wrong way", true, true},
-    [UNORIENTABLE] = {"unorientable_faces", "Faces that cannot be oriented", true, true},
-    [OPPOSED] = {"opposed_normals", "Stored normals facing away", true, false},
-    [DIRECTIONLESS] = {"directionless_normals", "Stored normals zero or not finite", true, false},
-    [UNFIT] = {"unfit_normals", "Stored normals that do not fit the surface", true, false},
-    [SEAM] = {"seam_vertices", "Vertices on seams", false, false},
-    [HARD_SEAM] = {"hard_seam_vertices", "Vertices on seams that shade hard", false, false},
-    [UNUSED] = {"unused_vertices", "Unused vertices", false, false},
+    [DEGENERATE] = {"degenerate_faces", "Degenerate faces", true, true, NULL},
+    [UNDEFINED] = {"undefined_normals", "Undefined normals", true, false, NULL},
+    [MISORIENTED] = {"misoriented_faces", "Faces wound the wrong way", true, true,
+                     "normals --orient"},
+    [UNORIENTABLE] = {"unorientable_faces", "Faces that cannot be oriented", true, true, NULL},
+    [OPPOSED] = {"opposed_normals", "Stored normals facing away", true, false, "normals"},
+    [DIRECTIONLESS] = {"directionless_normals", "Stored normals zero or not finite", true, false,
+                       "normals"},
+    [UNFIT] = {"unfit_normals", "Stored normals that do not fit the surface", true, false,
+               "normals"},
+    [SEAM] = {"seam_vertices", "Vertices on seams", false, false, NULL},
+    [HARD_SEAM] = {"hard_seam_vertices", "Vertices on seams that shade hard", false, false, NULL},
+    [UNUSED] = {"unused_vertices", "Unused vertices", false, false, NULL},
 };
 
 typedef struct tally {
@@ -93,10 +98,8 @@ static nrm_status survey_normals(const settings *chosen, survey *found, nrm_repo
 }
 
 static nrm_status survey_winding(const settings *chosen, survey *found, nrm_report *report) {
-    const nrm_mesh mesh = mesh_at_rest(found->model);
     nrm_winding *winding;
-    const nrm_status status =
-        nrm_winding_create(&mesh, &chosen->sharing.welding, &chosen->normals, &winding, report);
+    const nrm_status status = find_winding(chosen, found->model, &winding, report);
     if (status == NRM_OK) {
         note_list(found, MISORIENTED, winding->flips);
         note_list(found, UNORIENTABLE, winding->unorientable_faces);
@@ -143,7 +146,11 @@ static void print_tallies(const survey *found, bool faults) {
         for (size_t i = 0; i < each->count && i < MOST_NAMED; i++) {
             printf("%s %zu", i ? "," : "", each->first[i]);
         }
-        puts(each->count > MOST_NAMED ? ", ...)" : ")");
+        printf("%s)", each->count > MOST_NAMED ? ", ..." : "");
+        if (kinds[kind].remedy) {
+            printf("; 'normalis %s' repairs that", kinds[kind].remedy);
+        }
+        putchar('\n');
     }
 }
 

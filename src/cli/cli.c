@@ -4,11 +4,12 @@
 #include "runs.h"
 #include "saving.h"
 
+#include <jansson.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 
-static char warnings[8192];
+/* Its keys are the warnings, in order and once each: every mesh of a glTF may give the same one. */
+static json_t *warnings;
 
 typedef struct line {
     char text[2048];
@@ -53,10 +54,8 @@ int complain_of_status(const char *name, nrm_status status, const nrm_report *re
 
 void hold_warning(void *context, const char *message) {
     (void)context;
-    const size_t used = strlen(warnings);
-    if (!strstr(warnings, message)) { /* each mesh of a glTF may give the same one */
-        (void)snprintf(warnings + used, sizeof warnings - used, "normalis: warning: %s\n", message);
-    }
+    warnings = warnings ? warnings : json_object();
+    (void)json_object_set_new_nocheck(warnings, message, json_null());
 }
 
 void warn(const char *format, ...) {
@@ -67,7 +66,9 @@ void warn(const char *format, ...) {
 }
 
 void print_warnings(void) {
-    (void)fputs(warnings, stderr);
+    for (void *at = json_object_iter(warnings); at; at = json_object_iter_next(warnings, at)) {
+        (void)fprintf(stderr, "normalis: warning: %s\n", json_object_iter_key(at));
+    }
 }
 
 static nrm_io_options chosen_for_files = {

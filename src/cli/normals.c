@@ -161,7 +161,7 @@ static int run_normals(const arguments *given) {
 static const option_row options[] = {
     {"output", 'o', "OUT", "The file to write; it may be IN. '-' is standard output."},
     {"tangents", 0, NULL, "Add MikkTSpace tangents. Only glTF and GLB can hold them."},
-    {"keep-normals", 0, NULL, "Keep the stored normals, and base any tangents on them."},
+    {"keep-normals", 0, NULL, "Keep the stored normals, even under --flip. Tangents rest on them."},
     {"up", 0, "x|y|z", "IN's upward axis, to turn a new glTF upright. Default: z for DXF, else y."},
     {"unit", 0, "METRES",
      "IN's unit, to scale a new glTF to metres. Default: a DXF's own, else 1."},

@@ -3,16 +3,46 @@
 #include "reversal.h"
 #include "shading.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* CAD programs leave gaps of a rounding error, as between 0 and 1e-16. They would open a solid,
+ * which then has no outside. */
+static double rounding_gap(const nrm_model *model) {
+    double largest = 0;
+    for (size_t i = 0; i < 3 * model->mesh.vertex_count; i++) {
+        const double size = fabs(model->positions[i]);
+        largest = size > largest && isfinite(size) ? size : largest;
+    }
+    return 1e-12 * largest;
+}
+
+nrm_status find_winding(const settings *chosen, const nrm_model *model, nrm_winding **winding,
+                        nrm_report *report) {
+    const nrm_mesh mesh = mesh_at_rest(model);
+    nrm_welding welding = chosen->sharing.welding;
+    nrm_status status = nrm_winding_create(&mesh, &welding, &chosen->normals, winding, report);
+    if (status != NRM_OK || welding.tolerance > 0 ||
+        (*winding)->closed_components == (*winding)->components) {
+        return status;
+    }
+    welding.tolerance = rounding_gap(model);
+    nrm_winding *mended;
+    status = nrm_winding_create(&mesh, &welding, &chosen->normals, &mended, report);
+    const bool closes =
+        status == NRM_OK && mended->closed_components > (*winding)->closed_components;
+    nrm_winding_destroy(closes ? *winding : mended);
+    *winding = closes ? mended : *winding;
+    return status;
+}
+
 static nrm_status mark_misoriented(const settings *chosen, const nrm_model *model, bool *reversed,
                                    nrm_report *report) {
-    const nrm_mesh mesh = mesh_at_rest(model);
     nrm_winding *winding;
-    const nrm_status status =
-        nrm_winding_create(&mesh, &chosen->sharing.welding, &chosen->normals, &winding, report);
+    const nrm_status status = find_winding(chosen, model, &winding, report);
     if (status != NRM_OK) {
+        nrm_winding_destroy(winding);
         return status;
     }
     for (size_t i = 0; i < winding->flips.count; i++) {

@@ -11,6 +11,10 @@ typedef struct reversal {
     uint32_t *numbers, *indices, *normal_indices;
 } reversal;
 
+/* What --orient would do, and `check` reports. Destroy *winding after an error too. */
+nrm_status find_winding(const settings *chosen, const nrm_model *model, nrm_winding **winding,
+                        nrm_report *report);
+
 /* Release the result after an error too. */
 nrm_status reverse_faces(const settings *chosen, const nrm_model *model, reversal *result,
                          nrm_report *report);

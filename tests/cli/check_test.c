@@ -120,3 +120,13 @@ Test(check, any_file_name_stays_text) {
     json_decref(report);
     expect_part(shell("normalis check ./*.obj").out, "a\"\\?\xc3\xa9");
 }
+
+Test(check, a_gap_of_a_rounding_error_does_not_hide_that_a_solid_is_inside_out) {
+    write_text("in.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 0 0 1e-16\n"
+                         "f 5 2 3\nf 1 4 2\nf 1 3 4\nf 2 4 3\n");
+    expect_part(shell("normalis check in.obj").out,
+                "4 (faces 1, 2, 3, 4); 'normalis normals --orient' repairs that\n");
+    expect_part(shell("normalis normals in.obj -o out.obj --orient").out, "4 faces reversed");
+    expect_findings("out.obj", 0, "{}");
+    expect_part(shell("sed s/1e-16/1e-6/ in.obj | normalis check -").out, "(0 closed");
+}

@@ -109,3 +109,11 @@ Test(formats, a_gentle_fold_between_two_entities_of_a_layer_is_smooth) {
     const nrm_model model = load("out.obj");
     cr_expect(model.normals.values[2] == 1);
 }
+
+Test(formats, many_warnings_do_not_crowd_out_the_last) {
+    write_text("in.obj", "usemtl paint\n" TRIANGLE "l 1 2\n");
+    const outcome result = shell("seq -f 'mtllib absent_%%g.mtl' 200 >> in.obj; "
+                                 "normalis normals in.obj -o out.glb 2>&1 | tail -n 4");
+    expect_part(result.out, "absent_200.mtl");
+    expect_part(result.out, "out.glb: left out: ");
+}

@@ -93,10 +93,16 @@ static void find_openings(nrm_components *components, nrm_entry spokes[], size_t
     }
 }
 
-/* Visits each edge once, with the faces on it that have a winding. */
-static void visit_edges(nrm_components *components, nrm_entry spokes[], edge_visitor *visit) {
+/* Visits each edge of the pending points once, with the faces on it that have a winding. A point
+ * stays pending if it has an edge without exactly two, for only such an edge can be an opening. */
+static void visit_edges(nrm_components *components, bool pending[], nrm_entry spokes[],
+                        edge_visitor *visit) {
     const nrm_topology *topology = &components->welded->topology;
     for (size_t point = 0; point < topology->vertex_count; point++) {
+        if (!pending[point]) {
+            continue;
+        }
+        pending[point] = false;
         size_t listed = nrm_list_spokes(topology, point, point, spokes);
         size_t count = 0;
         for (size_t i = 0; i < listed; i++) {
@@ -105,6 +111,7 @@ static void visit_edges(nrm_components *components, nrm_entry spokes[], edge_vis
         }
         for (size_t begin = 0, end; begin < count; begin = end) {
             end = nrm_run_end(spokes, begin, count);
+            pending[point] |= end - begin != 2;
             visit(components, spokes + begin, end - begin);
         }
     }
@@ -213,19 +220,20 @@ bool nrm_find_components(nrm_components *components, nrm_welded *welded) {
     }
     nrm_entry *spokes =
         nrm_take_spokes(arena, &welded->topology, (nrm_range){0, welded->plain.vertex_count});
-    if (!spokes) {
+    bool *pending = nrm_take_filled(arena, welded->topology.vertex_count, sizeof *pending, true);
+    if (!spokes || !pending) {
         return false;
     }
     for (size_t face = 0; face < face_count; face++) {
         components->numbers[face] = is_collapsed(&welded->topology, face) ? NRM_NONE : 0;
     }
     nrm_count_up(components->sides, 2 * face_count);
-    visit_edges(components, spokes, join_edge);
+    visit_edges(components, pending, spokes, join_edge);
     nrm_flatten(components->sides, 2 * face_count);
     if (!number_components(components)) {
         return false;
     }
-    visit_edges(components, spokes, find_openings);
+    visit_edges(components, pending, spokes, find_openings);
     for (size_t i = 0; i < components->count; i++) {
         measure(components, &components->all[i]);
     }

@@ -10,8 +10,9 @@
  * point on an edge does not become a sliver. */
 #define STRAIGHT 0x1p-10
 
-/* The boxes that may be searched: so many for each corner, and so many more. */
-#define SEARCH_PER_CORNER 128
+/* The boxes that may be searched. Most must be earned, so that a hopeless search ends early. */
+#define SEARCH_PER_EAR 128
+#define SEARCH_PER_CORNER 16
 #define SEARCH_ALLOWANCE 65536
 
 typedef struct box {
@@ -146,7 +147,8 @@ static void enqueue(polygon *shape, uint32_t at) {
 }
 
 static bool is_worth_searching(const polygon *shape) {
-    return shape->searched < SEARCH_PER_CORNER * shape->count + SEARCH_ALLOWANCE;
+    size_t earned = SEARCH_PER_EAR * (shape->count - shape->remaining);
+    return shape->searched < earned + SEARCH_PER_CORNER * shape->count + SEARCH_ALLOWANCE;
 }
 
 /* An ear's neighbours go to the back of the queue, so triangles grow evenly all round. */

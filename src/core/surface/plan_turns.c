@@ -29,6 +29,7 @@ bool nrm_prepare_turns(nrm_rest *rest) {
 typedef struct rim {
     size_t count;
     uint32_t hub;
+    nrm_vector centre;
     uint32_t points[2 * CORNER_LIMIT];
     nrm_vector spokes[2 * CORNER_LIMIT];
     double longest;
@@ -37,12 +38,19 @@ typedef struct rim {
 static void add_spoke(const nrm_rest *rest, const nrm_plane *plane, uint32_t corner, rim *round) {
     const nrm_input *positions = &rest->mesh->rest;
     uint32_t point = nrm_position_at(rest, rest->welded.corner_vertices[corner]);
-    nrm_vector edge =
-        nrm_sub(nrm_read_vector(positions, point), nrm_read_vector(positions, round->hub));
+    /* Two faces name most spokes, and the second need not measure it. */
+    bool is_listed = false;
+    for (size_t i = 0; i < round->count; i++) {
+        is_listed |= round->points[i] == point;
+    }
+    if (is_listed) {
+        return;
+    }
+    nrm_vector edge = nrm_sub(nrm_read_vector(positions, point), round->centre);
     nrm_vector spoke = nrm_into_plane(plane, edge);
     bool is_new = nrm_is_finite(spoke) && nrm_largest_component(spoke) > 0;
     for (size_t i = 0; i < round->count; i++) {
-        is_new = is_new && !nrm_equal(spoke, round->spokes[i]);
+        is_new &= (spoke.x != round->spokes[i].x) | (spoke.y != round->spokes[i].y);
     }
     if (is_new) {
         round->points[round->count] = point;
@@ -58,10 +66,12 @@ static void find_rim(const nrm_rest *rest, const nrm_plane *plane, nrm_range rin
     size_t taken = size < CORNER_LIMIT ? size : CORNER_LIMIT;
     uint32_t first = groups->vertex_corners[ring.begin];
     round->hub = nrm_position_at(rest, rest->welded.corner_vertices[first]);
+    round->centre = nrm_read_vector(&rest->mesh->rest, round->hub);
     round->count = 0;
     round->longest = 0;
     for (size_t i = 0; i < taken; i++) {
-        uint32_t corner = groups->vertex_corners[ring.begin + i * size / taken];
+        uint32_t corner =
+            groups->vertex_corners[ring.begin + (size > taken ? i * size / taken : i)];
         add_spoke(rest, plane, nrm_next_corner(groups, corner), round);
         add_spoke(rest, plane, nrm_previous_corner(groups, corner), round);
     }

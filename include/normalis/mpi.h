@@ -34,7 +34,8 @@ typedef struct nrm_mpi_plan nrm_mpi_plan;
  * share a vertex. The mesh has no normal groups, UVs or authored normals.
  *
  * Ranks must agree on the options' weight, winding, fallback and `unnormalized`, and on whether
- * they use the reference path. On an error *plan is NULL. */
+ * they use the reference path. Under MPI_THREAD_SINGLE the default is one thread. On an error *plan
+ * is NULL. */
 NRM_API nrm_status nrm_mpi_plan_create(MPI_Comm communicator, const nrm_mesh *mesh,
                                        const uint64_t *global_numbers, const nrm_options *options,
                                        nrm_mpi_plan **plan, nrm_mpi_report *report);

@@ -23,7 +23,12 @@ static const char *communicator_fault(MPI_Comm communicator) {
 }
 
 static void join(nrm_team *team, MPI_Comm communicator) {
-    if (MPI_Comm_dup(communicator, &team->communicator) != MPI_SUCCESS) {
+    /* Before MPI 4 a plain duplicate inherits hints, such as that no receive takes any tag. */
+    MPI_Info no_hints;
+    MPI_Info_create(&no_hints);
+    int outcome = MPI_Comm_dup_with_info(communicator, no_hints, &team->communicator);
+    MPI_Info_free(&no_hints);
+    if (outcome != MPI_SUCCESS) {
         team->communicator = MPI_COMM_NULL;
         nrm_team_fail(team, NRM_ERROR_LIMIT, "MPI could not duplicate the communicator");
         return;
@@ -32,6 +37,15 @@ static void join(nrm_team *team, MPI_Comm communicator) {
     MPI_Comm_set_errhandler(team->communicator, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_rank(team->communicator, &team->rank);
     MPI_Comm_size(team->communicator, &team->size);
+}
+
+/* MPI_THREAD_SINGLE, which MPI_Init gives, is the program's promise that it has one thread. */
+static void limit_default_threads(nrm_options *options) {
+    int level;
+    MPI_Query_thread(&level);
+    if (level == MPI_THREAD_SINGLE && options->threads == 0 && !options->scheduler.run) {
+        options->threads = 1;
+    }
 }
 
 static const char *arguments_fault(const nrm_mesh *mesh, const uint64_t *numbers,
@@ -149,6 +163,7 @@ nrm_status nrm_mpi_plan_create(MPI_Comm communicator, const nrm_mesh *mesh,
         return nrm_team_end(&draft.team, report);
     }
 
+    limit_default_threads(&draft.options);
     nrm_team_refuse(&draft.team, arguments_fault(mesh, global_numbers, plan));
     nrm_mpi_plan *made = build(&draft, mesh, global_numbers);
     if (made && plan) {

@@ -1,6 +1,6 @@
 # The tests of normalis::mpi, under mpirun on this machine.
 
-add_executable(mpi_tests errors.c main.c piece.c results.c traffic.c)
+add_executable(mpi_tests errors.c main.c piece.c results.c threads.c traffic.c)
 normalis_target_defaults(mpi_tests)
 target_link_libraries(mpi_tests PRIVATE normalis::mpi normalis_test_support)
 
@@ -16,6 +16,8 @@ endfunction()
 foreach(ranks 1 2 3 8)
   add_mpi_test(mpi_${ranks}_ranks mpi_tests ${ranks})
 endforeach()
+add_mpi_test(mpi_single_thread mpi_tests 1 single)
+set_tests_properties(mpi_single_thread PROPERTIES ENVIRONMENT THREADS_A_RANK=2)
 add_mpi_test(example_membrane_mpi membrane_mpi 3)
 if(NORMALIS_BENCHMARKS)
   add_mpi_test(bench_ranks_runs normalis_bench_ranks 2 32)

@@ -16,5 +16,6 @@ _Noreturn void give_up(const char *file, int line, const char *condition);
 void test_results(void);
 void test_errors(void);
 void test_traffic(void);
+void test_single_thread(void);
 
 #endif

@@ -11,5 +11,5 @@ export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
 export OMPI_MCA_btl_vader_single_copy_mechanism=none
 # Open MPI leaks. The tests count the library's own blocks.
 export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0
-export OMP_NUM_THREADS=1
+export OMP_NUM_THREADS=${THREADS_A_RANK-1}
 exec mpirun -n "$@"

@@ -24,12 +24,15 @@ static void refused_while_mpi_is_not_running(void) {
 
 int main(int argc, char **argv) {
     refused_while_mpi_is_not_running();
+    bool is_single = argc > 1 && strcmp(argv[1], "single") == 0;
     int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(NULL, NULL, is_single ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     /* The counts alone are quick enough for far more ranks than cores. */
-    if (argc < 2 || strcmp(argv[1], "traffic") != 0) {
+    if (is_single) {
+        test_single_thread();
+    } else if (argc < 2 || strcmp(argv[1], "traffic") != 0) {
         test_results();
         test_errors();
     }

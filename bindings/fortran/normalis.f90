@@ -121,22 +121,23 @@ contains
     call check_view(normals, 3, sums%count, status, report)
     if (status /= NRM_OK) return
     if (present(only)) then
-      list = nrm_vertex_list(count=size(only))
-      if (size(only) > 0) list%vertices = c_loc(only)
+      list = nrm_vertex_list(count=size(only, kind=c_size_t))
+      if (list%count > 0) list%vertices = c_loc(only)
     end if
     status = c_finish(as_sums(sums), sums%count, list, as_output(normals), options, report)
   end function
 
   integer function nrm_used_vertices(mesh, vertices, options, report) result(status)
     type(nrm_mesh), intent(in) :: mesh
-    integer(c_int32_t), allocatable, target, intent(out) :: vertices(:)
+    integer(c_int32_t), allocatable, intent(out) :: vertices(:)
     type(nrm_options), intent(in), optional :: options
     type(nrm_report), intent(out), optional :: report
+    integer(c_int32_t), allocatable, target :: room(:) ! whose unused pages are never touched
     integer(c_size_t) :: count
-    status = c_used_vertices(mesh, c_null_ptr, count, options, report)
-    if (status /= NRM_OK) return
-    allocate (vertices(count))
-    if (count > 0) status = c_used_vertices(mesh, c_loc(vertices), count, options, report)
+    allocate (room(max(mesh%vertex_count, 1_c_size_t)), stat=status)
+    status = merge(NRM_OK, NRM_ERROR_MEMORY, status == 0)
+    if (status == NRM_OK) status = c_used_vertices(mesh, c_loc(room), count, options, report)
+    if (status == NRM_OK) vertices = room(:count)
   end function
 
   integer function nrm_nodal_areas(mesh, positions, areas, options, report) result(status)
@@ -151,17 +152,29 @@ contains
     status = c_nodal_areas(mesh, positions%c, areas%c%x, areas%c%format, options, report)
   end function
 
+  integer function derivative(c_call, mesh, positions, factor, factor_count, &
+                              product, product_count, options, report) result(status)
+    procedure(c_derivative) :: c_call
+    type(nrm_mesh), intent(in) :: mesh
+    type(nrm_array), value :: positions, factor, product
+    integer(c_size_t), intent(in) :: factor_count, product_count
+    type(nrm_options), intent(in), optional :: options
+    type(nrm_report), intent(out), optional :: report
+    status = NRM_OK
+    call check_view(positions, 3, position_count(mesh), status, report)
+    call check_view(factor, 3, factor_count, status, report)
+    call check_view(product, 3, product_count, status, report)
+    if (status /= NRM_OK) return
+    status = c_call(mesh, positions%c, factor%c, as_output(product), options, report)
+  end function
+
   integer function nrm_normals_jvp(mesh, positions, motion, change, options, report) result(status)
     type(nrm_mesh), intent(in) :: mesh
     type(nrm_array), value :: positions, motion, change
     type(nrm_options), intent(in), optional :: options
     type(nrm_report), intent(out), optional :: report
-    status = NRM_OK
-    call check_view(positions, 3, position_count(mesh), status, report)
-    call check_view(motion, 3, position_count(mesh), status, report)
-    call check_view(change, 3, mesh%vertex_count, status, report)
-    if (status /= NRM_OK) return
-    status = c_normals_jvp(mesh, positions%c, motion%c, as_output(change), options, report)
+    status = derivative(c_normals_jvp, mesh, positions, motion, position_count(mesh), &
+                        change, mesh%vertex_count, options, report)
   end function
 
   integer function nrm_normals_vjp(mesh, positions, seed, gradient, options, report) result(status)
@@ -169,12 +182,8 @@ contains
     type(nrm_array), value :: positions, seed, gradient
     type(nrm_options), intent(in), optional :: options
     type(nrm_report), intent(out), optional :: report
-    status = NRM_OK
-    call check_view(positions, 3, position_count(mesh), status, report)
-    call check_view(seed, 3, mesh%vertex_count, status, report)
-    call check_view(gradient, 3, position_count(mesh), status, report)
-    if (status /= NRM_OK) return
-    status = c_normals_vjp(mesh, positions%c, seed%c, as_output(gradient), options, report)
+    status = derivative(c_normals_vjp, mesh, positions, seed, mesh%vertex_count, &
+                        gradient, position_count(mesh), options, report)
   end function
 
   integer function nrm_face_normals_jvp(mesh, positions, motion, change, options, report) &
@@ -183,12 +192,8 @@ contains
     type(nrm_array), value :: positions, motion, change
     type(nrm_options), intent(in), optional :: options
     type(nrm_report), intent(out), optional :: report
-    status = NRM_OK
-    call check_view(positions, 3, position_count(mesh), status, report)
-    call check_view(motion, 3, position_count(mesh), status, report)
-    call check_view(change, 3, mesh%face_count, status, report)
-    if (status /= NRM_OK) return
-    status = c_face_normals_jvp(mesh, positions%c, motion%c, as_output(change), options, report)
+    status = derivative(c_face_normals_jvp, mesh, positions, motion, position_count(mesh), &
+                        change, mesh%face_count, options, report)
   end function
 
   integer function nrm_face_normals_vjp(mesh, positions, seed, gradient, options, report) &
@@ -197,23 +202,16 @@ contains
     type(nrm_array), value :: positions, seed, gradient
     type(nrm_options), intent(in), optional :: options
     type(nrm_report), intent(out), optional :: report
-    status = NRM_OK
-    call check_view(positions, 3, position_count(mesh), status, report)
-    call check_view(seed, 3, mesh%face_count, status, report)
-    call check_view(gradient, 3, position_count(mesh), status, report)
-    if (status /= NRM_OK) return
-    status = c_face_normals_vjp(mesh, positions%c, seed%c, as_output(gradient), options, report)
+    status = derivative(c_face_normals_vjp, mesh, positions, seed, mesh%face_count, &
+                        gradient, position_count(mesh), options, report)
   end function
 
   function from_c(text) result(copy)
     type(c_ptr), intent(in) :: text
     character(:), allocatable :: copy
     character(kind=c_char), pointer :: letters(:)
-    call c_f_pointer(text, letters, [huge(0)])
-    copy = ""
-    do while (letters(len(copy) + 1) /= c_null_char)
-      copy = copy // letters(len(copy) + 1)
-    end do
+    call c_f_pointer(text, letters, [c_length(text)])
+    copy = transfer(letters, repeat(" ", size(letters)))
   end function
 
   ! A sentence on what went wrong. It counts faces from 1, where the report counts them from 0.
@@ -222,7 +220,7 @@ contains
     type(nrm_report), intent(in), optional :: report
     character(:), allocatable :: message
     character(60) :: place
-    message = from_c(c_status_text(status))
+    message = from_c(c_status_text(int(status, c_int)))
     if (.not. present(report)) return
     if (c_associated(report%cause)) message = from_c(report%cause)
     if (status == NRM_ERROR_INDEX .or. status == NRM_ERROR_FACE) then

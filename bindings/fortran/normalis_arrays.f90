@@ -39,6 +39,8 @@ module normalis_arrays
 
 contains
 
+  ! Fortran has no templates, so each kind of integer and of real has its own functions.
+  ! C_LOC may not be given an empty array.
   type(nrm_mesh) function faces_32(faces, vertex_count) result(mesh)
     integer(c_int32_t), pointer, contiguous, intent(in) :: faces(:, :)
     integer, intent(in) :: vertex_count
@@ -50,11 +52,11 @@ contains
   type(nrm_mesh) function polygons_32(indices, offsets, vertex_count) result(mesh)
     integer(c_int32_t), pointer, contiguous, intent(in) :: indices(:), offsets(:)
     integer, intent(in) :: vertex_count
-    mesh = nrm_mesh(face_count=max(size(offsets) - 1, 0), vertex_count=vertex_count, &
-                    index_type=NRM_INDEX_U32, offset_type=NRM_INDEX_U32)
-    if (mesh%face_count == 0) return
+    mesh = nrm_mesh(vertex_count=vertex_count, index_type=NRM_INDEX_U32, offset_type=NRM_INDEX_U32)
+    if (size(offsets, kind=c_size_t) < 2) return
+    mesh%face_count = size(offsets, kind=c_size_t) - 1
     mesh%face_offsets = c_loc(offsets)
-    associate (last => offsets(ubound(offsets, 1)) - 1)
+    associate (last => offsets(ubound(offsets, 1, c_size_t)) - 1)
       if (last > 0 .and. last <= size(indices, kind=c_size_t)) mesh%indices = c_loc(indices)
     end associate
   end function
@@ -70,11 +72,11 @@ contains
   type(nrm_mesh) function polygons_64(indices, offsets, vertex_count) result(mesh)
     integer(c_int64_t), pointer, contiguous, intent(in) :: indices(:), offsets(:)
     integer, intent(in) :: vertex_count
-    mesh = nrm_mesh(face_count=max(size(offsets) - 1, 0), vertex_count=vertex_count, &
-                    index_type=NRM_INDEX_U64, offset_type=NRM_INDEX_U64)
-    if (mesh%face_count == 0) return
+    mesh = nrm_mesh(vertex_count=vertex_count, index_type=NRM_INDEX_U64, offset_type=NRM_INDEX_U64)
+    if (size(offsets, kind=c_size_t) < 2) return
+    mesh%face_count = size(offsets, kind=c_size_t) - 1
     mesh%face_offsets = c_loc(offsets)
-    associate (last => offsets(ubound(offsets, 1)) - 1)
+    associate (last => offsets(ubound(offsets, 1, c_size_t)) - 1)
       if (last > 0 .and. last <= size(indices, kind=c_size_t)) mesh%indices = c_loc(indices)
     end associate
   end function

@@ -79,6 +79,11 @@ module normalis_c
   end type
 
   interface
+    integer(c_size_t) function c_length(text) bind(c, name="strlen")
+      import
+      type(c_ptr), value :: text
+    end function
+
     type(c_ptr) function c_status_text(status) bind(c, name="nrm_status_text")
       import
       integer(c_int), value :: status

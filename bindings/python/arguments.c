@@ -5,19 +5,27 @@ static nrm_format format_of(const Py_buffer *buffer) {
     return buffer->itemsize == sizeof(double) ? NRM_FORMAT_F64 : NRM_FORMAT_F32;
 }
 
-int to_reals(PyObject *array, void *sums) {
+static int to_block(PyObject *array, int flags, nrm_sums *block) {
     Py_buffer buffer = {0};
-    if (array != Py_None && PyObject_GetBuffer(array, &buffer, PyBUF_ND) < 0) {
+    if (array != Py_None && PyObject_GetBuffer(array, &buffer, flags) < 0) {
         return 0;
     }
-    *(nrm_sums *)sums = (nrm_sums){buffer.buf, format_of(&buffer)};
+    *block = (nrm_sums){buffer.buf, format_of(&buffer)};
     PyBuffer_Release(&buffer);
     return 1;
 }
 
+int to_dense_input(PyObject *array, void *sums) {
+    return to_block(array, PyBUF_CONTIG_RO, sums);
+}
+
+int to_dense_output(PyObject *array, void *sums) {
+    return to_block(array, PyBUF_CONTIG, sums);
+}
+
 int to_pointer(PyObject *array, void *pointer) {
     nrm_sums found = {0};
-    int done = to_reals(array, &found);
+    int done = to_dense_input(array, &found);
     memcpy(pointer, &found.values, sizeof found.values);
     return done;
 }
@@ -139,6 +147,36 @@ int to_tangent_source(PyObject *tuple, void *source) {
     }
     made->normals_per_corner = normals_per_corner;
     made->uvs_per_corner = uvs_per_corner;
+    return 1;
+}
+
+int to_heightfield(PyObject *tuple, void *field) {
+    nrm_heightfield *made = field;
+    *made = (nrm_heightfield){0};
+    PyObject *heights;
+    int format;
+    int method;
+    int y_up;
+    int wrap[2];
+    int shared_edges;
+    Py_buffer buffer;
+    if (!PyArg_ParseTuple(tuple, "Oiidddpppp", &heights, &format, &method, &made->cell[0],
+                          &made->cell[1], &made->height_scale, &y_up, &wrap[0], &wrap[1],
+                          &shared_edges) ||
+        PyObject_GetBuffer(heights, &buffer, PyBUF_STRIDES) < 0) {
+        return 0;
+    }
+    made->grid = (nrm_height_grid){.heights = buffer.buf,
+                                   .columns = (size_t)buffer.shape[1],
+                                   .rows = (size_t)buffer.shape[0],
+                                   .row_stride = buffer.shape[0] > 1 ? buffer.strides[0] : 0};
+    PyBuffer_Release(&buffer);
+    made->format = (nrm_height_format)format;
+    made->method = (nrm_slope_method)method;
+    made->y_up = y_up;
+    made->wrap[0] = wrap[0];
+    made->wrap[1] = wrap[1];
+    made->shared_edges = shared_edges;
     return 1;
 }
 

@@ -82,13 +82,25 @@ static PyObject *tangents(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return end(&now);
 }
 
+static PyObject *heightfield(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    call now;
+    nrm_heightfield field;
+    nrm_output out;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_heightfield, &field, to_options, &now.options,
+                          to_output, &out)) {
+        return NULL;
+    }
+    RUN(now, nrm_heightfield_normals(&field, out, &now.options, &now.report));
+    return outcome(now.status, &now.report, NULL);
+}
+
 /* ---- Solvers ---- */
 
 static PyObject *accumulate(PyObject *Py_UNUSED(module), PyObject *arguments) {
     call now;
     nrm_input positions;
     nrm_sums sums;
-    if (!PARSE(now, arguments, "O&O&", to_input, &positions, to_reals, &sums)) {
+    if (!PARSE(now, arguments, "O&O&", to_input, &positions, to_dense_output, &sums)) {
         return NULL;
     }
     RUN(now, nrm_accumulate(&now.faces.mesh, positions, sums, &now.options, &now.report));
@@ -101,7 +113,7 @@ static PyObject *finish(PyObject *Py_UNUSED(module), PyObject *arguments) {
     size_t count;
     nrm_vertex_list only = {0};
     nrm_output out;
-    if (!PyArg_ParseTuple(arguments, "O&O&nO&nO&", to_options, &now.options, to_reals, &sums,
+    if (!PyArg_ParseTuple(arguments, "O&O&nO&nO&", to_options, &now.options, to_dense_input, &sums,
                           &count, to_pointer, &only.vertices, &only.count, to_output, &out)) {
         return NULL;
     }
@@ -115,12 +127,12 @@ static PyObject *finish(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 static PyObject *used_vertices(PyObject *Py_UNUSED(module), PyObject *arguments) {
     call now;
-    uint32_t *vertices;
+    nrm_sums room;
     size_t count;
-    if (!PARSE(now, arguments, "O&", to_pointer, &vertices)) {
+    if (!PARSE(now, arguments, "O&", to_dense_output, &room)) {
         return NULL;
     }
-    RUN(now, nrm_used_vertices(&now.faces.mesh, vertices, &count, &now.options, &now.report));
+    RUN(now, nrm_used_vertices(&now.faces.mesh, room.values, &count, &now.options, &now.report));
     return now.status == NRM_OK ? PyLong_FromSize_t(count) : end(&now);
 }
 
@@ -128,7 +140,7 @@ static PyObject *nodal_areas(PyObject *Py_UNUSED(module), PyObject *arguments) {
     call now;
     nrm_input positions;
     nrm_sums areas;
-    if (!PARSE(now, arguments, "O&O&", to_input, &positions, to_reals, &areas)) {
+    if (!PARSE(now, arguments, "O&O&", to_input, &positions, to_dense_output, &areas)) {
         return NULL;
     }
     RUN(now, nrm_nodal_areas(&now.faces.mesh, positions, areas.values, areas.format, &now.options,
@@ -226,8 +238,8 @@ static PyObject *plan_accumulate(PyObject *Py_UNUSED(module), PyObject *argument
     nrm_plan *plan;
     nrm_input positions;
     nrm_sums sums;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_plan, &plan, to_input, &positions, to_reals,
-                          &sums)) {
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_plan, &plan, to_input, &positions,
+                          to_dense_output, &sums)) {
         return NULL;
     }
     RUN(now, nrm_plan_accumulate(plan, positions, sums, &now.report));
@@ -249,11 +261,12 @@ static PyObject *dismiss_workers(PyObject *Py_UNUSED(module), PyObject *Py_UNUSE
     { #name, name, METH_VARARGS, NULL }
 
 static PyMethodDef functions[] = {
-    FUNCTION(normals),     FUNCTION(face_normals),    FUNCTION(derivative),
-    FUNCTION(tangents),    FUNCTION(split),           FUNCTION(split_tangents),
-    FUNCTION(plan_create), FUNCTION(plan_update),     FUNCTION(plan_accumulate),
-    FUNCTION(accumulate),  FUNCTION(finish),          FUNCTION(used_vertices),
-    FUNCTION(nodal_areas), FUNCTION(dismiss_workers), {NULL, NULL, 0, NULL}};
+    FUNCTION(normals),     FUNCTION(face_normals), FUNCTION(derivative),
+    FUNCTION(tangents),    FUNCTION(split),        FUNCTION(split_tangents),
+    FUNCTION(plan_create), FUNCTION(plan_update),  FUNCTION(plan_accumulate),
+    FUNCTION(accumulate),  FUNCTION(finish),       FUNCTION(used_vertices),
+    FUNCTION(nodal_areas), FUNCTION(heightfield),  FUNCTION(dismiss_workers),
+    {NULL, NULL, 0, NULL}};
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "normalis._core",
                                  .m_methods = functions};
@@ -268,7 +281,14 @@ PyMODINIT_FUNC PyInit__core(void) {
                    PyModule_AddIntMacro(module, NRM_WEIGHT_MAX) ||
                    PyModule_AddIntMacro(module, NRM_SHADING_SMOOTH) ||
                    PyModule_AddIntMacro(module, NRM_SHADING_CREASED) ||
-                   PyModule_AddIntMacro(module, NRM_SHADING_FLAT))) {
+                   PyModule_AddIntMacro(module, NRM_SHADING_FLAT) ||
+                   PyModule_AddIntMacro(module, NRM_HEIGHT_F32) ||
+                   PyModule_AddIntMacro(module, NRM_HEIGHT_F64) ||
+                   PyModule_AddIntMacro(module, NRM_HEIGHT_U8) ||
+                   PyModule_AddIntMacro(module, NRM_HEIGHT_U16) ||
+                   PyModule_AddIntMacro(module, NRM_HEIGHT_I16) ||
+                   PyModule_AddIntMacro(module, NRM_SLOPE_CENTRAL) ||
+                   PyModule_AddIntMacro(module, NRM_SLOPE_HORN))) {
         Py_CLEAR(module);
     }
     return module;

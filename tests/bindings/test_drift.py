@@ -11,7 +11,7 @@ FORTRAN = ROOT / "bindings/fortran/normalis_c.f90"
 EXTENSION = "".join(path.read_text() for path in (ROOT / "bindings/python").glob("*.c"))
 HEADERS = "".join(
     re.sub(r"#include <normalis.*", "", (ROOT / f"include/normalis/{name}.h").read_text())
-    for name in ("normalis", "split", "tangents", "derivatives", "solver")
+    for name in ("normalis", "split", "tangents", "derivatives", "solver", "terrain")
 )
 
 # What the bindings leave out on purpose. Anything new in a header must be bound, or named here.
@@ -25,11 +25,15 @@ NOT_IN_PYTHON: dict[str, set[str]] = {
     "nrm_vertex_list": {"index_base"},
     "nrm_tangent_source": set(),
     "nrm_frame": set(),
+    "nrm_heightfield": {"neighbours"},
 }
 # PyArg_ParseTuple writes these through pointers that the compiler cannot check.
 PARSED = {
     "int": ["nrm_options.threads"],
-    "double": ["nrm_options.fallback[2]", "nrm_sharing.crease_angle", "nrm_welding.tolerance"],
+    "double": [
+        *("nrm_options.fallback[2]", "nrm_sharing.crease_angle", "nrm_welding.tolerance"),
+        *("nrm_heightfield.cell[1]", "nrm_heightfield.height_scale"),
+    ],
     "size_t": [
         *(f"nrm_mesh.{name}_count" for name in ("face", "vertex", "position")),
         *("nrm_mesh.face_size", "nrm_sharing.sharp_edge_count", "nrm_vertex_list.count"),
@@ -53,7 +57,7 @@ def blocks(kind, text):
 
 
 def fields(body):
-    return re.findall(r"(\w+)(?:\[\d+\])?[,;]", re.sub(r"\(\*(\w+)\)\(.*?\)", r"\1", body))
+    return re.findall(r"(\w+)(?:\[\d+\])*[,;]", re.sub(r"\(\*(\w+)\)\(.*?\)", r"\1", body))
 
 
 def signatures(text):
@@ -149,7 +153,8 @@ def fortran_drift(headers):
 def python_drift(headers):
     structures, enumerations = blocks("struct", headers), blocks("enum", headers)
     bound = set(re.findall(r"(?:\.|->)(\w+)", EXTENSION) + re.findall(r"NRM_\w+", EXTENSION))
-    wanted = re.findall(r"NRM_\w+", enumerations["nrm_weight"] + enumerations["nrm_shading"])
+    kinds = "nrm_weight", "nrm_shading", "nrm_height_format", "nrm_slope_method"
+    wanted = re.findall(r"NRM_\w+", "".join(enumerations[kind] for kind in kinds))
     for name, left_out in NOT_IN_PYTHON.items():
         wanted += set(fields(structures[name])) - left_out
     claims = {

@@ -433,3 +433,48 @@ def test_masked_faces_are_refused():
     faces = np.ma.masked_equal([[0, 1, 2, 3], [0, 1, 2, 0]], 3)
     with pytest.raises(ValueError, match="masked"):
         normalis.vertex_normals(np.eye(4, 3), faces)
+
+
+def slope_normals(heights, cell=(1, 1)):
+    along_y, along_x = np.gradient(heights.astype(float), cell[1], cell[0])
+    return unit(np.stack([-along_x, -along_y, np.ones(heights.shape)], axis=-1))
+
+
+HEIGHTS = np.random.default_rng(1).integers(0, 100, (7, 21))
+
+
+@pytest.mark.parametrize("kind", ["f4", "f8", "u1", "u2", "i2", "i8", "f2", ">i2"])
+def test_heightfields_of_any_type_and_layout(kind):
+    whole = HEIGHTS.astype(kind)
+    for heights in whole, whole[1::2, 3:-2], whole[::-1], whole.T, whole[:, ::2]:
+        normals = normalis.heightfield_normals(heights, (20, -30))
+        assert normals.dtype == ("f8" if kind in ("f8", "i8") else "f4")
+        assert_allclose(normals, slope_normals(heights, (20, -30)), atol=1e-6)
+
+
+def test_options_of_heightfields():
+    normals = normalis.heightfield_normals
+    out = np.empty((7, 21, 3))
+    assert normals(HEIGHTS, 2, height_scale=3, y_up=True, out=out) is out
+    assert_allclose(out, slope_normals(1.5 * HEIGHTS)[..., [0, 2, 1]], atol=1e-12)
+    wrapped = slope_normals(np.pad(HEIGHTS, [(0, 0), (1, 1)], "wrap"))[:, 1:-1]
+    assert_allclose(normals(HEIGHTS, wrap=(True, False)), wrapped, atol=1e-12)
+    repeated = np.pad(HEIGHTS, [(0, 1), (0, 1)], "wrap")
+    shared = normals(repeated, wrap=True, shared_edges=True)
+    assert_array_equal(shared[:-1, :-1], normals(HEIGHTS, wrap=True))
+    x, y = (np.gradient(HEIGHTS[:3, :3], axis=a).take(1, a) @ [0.25, 0.5, 0.25] for a in (1, 0))
+    assert_allclose(normals(HEIGHTS, method="horn")[1, 1], unit(np.array([-x, -y, 1])))
+    assert normals(np.empty((0, 4))).shape == (0, 4, 3)
+    for wrong in {"heights": [1, 2]}, {"cell": (1, 2, 3)}, {"cell": 0}, {"method": "sobel"}:
+        with pytest.raises(ValueError, match=next(iter(wrong))):
+            normals(**{"heights": HEIGHTS} | wrong)
+
+
+def test_masked_numbers_are_not_finite():
+    heights = np.ma.masked_array(HEIGHTS.astype("i2"))
+    heights[3, 4] = np.ma.masked
+    assert (normalis.heightfield_normals(heights, fallback=(7, 7, 7))[..., 0] == 7).sum() == 5
+    vertices = np.ma.masked_array(V, copy=True)
+    vertices[40] = np.ma.masked
+    assert (~normalis.vertex_normals(vertices, F).any(axis=1)).sum() == 7
+    assert_array_equal(vertices.data, V)

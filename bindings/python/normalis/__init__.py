@@ -8,6 +8,7 @@ from ._mesh import Faces, Polygons, Split, Weight
 from ._normals import Plan, face_normals, vertex_normals
 from ._shading import split, split_tangents, tangents
 from ._solver import accumulate, finish, nodal_areas, used_vertices
+from ._terrain import heightfield_normals
 
 __version__: str = _core.version
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "face_normals_jvp",
     "face_normals_vjp",
     "finish",
+    "heightfield_normals",
     "nodal_areas",
     "split",
     "split_tangents",

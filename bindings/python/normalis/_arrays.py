@@ -1,5 +1,6 @@
 """Checks the caller's arrays, and converts only those that the library cannot read in place."""
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,23 @@ def _rows_advance(array: NDArray[Any]) -> bool:
     return len(array) < 2 or row >= (size * array.shape[1] if abs(column) <= size else size)
 
 
+def _as_reals(array: NDArray[Any]) -> Reals:
+    single = array.dtype.kind == "f" and array.itemsize <= 4
+    return array.astype(np.float32 if single else np.float64, order="C")
+
+
+def _numbers(name: str, value: ArrayLike) -> NDArray[Any]:
+    """A masked entry holds no number, whatever lies under the mask."""
+    array = _array(name, value, "fiu", "real numbers")
+    if isinstance(value, np.ndarray) and hasattr(value, "mask") and np.any(value.mask):
+        array = _as_reals(array)
+        array[np.ma.getmaskarray(value)] = np.nan
+    return array
+
+
 def vectors(name: str, value: ArrayLike, rows: int | None = None, columns: int = 3) -> Reals:
     """An input of float32 or float64 rows."""
-    array = _array(name, value, "fiu", "real numbers")
+    array = _numbers(name, value)
     if array.shape == (0,):
         array = array.reshape(0, columns)
     if array.ndim != 2 or array.shape[1] != columns or rows not in (None, len(array)):
@@ -42,9 +57,19 @@ def vectors(name: str, value: ArrayLike, rows: int | None = None, columns: int =
         hint = "; pass its transpose" if turned else ""
         raise ValueError(f"{name} must have shape {wanted}, not {array.shape}{hint}")
     if array.dtype not in _REALS:
-        single = array.dtype.kind == "f" and array.itemsize <= 4
-        return array.astype(np.float32 if single else np.float64, order="C")
+        return _as_reals(array)
     return array if _rows_advance(array) else array.copy()
+
+
+def grid(name: str, value: ArrayLike, kinds: Container[np.dtype[Any]]) -> NDArray[Any]:
+    """An input of rows without gaps, of one of these types or else of reals."""
+    array = _numbers(name, value)
+    if array.ndim != 2:
+        raise ValueError(f"{name} must have shape (rows, columns), not {array.shape}")
+    if array.dtype not in kinds:
+        native = array.dtype.newbyteorder("=")
+        return array.astype(native, order="C") if native in kinds else _as_reals(array)
+    return array if array.strides[1] == array.itemsize and _rows_advance(array) else array.copy()
 
 
 def integers(name: str, value: ArrayLike) -> Integers:
@@ -85,10 +110,12 @@ def output(
 ) -> Reals:
     """A new array of the positions' precision, or `out` if it is fit to be written.
 
-    `sparse` says that the call leaves rows unwritten; `dense`, that it allows no gaps.
+    Integers give float32. `sparse` says that the call leaves rows unwritten; `dense`, that it
+    allows no gaps.
     """
     if out is None:
-        return (np.zeros if sparse else np.empty)(shape, positions.dtype)
+        kind = positions.dtype if positions.dtype in _REALS else np.float32
+        return (np.zeros if sparse else np.empty)(shape, kind)
     if not isinstance(out, np.ndarray) or out.dtype not in _REALS:
         found = out.dtype if isinstance(out, np.ndarray) else type(out).__name__
         raise TypeError(f"{name} must be a NumPy array of float32 or float64, not {found}")

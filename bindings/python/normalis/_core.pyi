@@ -17,6 +17,13 @@ NRM_WEIGHT_MAX: int
 NRM_SHADING_SMOOTH: int
 NRM_SHADING_CREASED: int
 NRM_SHADING_FLAT: int
+NRM_HEIGHT_F32: int
+NRM_HEIGHT_F64: int
+NRM_HEIGHT_U8: int
+NRM_HEIGHT_U16: int
+NRM_HEIGHT_I16: int
+NRM_SLOPE_CENTRAL: int
+NRM_SLOPE_HORN: int
 
 def normals(mesh: _Fields, options: _Fields, positions: _Array, out: _Array, /) -> None: ...
 def face_normals(mesh: _Fields, options: _Fields, positions: _Array, out: _Array, /) -> None: ...
@@ -24,6 +31,7 @@ def derivative(
     mesh: _Fields, options: _Fields, of_faces: bool, reverse: bool, /, *views: _Array
 ) -> None: ...
 def tangents(mesh: _Fields, options: _Fields, source: _Fields, out: _Array, /) -> None: ...
+def heightfield(field: _Fields, options: _Fields, out: _Array, /) -> None: ...
 def split(
     mesh: _Fields, options: _Fields, corners: int, rest: _Array, sharing: _Fields, /
 ) -> _Split: ...

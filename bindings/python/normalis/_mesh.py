@@ -140,7 +140,7 @@ def count(name: str, value: int) -> int:
 
 
 def real(name: str, value: float, low: float = -inf, high: float = inf) -> float:
-    if not isinstance(value, Real):
+    if type(value) is not float and not isinstance(value, Real):  # the second test is slow
         raise TypeError(f"{name} must be a real number, not {type(value).__name__}")
     if not isfinite(value):
         raise ValueError(f"{name} is not finite: {value}")

@@ -65,3 +65,5 @@ if(NORMALIS_MPI)
   normalis_target_defaults(normalis_bench_ranks)
   target_link_libraries(normalis_bench_ranks PRIVATE normalis::mpi m)
 endif()
+
+add_subdirectory(interfaces)

@@ -38,14 +38,14 @@ class Comparison:
         )
 
 
-def measure(command: Command) -> Measurement:
+def measure(command: Command, accepted: Sequence[int] = (0,)) -> Measurement:
     """Runs a command once. GNU time starts it: a child of ours would count our memory."""
     with tempfile.NamedTemporaryFile("r") as peak:
-        timed: Command = ["time", "--format=%M", f"--output={peak.name}", *command]
+        timed: Command = ["time", "-q", "--format=%M", f"--output={peak.name}", *command]
         started = time.perf_counter()
         done = subprocess.run(timed, capture_output=True, text=True, errors="replace", check=False)
         seconds = time.perf_counter() - started
-        if done.returncode != 0:
+        if done.returncode not in accepted:
             raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
         return Measurement(seconds, 1024 * int(peak.read()), done.stdout)
 

@@ -2,8 +2,8 @@
  * pieces meet only in the planes of the nodes above them, so that few portals join them. */
 #include "cells.h"
 
-/* Gives each leaf of the rooms, or of the void, a number for the largest subtree round it in which
- * such leaves have no more than the volume `small`. The two kinds share no number. */
+/* Numbers each leaf by the largest subtree round it whose rooms have no more than the volume
+ * `small`. Without `rooms`, gives the leaves of the void new numbers by their own volume. */
 static void find_regions(nrm_space *space, bool rooms, double small, uint32_t *regions) {
     double *volumes = TAKE(&space->scratch, space->cell_count, double);
     for (size_t i = space->cell_count; i-- > 0;) {
@@ -17,7 +17,7 @@ static void find_regions(nrm_space *space, bool rooms, double small, uint32_t *r
         for (size_t behind = 0; behind < 2 && !is_leaf(node); behind++) {
             tops[node->children[behind]] = volumes[i] <= small ? tops[i] : node->children[behind];
         }
-        if (node->is_room == rooms) {
+        if (rooms || !node->is_room) {
             regions[i] = 2 * tops[i] + rooms;
         }
     }
@@ -29,7 +29,10 @@ void nrm_find_clusters(nrm_space *space, double coarseness) {
     const nrm_vector size = nrm_sub(space->box.high, space->box.low);
     uint32_t *regions = TAKE(&space->scratch, space->cell_count, uint32_t);
     find_regions(space, true, coarseness * 0.1 * nrm_usual_volume(space), regions);
-    find_regions(space, false, coarseness * size.x * size.y * size.z / VOID_PARTS, regions);
+    /* Where rooms and void interlock, large clusters of each would have thousands of doors. */
+    if (coarseness == 1) {
+        find_regions(space, false, size.x * size.y * size.z / VOID_PARTS, regions);
+    }
     const uint32_t *firsts = nrm_flood(space, regions);
     size_t count = 0;
     for (uint32_t i = 0; i < space->cell_count; i++) {

@@ -38,7 +38,7 @@ typedef struct visibility {
     size_t cluster_count;
     size_t steps_allowed; /* to one cluster */
     size_t done;          /* before the present round */
-    bool *is_void;        /* for each cluster */
+    bool *has_room;       /* for each cluster */
     uint64_t *rows;
     worker *workers;
 } visibility;
@@ -192,7 +192,7 @@ static void see_from_cluster(void *context, size_t item, size_t worker_number) {
     worker *own = &work->workers[worker_number];
     uint64_t *row = work->rows + cluster * row_words(work->cluster_count);
     const size_t last_step = own->steps + work->steps_allowed;
-    if (work->is_void[cluster]) {
+    if (!work->has_room[cluster]) {
         /* The rooms' own flows will say which of them it sees. */
         for (size_t other = 0; other < work->cluster_count; other++) {
             set_bit(row, other);
@@ -232,14 +232,14 @@ static void make_mutual(uint64_t *rows, size_t count) {
     }
 }
 
-static bool *mark_void(nrm_space *space) {
-    bool *is_void = TAKE(&space->scratch, space->level.cluster_count, bool);
+static bool *mark_rooms(nrm_space *space) {
+    bool *has_room = TAKE_ZEROED(&space->scratch, space->level.cluster_count, bool);
     for (const cell *leaf = space->cells; leaf < space->cells + space->cell_count; leaf++) {
-        if (leaf->is_air) {
-            is_void[leaf->cluster] = !leaf->is_room;
+        if (leaf->is_room) {
+            has_room[leaf->cluster] = true;
         }
     }
-    return is_void;
+    return has_room;
 }
 
 bool nrm_find_visibility(io_call *call, nrm_space *space, uint64_t *rows) {
@@ -254,7 +254,7 @@ bool nrm_find_visibility(io_call *call, nrm_space *space, uint64_t *rows) {
                        .graph = nrm_find_doors(space),
                        .cluster_count = clusters,
                        .steps_allowed = (size_t)(least_budget / 32),
-                       .is_void = mark_void(space),
+                       .has_room = mark_rooms(space),
                        .rows = rows,
                        .workers = TAKE_ZEROED(&space->scratch, worker_count, worker)};
     for (size_t i = 0; i < worker_count; i++) {

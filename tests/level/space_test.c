@@ -167,9 +167,9 @@ Test(space, a_narrow_slit_stays_visible_and_a_thin_wall_hides) {
     }
 }
 
-Test(space, a_slit_of_a_centimetre_outlasts_three_decimals) {
-    scene built = hall_with_slits(0.01, 0.01);
-    add_triangle(&built, (nrm_vector){5, 1, 0.505}, (nrm_vector){29, 1, 2.905}, (nrm_vector){0});
+static void expect_sight_at_three_decimals(scene built, double width) {
+    add_triangle(&built, (nrm_vector){5, 1, 0.5 + width / 2}, (nrm_vector){29, 1, 2.9 + width / 2},
+                 (nrm_vector){0});
     skew(&built, 1, 0);
     const nrm_vector *ends = built.corners + 3 * --built.count;
     round_to_3_decimals(built, false);
@@ -177,8 +177,19 @@ Test(space, a_slit_of_a_centimetre_outlasts_three_decimals) {
     const nrm_level *level = nrm_level_of(space);
     const uint32_t leaves[2] = {leaf_at(level, ends[0]), leaf_at(level, ends[1])};
     cr_expect(leaves[0] != NRM_LEVEL_OUTSIDE && leaves[1] != NRM_LEVEL_OUTSIDE);
-    cr_expect(nrm_level_sees(level, leaves[0], leaves[1]));
+    cr_expect(nrm_level_sees(level, leaves[0], leaves[1]), "%g", width);
     release(built, space);
+}
+
+Test(space, a_slit_between_rooms_outlasts_three_decimals) {
+    expect_sight_at_three_decimals(hall_with_slits(0.01, 0.01), 0.01);
+    expect_sight_at_three_decimals(hall_with_slits(0.003, 0.003), 0.003);
+
+    scene bored = {0}; /* the slit is between two boards */
+    add_box(&bored, (nrm_box){{0, 0, 0}, {30, 3, 10}}, true);
+    add_box(&bored, (nrm_box){{10, -1, -1}, {10.02, 4, 1}}, false);
+    add_box(&bored, (nrm_box){{10, -1, 1.005}, {10.02, 4, 11}}, false);
+    expect_sight_at_three_decimals(bored, 0.005);
 }
 
 /* A room of 10 by 4 by 8 within six overlapping slabs, whose roof stops `gap` short. */

@@ -9,6 +9,10 @@
 
 #define NONE UINT32_MAX
 
+/* Bounds on the thickness. The least is some dozens of times the rounding of a float. */
+#define THINNEST 1e-5
+#define THICKEST 1e-3
+
 /* A structural triangle, or part of one. Its plane and area are the whole triangle's. */
 typedef struct wall {
     polygon shape;
@@ -80,7 +84,7 @@ struct nrm_space {
     nrm_vector centre; /* a point p of the scaled space is at centre + scale p */
     double scale;
     nrm_box box;
-    /* Faces this near to a plane lie in it, and cracks up to four times as wide are shut. */
+    /* Faces this near to a plane lie in it, and cracks up to four times as wide are no leaks. */
     double thickness;
 
     const nrm_options *options;

@@ -7,10 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Bounds on the thickness. The least is some dozens of times the rounding of a float. */
-#define THINNEST 1e-5
-#define THICKEST 1e-3
-
 typedef struct wall_list {
     wall *walls; /* by falling area */
     size_t count;
@@ -157,8 +153,12 @@ static void take_steps(const request *job, nrm_space *space, const wall *walls, 
     nrm_find_openings(space, 0);
     nrm_progress(job->call, "Dividing space", 0.8);
     nrm_find_air(space);
-    const size_t old_cells = space->cell_count;
+    size_t old_cells = space->cell_count;
     nrm_halve_long_leaves(space);
+    if (space->thickness > THINNEST) {
+        /* Now that the rooms are known, the cracks between them open again. */
+        old_cells = space->opening_count = 0;
+    }
     nrm_find_openings(space, old_cells);
     space->summary.tree_seconds = seconds_now() - job->started;
     find_rows(job, space);

@@ -48,10 +48,9 @@ static cover_list narrowed(builder *own, cover_list all, const cover *other_than
 /* Adds to `open` what the covers leave of a shape. They are widened, which shuts the cracks at
  * T-junctions. The middle one goes first, so that its edges divide the others between the parts. */
 /* NOLINTNEXTLINE(misc-no-recursion): MOST_NESTING bounds it */
-static void subtract(builder *own, const cell *node, polygon shape, cover_list near, size_t depth,
-                     pieces *open) {
+static void subtract(builder *own, const cell *node, polygon shape, cover_list near, double margin,
+                     size_t depth, pieces *open) {
     pool *scratch = &own->scratch;
-    const double margin = own->space->thickness;
     while (near.count && !overlap(scratch, shape, node, near.items[near.count / 2], margin).count) {
         spend(own, 8);
         near.items[near.count / 2] = near.items[near.count - 1];
@@ -68,7 +67,7 @@ static void subtract(builder *own, const cell *node, polygon shape, cover_list n
         if (beyond.count) {
             const pool mark = *scratch;
             const size_t before = open->count;
-            subtract(own, node, beyond, narrowed(own, near, shut, beyond), depth + 1, open);
+            subtract(own, node, beyond, narrowed(own, near, shut, beyond), margin, depth + 1, open);
             if (open->count == before) {
                 rewind_pool(scratch, mark);
             }
@@ -108,6 +107,12 @@ static void keep_opening(builder *own, frontier *found, opening gap) {
 static void settle_border(builder *own, frontier *found, opening border) {
     pool *scratch = &own->scratch;
     const cell *node = &own->space->cells[border.node];
+    const cell *ends[2] = {&own->space->cells[border.ends[0]], &own->space->cells[border.ends[1]]};
+    if (ends[0]->is_air != ends[1]->is_air) {
+        return;
+    }
+    /* What looks like rounding may be a real gap, and sight passes through either. */
+    const double margin = ends[0]->is_room && ends[1]->is_room ? THINNEST : own->space->thickness;
     const nrm_vector normal = node->ground.normal;
     const cover_list near = nrm_covers_near(scratch, node, nrm_polygon_box(border.shape));
     walled between = {{border.ends[0], border.ends[1]}, {0, 0}};
@@ -120,12 +125,11 @@ static void settle_border(builder *own, frontier *found, opening border) {
         PUSH(&own->kept, found->walls, found->wall_count, between);
     }
     pieces open = {0};
-    subtract(own, node, border.shape, near, 0, &open);
+    subtract(own, node, border.shape, near, margin, 0, &open);
     open = mend(own, open, normal);
     for (size_t i = 0; i < open.count; i++) {
         border.shape = open.shapes[i];
-        const double crack = own->space->thickness * nrm_perimeter(border.shape);
-        if (nrm_polygon_area(border.shape, normal) > crack) {
+        if (nrm_polygon_area(border.shape, normal) > margin * nrm_perimeter(border.shape)) {
             keep_opening(own, found, border);
         }
     }

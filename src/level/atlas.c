@@ -105,11 +105,11 @@ static void thin_out(level_job *job) {
     }
 }
 
-bool nrm_lay_out_charts(level_job *job, size_t light_count) {
+bool nrm_lay_out_charts(level_job *job, double lamp_count) {
     const bool automatic = job->settings.density == 0;
-    /* More triangles promise more to see, and each light costs each texel some rays. */
+    /* More triangles promise more to see, and each lamp costs a texel some rays. */
     const double aim =
-        fmin(fmin(6e4 + 100.0 * (double)job->pieces.count, 6e5), 1e8 / (double)(light_count + 1));
+        fmin(fmin(6e4 + 100.0 * (double)job->pieces.count, 6e5), 1e8 / (lamp_count + 1));
     job->report.density = job->report.fine_density =
         automatic ? nrm_rounded(sqrt(aim / nrm_total_area(job))) : job->settings.density;
     if (!nrm_make_charts(job) || (automatic && !refine_the_dwarfed(job, aim))) {

@@ -52,8 +52,8 @@ double nrm_total_area(const level_job *job);
 /* To two digits. */
 double nrm_rounded(double value);
 
-/* Settles the density, and makes the charts for it. */
-bool nrm_lay_out_charts(level_job *job, size_t light_count);
+/* Settles the density, and makes the charts for it. A texel tries so many lamps. */
+bool nrm_lay_out_charts(level_job *job, double lamp_count);
 
 /* Makes the pages anew. Pieces of different groups share none. */
 bool nrm_pack_charts(level_job *job);

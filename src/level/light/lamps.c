@@ -90,10 +90,41 @@ static ray ray_to_lamp(const stage *set, nrm_vector from, const lamp *source) {
     return toward;
 }
 
+static double share_of(const stage *set, const lamp *source, uint32_t leaf, nrm_vector point,
+                       nrm_vector normal) {
+    return nrm_level_sees(nrm_level_of(set->job->space), leaf, source->leaf)
+               ? falloff(set, source, point, normal)
+               : 0;
+}
+
+double nrm_usual_lamp_count(const stage *set) {
+    enum { PROBES = 64, PASSED_FOR_ONE = 32 /* lamps that cost as much to rule out */ };
+    const level_job *job = set->job;
+    const double stride = nrm_total_area(job) / PROBES;
+    double due = stride / 2;
+    double reaching = 0;
+    for (size_t i = 0; i < job->pieces.count; i++) {
+        const piece *part = piece_at(job, i);
+        due -= area_of_piece(job, part);
+        if (due > 0) {
+            continue;
+        }
+        const double probes = floor(-due / stride) + 1;
+        due += probes * stride;
+        const nrm_vector point = nrm_add_scaled(centre_of_piece(job, part), part->normal,
+                                                0.01 * sqrt(area_of_piece(job, part)));
+        const uint32_t leaf = leaf_at(set, point);
+        for (size_t k = 0; k < set->lighting->light_count; k++) {
+            const lamp source = lamp_of(set, &set->lighting->lights[k]);
+            reaching += share_of(set, &source, leaf, point, part->normal) > 0 ? probes : 0;
+        }
+    }
+    return reaching / PROBES + (double)set->lighting->light_count / PASSED_FOR_ONE;
+}
+
 static void shine_on(const stage *set, void *context, size_t number) {
     const lamp_job *work = context;
     const lumel *own = &set->lumels[number];
-    const nrm_level *level = nrm_level_of(set->job->space);
     const uint32_t leaf = leaf_at(set, own->position);
     const nrm_vector front = piece_at(set->job, own->piece)->normal;
     const nrm_vector surface = nrm_add_scaled(own->position, front, -set->margin);
@@ -102,9 +133,7 @@ static void shine_on(const stage *set, void *context, size_t number) {
     volley shots = {.count = 0};
     for (size_t lamp_number = 0; lamp_number < set->lighting->light_count; lamp_number++) {
         const lamp *source = &work->lamps[lamp_number];
-        const double share = nrm_level_sees(level, leaf, source->leaf)
-                                 ? falloff(set, source, surface, own->normal)
-                                 : 0;
+        const double share = share_of(set, source, leaf, surface, own->normal);
         for (size_t i = 0; share > 0 && i < VIEWPOINTS; i++) {
             const ray shot = ray_to_lamp(set, viewpoints[i], source);
             load(set, &shots,

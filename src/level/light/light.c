@@ -21,7 +21,7 @@ static void count_lights(const stage *set) {
 /* Walls are found by their lumels, so a chart that one cuts needs its lumels made again. */
 static bool prepare(stage *set) {
     level_job *job = set->job;
-    if (!nrm_add_backs(set) || !nrm_lay_out_charts(job, job->report.lights) ||
+    if (!nrm_add_backs(set) || !nrm_lay_out_charts(job, nrm_usual_lamp_count(set)) ||
         !nrm_cut_charts(job, NULL, 0) || !nrm_make_lumels(set) || !nrm_find_walls(set)) {
         return false;
     }

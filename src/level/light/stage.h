@@ -184,6 +184,9 @@ void nrm_spread_values(const stage *set, const color *values, color *texels);
 
 /* ---- lamps.c ---- */
 
+/* How many lamps a texel has to try, on average: few of them reach it in a level of many rooms. */
+double nrm_usual_lamp_count(const stage *set);
+
 /* For each lumel, the illuminance from point, spot and sun lights. */
 bool nrm_shine_lamps(const stage *set, color *illuminance);
 

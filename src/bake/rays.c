@@ -17,7 +17,7 @@
 /* clang-format off */
 #define EMBREE_FUNCTIONS(X) \
     X(rtcAttachGeometry) X(rtcCommitGeometry) X(rtcCommitScene) \
-    X(rtcGetBufferData) X(rtcGetDeviceError) X(rtcIntersect16) \
+    X(rtcGetBufferData) X(rtcGetDeviceError) X(rtcGetDeviceProperty) X(rtcIntersect16) \
     X(rtcNewBuffer) X(rtcNewDevice) X(rtcNewGeometry) \
     X(rtcNewScene) X(rtcOccluded16) X(rtcReleaseBuffer) \
     X(rtcReleaseDevice) X(rtcReleaseGeometry) X(rtcReleaseScene) \
@@ -224,6 +224,15 @@ static bool build(io_call *call, ray_scene *scene, const ray_geometry *geometry,
     (void)snprintf(settings, sizeof settings, "threads=%zu,frequency_level=simd512", threads);
     scene->device = embree.rtcNewDevice(settings);
     if (scene->device) {
+        /* Both are chosen when Embree is compiled, and would change the hits without an error. */
+        if (!embree.rtcGetDeviceProperty(scene->device,
+                                         RTC_DEVICE_PROPERTY_FILTER_FUNCTION_SUPPORTED) ||
+            embree.rtcGetDeviceProperty(scene->device,
+                                        RTC_DEVICE_PROPERTY_BACKFACE_CULLING_ENABLED)) {
+            return nrm_fail(call, NRM_IO_ERROR_SYSTEM,
+                            "this needs an Embree that was built with filter functions, and "
+                            "without backface culling");
+        }
         build_sets(scene, geometry);
     }
     const enum RTCError error = embree.rtcGetDeviceError(scene->device);

@@ -13,6 +13,8 @@ extern "C" {
 
 #define NRM_BAKE_MAX_SAMPLES 16
 #define NRM_BAKE_NO_PADDING (-1)
+#define NRM_BAKE_FIRST_TILE 1001
+#define NRM_BAKE_LAST_TILE 9999
 
 /* A part is an object or, outside any, a group. Its name counts up to a suffix such as _low. */
 typedef enum nrm_part_matching {
@@ -26,6 +28,11 @@ typedef struct nrm_bake_settings {
     size_t width, height; /* a width of 0 means 1024, and a height of 0 means the width */
     unsigned samples;     /* a texel gets this many by this many rays; 0 means 2 */
     int padding;          /* texels round each island; 0 fills the image. Or NRM_BAKE_NO_PADDING. */
+
+    /* Only the faces of the material with this name, or of all with "*". NULL is all too, but
+     * refuses materials whose UVs overlap. */
+    const char *material;
+    unsigned tile; /* only the faces in this UDIM tile; 0 means all */
 
     /* How far above and below the low surface rays look; 0 measures it. */
     double distance;

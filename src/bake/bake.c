@@ -4,6 +4,7 @@
 #include "job.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 _Static_assert(NRM_BAKE_MAX_SAMPLES <= MOST_TEXEL_SIDE_SAMPLES, "the walk must take every count");
 
@@ -19,6 +20,9 @@ static const char *fault_of(const nrm_bake_settings *settings) {
     } faults[] = {
         {settings->samples > NRM_BAKE_MAX_SAMPLES, "a texel has at most 16 by 16 samples"},
         {settings->padding < NRM_BAKE_NO_PADDING, "the padding is negative"},
+        {settings->tile &&
+             (settings->tile < NRM_BAKE_FIRST_TILE || settings->tile > NRM_BAKE_LAST_TILE),
+         "a tile's number is from 1001 to 9999"},
         {!is_length(settings->distance), "the distance is negative or not finite"},
         {!is_length(settings->displacement_range), "the range is negative or not finite"},
         {(unsigned)settings->matching > NRM_MATCH_NONE, "unknown way of matching parts"},
@@ -67,6 +71,7 @@ static bool prepare(bake_job *job, const nrm_model *high) {
     nrm_progress(job->call, "Preparing", 0);
     if (!nrm_map_model(about(job, settings->low_name), job->source, true, settings->threads,
                        job->low) ||
+        !nrm_choose_layout(job) ||
         !nrm_map_model(about(job, settings->high_name), high, false, settings->threads,
                        &job->high) ||
         !nrm_match_parts(job)) {
@@ -140,7 +145,8 @@ static void report_uvs(const bake_job *job, const nrm_bake_report *report) {
     } overlaps[] = {
         {report->overlapping_texels, "UVs", "the first face there is baked"},
         {report->mirrored_texels, "mirrored UVs", "the side that is not mirrored is baked"},
-        {report->offset_texels, "UVs from other tiles", "the tile nearest 0 to 1 is baked"},
+        {report->offset_texels, "UVs from other tiles",
+         "the tile nearest 0 to 1 is baked (--tile chooses a UDIM tile)"},
     };
     for (size_t i = 0; i < COUNT_OF(overlaps); i++) {
         if (overlaps[i].texels) {
@@ -166,6 +172,7 @@ static void release_job(bake_job *job) {
     nrm_ray_scene_destroy(job->low_scene);
     nrm_ray_scene_destroy(job->high_scene);
     nrm_release_mapped(&job->high);
+    free(job->chosen_uvs);
     free(job->low_sets);
     free(job->high_sets);
     free(job->aims);
@@ -173,10 +180,13 @@ static void release_job(bake_job *job) {
 
 static void run(bake_job *job, const nrm_model *high, nrm_baked *baked) {
     baked->storage = calloc(1, sizeof *baked->storage);
-    if (!baked->storage) {
+    const char *material = job->settings.material;
+    if (!baked->storage || (material && !(baked->storage->material = strdup(material)))) {
         nrm_fail_memory(job->call);
+        nrm_baked_release(baked);
         return;
     }
+    baked->storage->tile = job->settings.tile;
     baked->storage->encoding = job->settings.encoding;
     baked->storage->object_space = job->settings.object_space;
     job->low = &baked->storage->low;
@@ -213,6 +223,7 @@ void nrm_baked_release(nrm_baked *baked) {
     nrm_image_release(&baked->displacement);
     if (baked->storage) {
         nrm_release_mapped(&baked->storage->low);
+        free(baked->storage->material);
     }
     free(baked->storage);
     *baked = (nrm_baked){0};

@@ -63,7 +63,7 @@ bool nrm_measure_distance(bake_job *job) {
     if (!work.gaps) {
         return nrm_fail_memory(job->call);
     }
-    const texel_walk walk = {.model = &job->low->model,
+    const texel_walk walk = {.model = &job->layout,
                              .width = SURVEY_SIDE,
                              .height = SURVEY_SIDE,
                              .conservative = true,

@@ -41,7 +41,8 @@ static bool check_map_name(io_call *call, const char *path) {
            nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "maps are written as PNG, so name it .png");
 }
 
-static bool check_files(io_call *call, nrm_bake_files files, bool object_space, bool displaced) {
+static bool check_files(io_call *call, nrm_bake_files files, bool object_space, bool displaced,
+                        bool tiled) {
     if (!check_map_name(call, files.normals) || !check_map_name(call, files.displacement)) {
         return false;
     }
@@ -60,6 +61,9 @@ static bool check_files(io_call *call, nrm_bake_files files, bool object_space, 
         return nrm_fail(call, NRM_IO_ERROR_ARGUMENT,
                         "the low mesh is written as glTF, so name it .glb or .gltf");
     }
+    if (tiled) {
+        return nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "glTF has no maps for single UDIM tiles");
+    }
     return !object_space || nrm_fail(call, NRM_IO_ERROR_ARGUMENT,
                                      "glTF has tangent-space normal maps only, not object-space");
 }
@@ -69,7 +73,7 @@ nrm_io_status nrm_bake_check(const nrm_bake_settings *settings, nrm_bake_files f
     io_call call = nrm_image_call("bake", NULL, error);
     nrm_bake_settings settled;
     if (nrm_settle_bake(&call, settings, &settled)) {
-        (void)check_files(&call, files, settled.object_space, settled.displacement);
+        (void)check_files(&call, files, settled.object_space, settled.displacement, settled.tile);
     }
     return call.status;
 }
@@ -99,9 +103,10 @@ static nrm_wrap wrap_along(const nrm_model *model, size_t axis) {
     return NRM_WRAP_CLAMP;
 }
 
-/* Materials keep all but their normal maps. Faces that have none get a plain one. */
-static void attach_map(nrm_model *model, const png_file *map, nrm_material *materials,
-                       nrm_run *runs) {
+/* The materials that were baked keep all but their normal maps.
+ * Faces that have none get a plain one. */
+static void attach_map(nrm_model *model, const png_file *map, const char *chosen,
+                       nrm_material *materials, nrm_run *runs) {
     const nrm_texture texture = {
         map->bytes, map->size, "image/png", {wrap_along(model, 0), wrap_along(model, 1)}};
     size_t count = model->material_count;
@@ -111,14 +116,15 @@ static void attach_map(nrm_model *model, const png_file *map, nrm_material *mate
     const size_t run_count = model->run_count ? model->run_count : 1;
     for (size_t i = 0; i < run_count; i++) {
         runs[i] = model->run_count ? model->runs[i] : (nrm_run){0};
+        if (!nrm_is_baked(chosen, &runs[i])) {
+            continue;
+        }
         if (!nrm_material_of(model, &runs[i])) {
             materials[model->material_count] = nrm_plain_material();
             count = model->material_count + 1;
             runs[i].material_number = (uint32_t)count;
         }
-    }
-    for (size_t i = 0; i < count; i++) {
-        materials[i].normal_texture = texture;
+        materials[runs[i].material_number - 1].normal_texture = texture;
     }
     model->materials = materials;
     model->material_count = count;
@@ -131,8 +137,8 @@ static void write_gltf(io_call *call, const file_set *files) {
     nrm_material *materials = calloc(model.material_count + 1, sizeof *materials);
     nrm_run *runs = calloc(model.run_count + 1, sizeof *runs);
     if (materials && runs) {
-        attach_map(&model, files->attached.bytes ? &files->attached : &files->maps[0], materials,
-                   runs);
+        attach_map(&model, files->attached.bytes ? &files->attached : &files->maps[0],
+                   files->baked->storage->material, materials, runs);
         nrm_io_options options = call->options;
         options.format = NULL;
         options.encoding = NRM_ENCODING_AUTO;
@@ -210,7 +216,8 @@ nrm_io_status nrm_baked_write(const nrm_baked *baked, nrm_bake_files files,
                     .maps = {{.path = files.normals}, {.path = files.displacement}},
                     .attached.path = files.gltf};
     nrm_progress(&call, "Writing", 0);
-    if (check_files(&call, files, baked->storage->object_space, baked->displacement.samples) &&
+    if (check_files(&call, files, baked->storage->object_space, baked->displacement.samples,
+                    baked->storage->tile) &&
         encode(&call, &baked->normals, &set.maps[0]) &&
         encode(&call, &baked->displacement, &set.maps[1]) && encode_for_gltf(&call, &set)) {
         write_rest(&call, &set);

@@ -14,6 +14,8 @@ struct nrm_bake_storage {
     mapped_model low;
     nrm_map_encoding encoding;
     bool object_space;
+    char *material; /* a copy of the setting */
+    unsigned tile;
 };
 
 typedef struct bake_job {
@@ -22,6 +24,8 @@ typedef struct bake_job {
     const nrm_model *source;    /* of `low` */
     mapped_model *low;
     mapped_model high;
+    nrm_model layout;     /* `low`, in which only the faces to be baked have UVs */
+    uint32_t *chosen_uvs; /* its indices, unless they are those of `low` */
 
     /* For each triangle, or NULL if parts are not matched. Rays stay within their own set. */
     uint32_t *low_sets, *high_sets;
@@ -38,6 +42,12 @@ typedef struct bake_job {
 
 /* Fills in the defaults, and refuses what cannot be baked. `given` may be NULL. */
 bool nrm_settle_bake(io_call *call, const nrm_bake_settings *given, nrm_bake_settings *settings);
+
+/* Whether the faces of the run are baked, with that setting. */
+bool nrm_is_baked(const char *material, const nrm_run *run);
+
+/* Sets `layout`. */
+bool nrm_choose_layout(bake_job *job);
 
 /* Sets `low_sets`, `high_sets` and `set_count`. */
 bool nrm_match_parts(bake_job *job);

@@ -191,7 +191,7 @@ static bool pad(const painter *work) {
 
 static bool paint(painter *work) {
     const nrm_bake_settings *settings = &work->job->settings;
-    const texel_walk walk = {.model = &work->job->low->model,
+    const texel_walk walk = {.model = &work->job->layout,
                              .width = settings->width,
                              .height = settings->height,
                              .side_samples = settings->samples,

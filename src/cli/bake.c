@@ -32,6 +32,7 @@ static bool parse_size(const arguments *given, nrm_bake_settings *baking) {
 static bool parse_baking(const arguments *given, nrm_bake_settings *baking) {
     int samples = 0;
     int padding = -1;
+    int tile = 0;
     int matching = NRM_MATCH_AUTO;
     int space = 0;
     int convention = NRM_FRAME_MIKKTSPACE;
@@ -40,12 +41,15 @@ static bool parse_baking(const arguments *given, nrm_bake_settings *baking) {
         parse_size(given, baking) &&
         parse_count(given, "samples", 1, NRM_BAKE_MAX_SAMPLES, &samples) &&
         parse_count(given, "padding", 0, NRM_IMAGE_MAX_SIDE, &padding) &&
+        parse_count(given, "tile", NRM_BAKE_FIRST_TILE, NRM_BAKE_LAST_TILE, &tile) &&
         parse_number(given, "distance", DBL_MIN, DBL_MAX, length, &baking->distance) &&
         parse_number(given, "range", DBL_MIN, DBL_MAX, length, &baking->displacement_range) &&
         parse_choice(given, "match", &matching) && parse_choice(given, "space", &space) &&
         parse_choice(given, "frame", &convention) && parse_map_encoding(given, &baking->encoding);
     baking->samples = (unsigned)samples;
     baking->padding = padding < 0 ? 0 : padding == 0 ? NRM_BAKE_NO_PADDING : padding;
+    baking->material = text_of(given, "material");
+    baking->tile = (unsigned)tile;
     baking->matching = (nrm_part_matching)matching;
     baking->object_space = space == 1;
     baking->convention = (nrm_frame_convention)convention;
@@ -177,6 +181,9 @@ static const option_row options[] = {
     {"size", 's', "N[xM]", "The map's width and height. Default: 1024."},
     {"samples", 0, "N", "Cast N by N rays for each texel, from 1 to 16. Default: 2."},
     {"padding", 0, "N", "Spread each UV island by N texels. Default: until the map is full."},
+    {"material", 0, "NAME",
+     "Bake only the faces of this material; '*' is all, even if they overlap."},
+    {"tile", 0, "UDIM", "Bake only the faces in this tile, such as 1002."},
     {"distance", 0, "D", "Look for HIGH this far above and below LOW. Default: it is measured."},
     {"cage", 0, "FILE", "Start the rays on this inflated copy of LOW."},
     {"split-rays", 0, NULL,

@@ -13,7 +13,7 @@
 _Static_assert(TEXEL_BATCH_SIZE >= MOST_TEXEL_SIDE_SAMPLES * MOST_TEXEL_SIDE_SAMPLES,
                "a texel's samples must fit in a batch");
 
-enum { COVERED = 1, OFFSET = 2, MIRRORED = 4, OVERLAPPING = 8 };
+enum { COVERED = 1, OFFSET = 2, MIRRORED = 4, OVERLAPPING = 8, MIXED = 16 };
 
 typedef struct texel_state {
     uint8_t marks;
@@ -61,11 +61,14 @@ static interval with_crossings(interval span, const footprint *print, double y) 
     return span;
 }
 
-static uint8_t kind_of_overlap(const footprint *owner, const footprint *other) {
+static uint8_t marks_of_overlap(const walker *work, uint32_t number, const footprint *other) {
+    const footprint *owner = &work->bands.footprints[number];
+    const uint32_t *kinds = work->walk->kinds;
+    const uint8_t mixed = kinds && kinds[owner->triangle] != kinds[other->triangle] ? MIXED : 0;
     if (owner->tile[0] != other->tile[0] || owner->tile[1] != other->tile[1]) {
-        return OFFSET;
+        return mixed | OFFSET;
     }
-    return (owner->area > 0) == (other->area > 0) ? OVERLAPPING : MIRRORED;
+    return mixed | ((owner->area > 0) == (other->area > 0) ? OVERLAPPING : MIRRORED);
 }
 
 static void claim_samples(const walker *work, band_state *band, uint32_t number) {
@@ -87,8 +90,7 @@ static void claim_samples(const walker *work, band_state *band, uint32_t number)
         for (size_t x = first / side, column = first; column < end; x++) {
             for (; column < end && column < (x + 1) * side; column++) {
                 if (owners[column]) {
-                    texels[x].marks |=
-                        kind_of_overlap(&work->bands.footprints[owners[column] - 1], print);
+                    texels[x].marks |= marks_of_overlap(work, owners[column] - 1, print);
                 } else {
                     owners[column] = number + 1;
                     texels[x].marks |= COVERED;
@@ -270,6 +272,7 @@ static void add_texel(const walker *work, band_state *band, size_t x, size_t y) 
     band->counts.offset += (texel->marks & OFFSET) != 0;
     band->counts.mirrored += (texel->marks & MIRRORED) != 0;
     band->counts.overlapping += (texel->marks & OVERLAPPING) != 0;
+    band->counts.mixed += (texel->marks & MIXED) != 0;
 }
 
 /* The callbacks hear from one worker only. */
@@ -344,6 +347,7 @@ static texel_counts walk_bands(io_call *call, walker *work) {
         sums.offset += band->counts.offset;
         sums.mirrored += band->counts.mirrored;
         sums.overlapping += band->counts.overlapping;
+        sums.mixed += band->counts.mixed;
         free(band->owners);
         free(band->texels);
     }

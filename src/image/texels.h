@@ -26,6 +26,7 @@ typedef struct texel_walk {
     /* A texel that triangles touch, but at none of its samples, gets one at their nearest point. So
      * no island is too small or too thin to be visited. */
     bool conservative;
+    const uint32_t *kinds; /* optional, for each triangle: any number, for `mixed` */
     texel_visitor *visit;
     void *context;
     uint8_t *visited;           /* optional, for each texel: set to 1 if it is visited, else to 0 */
@@ -40,6 +41,7 @@ typedef struct texel_counts {
     size_t offset;      /* from another tile */
     size_t mirrored;    /* from the same tile, with the opposite orientation */
     size_t overlapping; /* from the same tile, with the same orientation */
+    size_t mixed;       /* in any way, and of another kind */
 } texel_counts;
 
 /* UVs repeat, so a triangle outside the unit square covers what it would if moved by whole tiles.

@@ -172,3 +172,46 @@ Test(choice, a_part_without_a_partner_is_named) {
     expect_bake_error((nrm_bake_settings){.matching = NRM_MATCH_NAMES}, NRM_IO_ERROR_CONTENT,
                       "low mesh: the part 'leg_low' has no partner");
 }
+
+/* Two sheets, each of which fills a tile of its own. */
+static void add_layouts(double second_tile) {
+    for (size_t i = 0; i < 2; i++) {
+        const double left = 2 * (double)i;
+        patch part = sheet("part", left, left + 1, 0);
+        part.uv[0] = i ? second_tile : 0;
+        add_patch(&low, part);
+        add_patch(&high, tagged_sheet("part", left, left + 1, 0.01, i ? 0.2 : 0.1));
+    }
+}
+
+Test(choice, materials_with_layouts_of_their_own_are_baked_one_at_a_time) {
+    add_layouts(0);
+    low.runs[0].material = "skin";
+    low.runs[1].material = "wool";
+    expect_bake_error((nrm_bake_settings){0}, NRM_IO_ERROR_CONTENT, "with --material 'wool'");
+    expect_bake_error((nrm_bake_settings){.material = "silk"}, NRM_IO_ERROR_CONTENT,
+                      "no face has the material 'silk'");
+    cr_expect(bake((nrm_bake_settings){.material = "*"}).shared_texels > 0);
+    EXPECT_TAG(0.5, 0.1);
+    cr_expect(bake((nrm_bake_settings){.material = "wool"}).shared_texels == 0 && !warnings[0]);
+    EXPECT_TAG(0.5, 0.2);
+
+    nrm_model saved;
+    const nrm_io_options options = {.with_materials = true};
+    cr_assert(nrm_baked_write(&baked, (nrm_bake_files){.gltf = "low.glb"}, NULL, NULL) ==
+              NRM_IO_OK);
+    cr_assert(nrm_model_read("low.glb", &options, &saved, NULL) == NRM_IO_OK);
+    cr_assert(saved.run_count == 2);
+    for (size_t i = 0; i < 2; i++) {
+        const nrm_material *material = nrm_material_of(&saved, &saved.runs[i]);
+        cr_expect((material && material->normal_texture.bytes) == i);
+    }
+    nrm_model_release(&saved);
+}
+
+Test(choice, a_tile_is_baked_alone) {
+    add_layouts(1);
+    cr_expect(bake((nrm_bake_settings){.tile = 1002}).shared_texels == 0 && !warnings[0]);
+    EXPECT_TAG(0.5, 0.2);
+    expect_bake_error((nrm_bake_settings){.tile = 1011}, NRM_IO_ERROR_CONTENT, "lies in that tile");
+}

@@ -111,10 +111,6 @@ static inline double coordinate_at(const float *uvs, size_t axis, const hit *at)
     return sum;
 }
 
-static inline const scene_material *material_at(const scene *world, size_t triangle) {
-    return world->ranges[range_at(world, triangle)].material;
-}
-
 static nrm_vector mapped_normal(const scene *world, const scene_texture *map, const hit *at) {
     nrm_frame_corner corners[3];
     for (size_t i = 0; i < 3; i++) {
@@ -151,14 +147,19 @@ static inline double looked_up(const float *table, double value) {
     return table[step] + (place - step) * (table[step + 1] - table[step]);
 }
 
+static inline void sample_at(const scene_texture *texture, const float *uvs, const hit *at,
+                             double values[4]) {
+    nrm_texture_sample(&texture->image, coordinate_at(uvs, 0, at), coordinate_at(uvs, 1, at),
+                       texture->wrap, values);
+}
+
 static inline nrm_vector textured(const projection *seen, nrm_vector color,
                                   const scene_texture *texture, const float *uvs, const hit *at) {
     if (!texture) {
         return color;
     }
     double values[4];
-    nrm_texture_sample(&texture->image, coordinate_at(uvs, 0, at), coordinate_at(uvs, 1, at),
-                       texture->wrap, values);
+    sample_at(texture, uvs, at, values);
     const size_t step = texture->image.channels >= 3; /* grey has one value for all three */
     return tinted(color, (nrm_vector){looked_up(seen->to_linear, values[0]),
                                       looked_up(seen->to_linear, values[step]),
@@ -250,6 +251,53 @@ static inline unsigned samples_near(const scene *world, const uint32_t *owners, 
         samples |= (unsigned)(shared & is_triangle) << i;
     }
     return samples;
+}
+
+/* A bit for each sample of the pixel that the material takes. Glass takes the same ones in every
+ * pixel, spread evenly, as a GPU's alpha to coverage does. */
+static unsigned opaque_samples(const projection *seen, size_t triangle, unsigned samples, double x,
+                               double y) {
+    static const double turns[SAMPLE_COUNT] = {0.5, 4.5, 2.5, 6.5, 1.5, 5.5, 3.5, 7.5};
+    const scene *world = seen->shown.scene;
+    const scene_material *material = material_at(world, triangle);
+    for (unsigned left = samples; left; left &= left - 1) {
+        const int i = __builtin_ctz(left);
+        double opacity = material->opacity;
+        if (material->has_alpha) {
+            const scene_texture *texture = material->textures[USE_COLOR];
+            const sample_subset *place = &seen->subsets[1U << i];
+            const hit at = hit_at(seen, triangle, x + place->x, y + place->y);
+            double values[4];
+            sample_at(texture, world->uvs, &at, values);
+            opacity *= values[texture->image.channels - 1];
+        }
+        if (opacity < (material->cutoff > 0 ? material->cutoff : turns[i] / SAMPLE_COUNT)) {
+            samples &= ~(1U << i);
+        }
+    }
+    return samples;
+}
+
+void nrm_sift(const projection *seen, size_t triangle, const band *apart, const band *rows,
+              int32_t left, int32_t right) {
+    for (int32_t y = rows->top; y < rows->bottom; y++) {
+        for (int32_t x = left; x < right; x++) {
+            const ptrdiff_t place = (ptrdiff_t)(y - rows->top) * rows->width + x;
+            pixel_samples *from = &apart->pixels[place];
+            pixel_samples *to = &rows->pixels[place];
+            unsigned nearer = 0;
+            for (size_t i = 0; i < SAMPLE_COUNT; i++) {
+                nearer |= (unsigned)(from->nearness[i] > to->nearness[i]) << i;
+            }
+            for (unsigned taken = nearer ? opaque_samples(seen, triangle, nearer, x, y) : 0; taken;
+                 taken &= taken - 1) {
+                const int i = __builtin_ctz(taken);
+                to->nearness[i] = from->nearness[i];
+                to->owners[i] = from->owners[i];
+            }
+            *from = (pixel_samples){0};
+        }
+    }
 }
 
 static inline bool is_textured(scene_look look) {

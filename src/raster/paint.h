@@ -19,6 +19,11 @@ typedef struct palette {
 
 extern const palette nrm_palette;
 
+/* Moves the samples of a see-through triangle, which is all that `apart` holds, to `rows` where it
+ * is there and nearest. They lie within the columns from `left` up to `right`. */
+void nrm_sift(const projection *seen, size_t triangle, const band *apart, const band *rows,
+              int32_t left, int32_t right);
+
 /* Writes RGB for each pixel of the band, in which an owner is a primitive plus one. */
 void nrm_paint(const projection *seen, const band *rows, uint8_t *rgb);
 

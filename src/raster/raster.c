@@ -30,6 +30,7 @@ typedef struct job {
     uint32_t *starts;   /* for each chunk: where each bin starts in its entries, and they all end */
     char *scratch;      /* for each worker: a chunk's unsorted entries, and later a band's pixels */
     size_t scratch_size;
+    bool sifts; /* some triangles are see-through, and a second band follows the first */
     uint8_t *rgb;
 } job;
 
@@ -137,10 +138,35 @@ __attribute__((always_inline)) static inline void prefetch(const job *work, size
     }
 }
 
+static inline void cover_outline(const band *rows, const screen_point *corners, size_t count,
+                                 size_t primitive) {
+    for (size_t corner = 2; corner < count; corner++) {
+        nrm_cover(rows, corners[0], corners[corner - 1], corners[corner], (uint32_t)primitive + 1);
+    }
+}
+
+/* It is covered on a band of its own, so that opaque triangles pay for no test of alpha. */
+static void cover_see_through(const job *work, const band *rows, const screen_point *corners,
+                              size_t count, size_t triangle) {
+    band apart = *rows;
+    apart.pixels += (size_t)BAND_ROWS * (size_t)rows->width;
+    cover_outline(&apart, corners, count, triangle);
+    int32_t left = rows->width;
+    int32_t right = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int32_t column = corners[i].x >> SUBPIXEL_BITS;
+        left = column < left ? column : left;
+        right = column < right ? right : column + 1;
+    }
+    nrm_sift(&work->seen, triangle, &apart, rows, left > 0 ? left : 0,
+             right < rows->width ? right : rows->width);
+}
+
 static void cover_bins(const job *work, const band *rows, size_t chunk, size_t first, size_t last) {
     const uint32_t *starts = starts_of(work, chunk);
     const bin_entry *entries = work->entries + chunk * CHUNK;
     const int32_t number = rows->top / BAND_ROWS;
+    const scene *world = work->seen.shown.scene;
     for (size_t i = starts[first]; i < starts[last + 1]; i++) {
         if (entries[i].first_band > number || entries[i].last_band < number) {
             continue;
@@ -151,9 +177,11 @@ static void cover_bins(const job *work, const band *rows, size_t chunk, size_t f
         const size_t primitive = chunk * CHUNK + entries[i].place;
         screen_point corners[MOST_CORNERS];
         const size_t count = outline_of(&work->seen, primitive, corners);
-        for (size_t corner = 2; corner < count; corner++) {
-            nrm_cover(rows, corners[0], corners[corner - 1], corners[corner],
-                      (uint32_t)primitive + 1);
+        if (work->sifts && primitive < world->triangle_count &&
+            has_gaps(material_at(world, primitive))) {
+            cover_see_through(work, rows, corners, count, primitive);
+        } else {
+            cover_outline(rows, corners, count, primitive);
         }
     }
 }
@@ -170,6 +198,18 @@ static bool goes_on(job *work, size_t number, size_t worker) {
     return !work->cancelled;
 }
 
+static size_t bands_size(const job *work) {
+    return (size_t)(1 + work->sifts) * BAND_ROWS * work->seen.view.width * sizeof(pixel_samples);
+}
+
+static bool shows_gaps(const drawing *shown) {
+    bool found = false;
+    for (size_t i = 0; shown->look == LOOK_COLORS && i < shown->scene->material_count; i++) {
+        found |= has_gaps(&shown->scene->materials[i]);
+    }
+    return found;
+}
+
 static void draw_band(void *context, size_t number, size_t worker) {
     job *work = context;
     const camera *view = &work->seen.view;
@@ -177,7 +217,7 @@ static void draw_band(void *context, size_t number, size_t worker) {
     const band rows = {(pixel_samples *)(work->scratch + worker * work->scratch_size),
                        (int32_t)view->width, (int32_t)top,
                        (int32_t)smaller(top + BAND_ROWS, view->height)};
-    memset(rows.pixels, 0, BAND_ROWS * view->width * sizeof *rows.pixels);
+    memset(rows.pixels, 0, bands_size(work));
     for (size_t chunk = 0; chunk < work->chunk_count; chunk++) {
         if (!goes_on(work, number, worker)) {
             return;
@@ -194,7 +234,7 @@ bool nrm_rasterize(io_call *call, const drawing *shown, const camera *view,
                 .seen = nrm_projection(shown, view),
                 .primitive_count = shown->scene->triangle_count + shown->lines.count,
                 .band_count = (view->height + BAND_ROWS - 1) / BAND_ROWS,
-                .scratch_size = BAND_ROWS * view->width * sizeof(pixel_samples),
+                .sifts = shows_gaps(shown),
                 .rgb = rgb};
     if (work.primitive_count > NRM_MAX_COUNT) {
         return nrm_fail(call, NRM_IO_ERROR_CONTENT, "more than %u triangles and lines to draw",
@@ -202,6 +242,7 @@ bool nrm_rasterize(io_call *call, const drawing *shown, const camera *view,
     }
     work.chunk_count = chunks_of(work.primitive_count);
     work.tall_bin = 2 * work.band_count;
+    work.scratch_size = bands_size(&work);
     if (work.scratch_size < CHUNK * sizeof(bin_entry)) {
         work.scratch_size = CHUNK * sizeof(bin_entry);
     }

@@ -36,6 +36,10 @@ typedef struct scene_material {
     double brightness; /* of the light that it has of its own, unless it `takes_light` */
     bool takes_light;  /* from the viewer's lights */
     bool one_sided;
+    /* In LOOK_COLORS it takes this share of a pixel's samples, times its colour texture's alpha if
+     * `has_alpha`. With a `cutoff` above 0 it takes all where that is reached, and else none. */
+    double opacity, cutoff;
+    bool has_alpha;
     const scene_texture *textures[USE_COUNT]; /* the scene's, or NULL */
 } scene_material;
 
@@ -113,6 +117,10 @@ typedef struct drawing {
     const bool *culled; /* for each range, or NULL */
 } drawing;
 
+static inline bool has_gaps(const scene_material *material) {
+    return material->has_alpha || material->opacity < 1;
+}
+
 static inline nrm_vector scene_position(const scene *world, size_t vertex) {
     return get_floats(world->positions + 3 * vertex);
 }
@@ -140,6 +148,10 @@ static inline size_t range_at(const scene *world, size_t triangle) {
         }
     }
     return low;
+}
+
+static inline const scene_material *material_at(const scene *world, size_t triangle) {
+    return world->ranges[range_at(world, triangle)].material;
 }
 
 #endif

@@ -57,6 +57,19 @@ static nrm_vector bounded_color(const double rgb[3], double factor) {
                         bounded(factor * rgb[2], brightest)};
 }
 
+static void take_alpha(const nrm_material *material, scene_material *result) {
+    const scene_texture *texture = result->textures[USE_COLOR];
+    result->has_alpha =
+        material->alpha_mode != NRM_ALPHA_PLAIN && texture && texture->image.channels % 2 == 0;
+    result->opacity = bounded(material->base_color[3], 1);
+    if (material->alpha_mode == NRM_ALPHA_MASK && material->alpha_cutoff > 0) {
+        result->cutoff = bounded(material->alpha_cutoff, 2);
+    } else if (material->alpha_mode == NRM_ALPHA_MASK) {
+        result->opacity = 1;
+        result->has_alpha = false;
+    }
+}
+
 static scene_material convert(io_call *call, subject *shown, const nrm_material *material,
                               needs wanted) {
     const nrm_model *model = &shown->complete.model;
@@ -82,6 +95,7 @@ static scene_material convert(io_call *call, subject *shown, const nrm_material 
     result.takes_light = !material->unlit && !textures[USE_LIGHTMAP];
     result.brightness =
         textures[USE_LIGHTMAP] ? bounded(material->lightmap_intensity, brightest) : 1;
+    take_alpha(material, &result);
     return result;
 }
 

@@ -90,3 +90,26 @@ Test(colors, a_lightmap_lights_the_base_colour_on_its_own_coordinates) {
     free((void *)material.base_color_texture.bytes);
     free((void *)material.lightmap.bytes);
 }
+
+Test(colors, what_lies_behind_shows_through_cut_outs_and_glass) {
+    nrm_model squares = dressed(MAPPED_SQUARE "v -1 -1 -1\nv 1 -1 -1\nv 1 1 -1\nv -1 1 -1\n"
+                                              "f 5/1 6/2 7/3 8/4\n");
+    nrm_material both[2] = {material, material};
+    squares.materials = both;
+    squares.runs = (nrm_run[]){{.material_number = 1}, {.first_face = 1, .material_number = 2}};
+    squares.material_count = squares.run_count = 2;
+    both[0].base_color_texture =
+        texture_of((nrm_image){2, 1, 4, 8, (uint8_t[]){200, 0, 0, 0, 200, 0, 0, 191}, 0});
+    both[0].alpha_cutoff = 0.5;
+    both[1].base_color[0] = both[1].base_color[2] = 0;
+    static const rgb expected[][2] = {[NRM_ALPHA_PLAIN] = {{200, 0, 0}, {200, 0, 0}},
+                                      [NRM_ALPHA_BLEND] = {{0, 255, 0}, {150, 64, 0}},
+                                      [NRM_ALPHA_MASK] = {{0, 255, 0}, {200, 0, 0}}};
+    for (size_t mode = 0; mode < 3; mode++) {
+        both[0].alpha_mode = (nrm_alpha_mode)mode;
+        const picture drawn = draw(squares, head_on(NRM_VIEW_COLORS));
+        expect_color(&drawn, -0.8, 0.1, expected[mode][0]);
+        expect_color(&drawn, 0.8, 0.1, expected[mode][1]);
+    }
+    free((void *)both[0].base_color_texture.bytes);
+}

@@ -150,6 +150,10 @@ export class Renderer {
     gl.uniform3fv(uniform("baseColor"), material.color);
     gl.uniform3fv(uniform("emission"), material.emission);
     gl.uniform1f(uniform("brightness"), material.brightness);
+    gl.uniform1f(uniform("opacity"), material.opacity);
+    gl.uniform1f(uniform("cutoff"), material.cutoff);
+    gl.uniform1i(uniform("hasAlpha"), material.hasAlpha);
+    gl[material.hasAlpha || material.opacity < 1 ? "enable" : "disable"](gl.SAMPLE_ALPHA_TO_COVERAGE);
     gl.uniform1i(uniform("takesLight"), material.takesLight);
   }
 
@@ -174,6 +178,7 @@ export class Renderer {
     }
     gl.polygonOffset(0, 0);
     gl.disable(gl.CULL_FACE);
+    gl.disable(gl.SAMPLE_ALPHA_TO_COVERAGE);
   }
 
   drawLines(state) {

@@ -2,10 +2,10 @@
 // the numbers of the looks.
 uniform mat3 axes;
 uniform int look;
-uniform bool back, hasMap, objectSpace, takesLight;
+uniform bool back, hasMap, objectSpace, takesLight, hasAlpha;
 uniform sampler2D normalMap, colorMap, emissionMap, lightmap;
 uniform vec3 baseColor, emission;
-uniform float brightness;
+uniform float brightness, opacity, cutoff;
 
 in vec3 pixelPosition;
 centroid in vec3 pixelNormal;
@@ -41,6 +41,11 @@ vec3 materialColor(vec3 normal) {
     return mix(1.055 * pow(sum, vec3(1.0 / 2.4)) - 0.055, 12.92 * sum, lessThanEqual(sum, vec3(0.0031308)));
 }
 
+float coverage() {
+    float alpha = opacity * (hasAlpha ? textureGrad(colorMap, pixelUvs.xy, dFdx(pixelUv), dFdy(pixelUv)).a : 1.0);
+    return cutoff > 0.0 ? step(cutoff, alpha) : alpha;
+}
+
 vec3 mappedNormal() {
     vec3 stored = texture(normalMap, pixelUv).xyz * 2.0 - 1.0;
     vec3 bitangent = (pixelTangent.w < 0.0 ? -1.0 : 1.0) * cross(pixelNormal, pixelTangent.xyz);
@@ -52,7 +57,10 @@ void main() {
     vec3 facet = side * unit(cross(unit(dFdx(pixelPosition)), unit(dFdy(pixelPosition))));
     vec3 normal = look == LOOK_FLAT ? facet : unit(hasMap ? mappedNormal() : pixelNormal);
     if (look == LOOK_NORMALS || look == LOOK_COLORS) {
-        color = vec4(look == LOOK_COLORS ? materialColor(side * normal) : 0.5 * normal + 0.5, 1.0);
+        color = look == LOOK_COLORS ? vec4(materialColor(side * normal), coverage()) : vec4(0.5 * normal + 0.5, 1.0);
+        if (color.a == 0.0) {
+            discard; // even where there is no anti-aliasing
+        }
         return;
     }
     vec3 material = look == LOOK_MUTED || look == LOOK_FAULTS ? MUTED : CLAY;

@@ -64,6 +64,9 @@ static size_t write_share(const void *context, size_t part) {
     bool is_f64 = job.precision == NRM_FORMAT_F64;
     job.normals = is_f64 ? nrm_output_f64(normals) : nrm_output_f32((float *)normals);
     nrm_range faces = nrm_share(work->mesh->face_count, NRM_FACE_UNIT, work->threads, part);
+    /* Loading a point reads the real after z. At the end of a share, that may be an interleaved
+     * normal which the next thread is writing, so each share has a last position of its own. */
+    job.position_count = 3 * faces.end;
     size_t undefined = 0;
     for (; faces.begin < faces.end; faces.begin = block_at(faces).end) {
         nrm_range block = block_at(faces);
@@ -72,7 +75,7 @@ static size_t write_share(const void *context, size_t part) {
                        .sums = corners,
                        .face_size = 3,
                        .face_count = nrm_range_size(block),
-                       .lacks_last_vertex = block.end < work->mesh->face_count};
+                       .lacks_last_vertex = block.end < faces.end};
         undefined += 3 * work->call->kernels->face_normals(
                              &job, &run, &(nrm_face_output){.normals = job.normals});
         if (is_f64) {

@@ -200,9 +200,7 @@ bool nrm_find_normals(nrm_welded *welded) {
         return welded->normals != NULL;
     }
     nrm_face_output output = {.normals = nrm_output_f32(*welded->normals)};
-    nrm_report report;
-    nrm_status status = nrm_face_normals(source, source->rest, output, &options, &report);
-    welded->faces_without_area = report.undefined;
+    nrm_status status = nrm_face_normals(source, source->rest, output, &options, NULL);
     return status == NRM_OK; /* all that could fail there has been checked */
 }
 

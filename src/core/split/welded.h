@@ -26,7 +26,6 @@ typedef struct nrm_welded {
 
     nrm_topology topology; /* after nrm_find_rings: of the points */
     float (*normals)[3];   /* after nrm_find_normals: of each face, and zero without area */
-    size_t faces_without_area;
 } nrm_welded;
 
 typedef struct nrm_welded_needs {

@@ -61,6 +61,13 @@ Test(buffers, several_tiles_and_threads_stop_at_the_guards) {
     }
 }
 
+Test(buffers, a_soup_in_order_stops_at_the_guards) {
+    for (size_t size = 512; size <= 513; size++) {
+        expect_right(shape_soup(size, 3),
+                     VARY_VECTOR_ISA | VARY_VERTEX_PATH | VARY_PRECISION | VARY_GUARDS);
+    }
+}
+
 Test(buffers, every_width_and_base_of_indices_and_offsets) {
     for (cells cells = 0; cells < CELLS_COUNT; cells++) {
         expect_right(shape_band(37, cells), EVERY_ENGINE | VARY_INDICES | VARY_GUARDS);

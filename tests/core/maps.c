@@ -107,8 +107,48 @@ Test(maps, each_face_of_a_torn_seam_uses_its_own_positions) {
     mesh_destroy(&whole);
 }
 
-Test(maps, a_plan_keeps_its_bits_on_every_instruction_set) {
+/* Corner i is vertex i, as in a soup, but the maps join them. */
+Test(maps, corners_in_order_follow_either_map) {
+    test_mesh whole = shape_terrain(20, CELLS_TRIANGLES);
+    test_mesh corners = {0};
+    uint32_t *groups = filled(whole.corner_count, sizeof *groups);
+    uint32_t *firsts = filled(whole.vertex_count, sizeof *firsts);
+    for (uint32_t corner = 0; corner < whole.corner_count; corner++) {
+        const double *xyz = whole.points[whole.indices[corner]].xyz;
+        mesh_add_vertex(&corners, xyz[0], xyz[1], xyz[2]);
+        uint32_t *first = &firsts[whole.indices[corner]];
+        groups[corner] = *first = *first < corner ? *first : corner;
+        if (corner % 3 == 2) {
+            MESH_ADD_FACE(&corners, corner - 2, corner - 1, corner);
+        }
+    }
+    seamed cut = {corners, whole.vertex_count, whole.indices, groups};
+    expect_seamless(&whole, &cut, NRM_WEIGHT_AREA);
+
+    nrm_mesh flat = seamed_connectivity(&cut, true);
+    flat.normal_groups = NULL;
+    point *normals = filled(flat.vertex_count, sizeof *normals);
+    compute(&flat, nrm_input_f64(whole.points->xyz), nrm_output_f64(normals->xyz), (nrm_options){0},
+            false);
+    outcome faces = run(&whole, &(scenario){.path = PATH_FACES,
+                                            .input_format = NRM_FORMAT_F64,
+                                            .output_format = NRM_FORMAT_F64});
+    for (size_t corner = 0; corner < whole.corner_count; corner++) {
+        REQUIRE(point_distance(normals[corner], faces.normals[corner / 3]) < 1e-13, "%zu", corner);
+    }
+    outcome_destroy(&faces);
+    free(normals);
+    free(firsts);
+    free(groups);
+    mesh_destroy(&corners);
+    mesh_destroy(&whole);
+}
+
+Test(maps, a_plan_keeps_its_bits_and_its_count_on_every_instruction_set) {
     test_mesh whole = varied_mesh(CELLS_TRIANGLES);
+    for (size_t vertex = 0; vertex < whole.vertex_count; vertex += 29) { /* some lie on seams */
+        whole.points[vertex].xyz[2] = NAN;
+    }
     seamed cut = cut_seams(&whole, CUT_ISLANDS);
     size_t size = 3 * cut.mesh.vertex_count * sizeof(float);
     for (unsigned way = 0; way < 4; way++) {
@@ -116,11 +156,18 @@ Test(maps, a_plan_keeps_its_bits_on_every_instruction_set) {
         float *xyz = narrowed(way & 1 ? &whole : &cut.mesh);
         float *first = filled(size, 1);
         nrm_options options = {.weight = way & 2 ? NRM_WEIGHT_ANGLE : NRM_WEIGHT_AREA};
-        compute(&mesh, nrm_input_f32(xyz), nrm_output_f32(first), options, true);
+        size_t undefined = compute(&mesh, nrm_input_f32(xyz), nrm_output_f32(first), options, true);
+        size_t zeros = 0;
+        for (const float *normal = first; normal < first + 3 * mesh.vertex_count; normal += 3) {
+            zeros += normal[0] == 0 && normal[1] == 0 && normal[2] == 0;
+        }
+        cr_assert_eq(undefined, zeros);
         for (options.isa = NRM_ISA_SSE2; options.isa <= NRM_ISA_NEON; options.isa++) {
             float *other = filled(size, 1);
             if (nrm_isa_available(options.isa)) {
-                compute(&mesh, nrm_input_f32(xyz), nrm_output_f32(other), options, true);
+                cr_assert_eq(
+                    compute(&mesh, nrm_input_f32(xyz), nrm_output_f32(other), options, true),
+                    zeros);
                 cr_assert_arr_eq(first, other, size);
             }
             free(other);

@@ -24,19 +24,11 @@ typedef struct nrm_chart {
 /* Checks the positions and the UVs first. */
 nrm_status nrm_chart_create(nrm_chart *chart, nrm_welded *welded, const nrm_tangent_source *source);
 
-/* The commonest chart gets loops of its own, which run on a copy whose form is a constant. */
+/* The commonest chart has kernels of its own. */
 static inline bool nrm_is_common(const nrm_chart *chart) {
     return !chart->corners && !chart->positions && !chart->source.uvs_per_corner &&
            chart->source.positions.format == NRM_FORMAT_F32 &&
            chart->source.uvs.format == NRM_FORMAT_F32;
-}
-
-static inline nrm_chart nrm_as_common(nrm_chart chart) {
-    chart.corners = NULL;
-    chart.positions = NULL;
-    chart.source.uvs_per_corner = false;
-    chart.source.positions.format = chart.source.uvs.format = NRM_FORMAT_F32;
-    return chart;
 }
 
 static inline size_t nrm_chart_parallel(const nrm_chart *chart, nrm_part *task,

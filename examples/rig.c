@@ -15,6 +15,7 @@ typedef struct aiMatrix4x4 matrix;
 const char *rig_read(const char *path, rig *rig) {
     *rig = (struct rig){.scene = aiImportFile(path, aiProcess_Triangulate | aiProcess_SortByPType |
                                                         aiProcess_GenSmoothNormals |
+                                                        aiProcess_PopulateArmatureData |
                                                         aiProcess_ValidateDataStructure)};
     if (!rig->scene) {
         return aiGetErrorString();
@@ -94,42 +95,33 @@ static void add_weighted(vector *sum, vector term, float weight) {
     aiVector3Add(sum, &term);
 }
 
-static void add_bone(const struct aiMesh *mesh, const struct aiBone *bone, matrix world,
+static void add_bone(const struct aiMesh *mesh, const struct aiBone *bone, const matrix *skin,
                      vector *positions, vector *normals) {
-    aiMultiplyMatrix4(&world, &bone->mOffsetMatrix);
     struct aiMatrix3x3 turn; /* right for normals while bones scale evenly */
-    aiMatrix3FromMatrix4(&turn, &world);
+    aiMatrix3FromMatrix4(&turn, skin);
     for (unsigned i = 0; i < bone->mNumWeights; i++) {
         unsigned vertex = bone->mWeights[i].mVertexId;
         vector position = mesh->mVertices[vertex];
         vector normal = mesh->mNormals[vertex];
-        aiTransformVecByMatrix4(&position, &world);
+        aiTransformVecByMatrix4(&position, skin);
         aiTransformVecByMatrix3(&normal, &turn);
         add_weighted(&positions[vertex], position, bone->mWeights[i].mWeight);
         add_weighted(&normals[vertex], normal, bone->mWeights[i].mWeight);
     }
 }
 
-/* Adds what the bones at and below `node` give. `world` is its parent's. */
-static void add_bones(const rig *rig, const struct aiNode *node, matrix world, double phase,
-                      vector *positions, vector *normals) {
-    const struct aiAnimation *animation = rig->scene->mAnimations[0];
-    matrix local = local_at(animation, node, phase * animation->mDuration);
-    aiMultiplyMatrix4(&world, &local);
-    for (unsigned i = 0; i < rig->mesh->mNumBones; i++) {
-        if (strcmp(rig->mesh->mBones[i]->mName.data, node->mName.data) == 0) {
-            add_bone(rig->mesh, rig->mesh->mBones[i], world, positions, normals);
-        }
-    }
-    for (unsigned i = 0; i < node->mNumChildren; i++) {
-        add_bones(rig, node->mChildren[i], world, phase, positions, normals);
-    }
-}
-
 void rig_pose(const rig *rig, double phase, vector *positions, vector *normals) {
     memset(positions, 0, rig->mesh->mNumVertices * sizeof *positions);
     memset(normals, 0, rig->mesh->mNumVertices * sizeof *normals);
-    matrix world;
-    aiIdentityMatrix4(&world);
-    add_bones(rig, rig->scene->mRootNode, world, phase, positions, normals);
+    const struct aiAnimation *animation = rig->scene->mAnimations[0];
+    for (unsigned i = 0; i < rig->mesh->mNumBones; i++) {
+        const struct aiBone *bone = rig->mesh->mBones[i];
+        matrix skin = bone->mOffsetMatrix;
+        for (const struct aiNode *node = bone->mNode; node; node = node->mParent) {
+            const matrix below = skin;
+            skin = local_at(animation, node, phase * animation->mDuration);
+            aiMultiplyMatrix4(&skin, &below);
+        }
+        add_bone(rig->mesh, bone, &skin, positions, normals);
+    }
 }

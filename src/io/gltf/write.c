@@ -341,7 +341,9 @@ static void stand_upright(gltf_builder *builder, const nrm_source *source) {
     size_t index;
     json_t *node = nrm_gltf_add(builder, builder->shelf.root, "nodes", &index);
     for (size_t i = 0; i < 16; i++) {
-        const double entry = i / 4 < 3 && i % 4 < 3 ? unit * columns[i / 4][i % 4] : i == 15;
+        const size_t column = i / 4;
+        const size_t row = i % 4;
+        const double entry = column < 3 && row < 3 ? unit * columns[column][row] : column == row;
         (void)nrm_gltf_append(builder, node, "matrix", json_real(entry));
     }
     nrm_gltf_set(builder, node, "children", json_incref(children));

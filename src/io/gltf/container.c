@@ -120,15 +120,13 @@ static span load_buffer(gltf_document *document, const json_t *buffer, span text
 
 static bool load_buffers(gltf_document *document, const container *file) {
     const json_t *buffers = json_object_get(document->shelf.root, "buffers");
-    const gltf_payload *payloads = file->payloads.items;
+    const span *payloads = file->payloads.items;
     const array *neighbours = &document->in->source->neighbours;
     document->buffers = allocate_in(document, json_array_size(buffers), sizeof(span));
-    for (size_t i = 0, next = 0; i < json_array_size(buffers) && sound(document); i++) {
-        const bool skipped = next < file->payloads.count && payloads[next].buffer == i;
+    for (size_t i = 0; i < json_array_size(buffers) && sound(document); i++) {
         const size_t loaded = neighbours->count;
-        document->buffers[i] =
-            load_buffer(document, json_array_get(buffers, i),
-                        skipped ? payloads[next++].text : (span){0}, i ? (span){0} : file->chunk);
+        document->buffers[i] = load_buffer(document, json_array_get(buffers, i), payloads[i],
+                                           i ? (span){0} : file->chunk);
         document->data_size += neighbours->count > loaded ? span_size(document->buffers[i]) : 0;
     }
     return sound(document);

@@ -23,11 +23,14 @@ static inline const char *list_key(gltf_list list) {
     return keys[list];
 }
 
+static inline bool is_key(span key, const char *word) {
+    return span_size(key) == strlen(word) && memcmp(key.begin, word, span_size(key)) == 0;
+}
+
 /* GLTF_LISTS for any other key. */
 static inline gltf_list list_named(span key) {
     gltf_list list = 0;
-    while (list < GLTF_LISTS && !(span_is(key, list_key(list)) &&
-                                  memcmp(key.begin, list_key(list), span_size(key)) == 0)) {
+    while (list < GLTF_LISTS && !is_key(key, list_key(list))) {
         list++;
     }
     return list;
@@ -41,16 +44,11 @@ typedef struct gltf_text {
     uint64_t changed : 1;  /* so `begin` is allocated, or is NULL while the element is open */
 } gltf_text;
 
-/* The end of a buffer's data URI. Jansson would take 30 times as long over it as decoding does. */
-typedef struct gltf_payload {
-    size_t buffer;
-    span text;
-} gltf_payload;
-
 /* ---- json.c. Parsing gives NULL after a failure. ---- */
 
-/* Leaves payloads out of the result, and lists them in order. It does the same with the elements of
- * each list, so nothing is yet known of whether those are valid. */
+/* Leaves the elements of each list out of the result, so nothing is yet known of whether those are
+ * valid. It does the same with what follows the comma of a buffer's data URI: `payloads` gets a
+ * span for each buffer, whose `begin` is NULL if nothing was left out. */
 json_t *nrm_gltf_parse_root(reader *in, span text, array *payloads, array texts[GLTF_LISTS]);
 
 /* A message counts lines from `start`. */

@@ -24,10 +24,11 @@ INDICES = [quad[i] for quad in QUADS for i in (0, 1, 2, 0, 2, 3)]
 ASSIMP_FORMATS = {"glb": "glb2", "gltf": "gltf2", "obj": "obj", "ply": "plyb"}
 
 # The input, and the output's format. The boxes of "shaded" have normals, which are out of date,
-# and a material each.
+# and a material each. Those of "primitives" are in one mesh.
 CASES = [
     "bare.glb-glb",
     "shaded.glb-glb",
+    "primitives.glb-glb",
     "minified.gltf-gltf",
     "indented.gltf-gltf",
     "bare.glb-obj",
@@ -83,6 +84,10 @@ def contents(name: str, count: int) -> bytes:
         vertices = ("".join(f"v {x} {y} {z}\n" for x, y, z in box(i)) for i in range(count))
         return "".join(f"o box {i}\n{each}{faces}" for i, each in enumerate(vertices)).encode()
     document, data = boxes(count, name.startswith("shaded"))
+    if name.startswith("primitives"):
+        primitives = [mesh["primitives"][0] for mesh in document["meshes"]]
+        document["meshes"] = [{"primitives": primitives}]
+        document.update(nodes=[{"mesh": 0}], scenes=[{"nodes": [0]}])
     document["buffers"] = [{"byteLength": len(data)}]
     if name.endswith(".gltf"):
         uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()

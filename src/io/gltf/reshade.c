@@ -169,33 +169,52 @@ static void finish_primitives(const mesh_edit *edit, const block_edit *part) {
     }
 }
 
+static void begin_block(const mesh_edit *edit, block_edit *part) {
+    if (split_vertices(edit, part)) {
+        part->changes =
+            edit->new_normals || part->new_tangents || any_reversed(edit, &part->vertices);
+        find_origins(&edit->rewrite->builder, part);
+        shade_block(edit, part);
+    }
+}
+
+static void end_block(const mesh_edit *edit, block_edit *part) {
+    if (part->changes && building(&edit->rewrite->builder)) {
+        follow_splits(edit->rewrite, part);
+        finish_primitives(edit, part);
+    }
+    nrm_gltf_free_vertices(&part->vertices);
+    free((void *)part->origins.numbers);
+    json_decref(part->attributes);
+    json_decref(part->targets);
+}
+
+/* A morph target is shaded across all blocks. Without any, one block at a time is in hand. */
 static void reshade_blocks(mesh_edit *edit) {
     gltf_builder *builder = &edit->rewrite->builder;
-    for (size_t i = 0, vertex = 0, triangle = 0; i < edit->mesh->block_count && building(builder);
-         i++) {
-        const gltf_block *block = &edit->mesh->blocks[i];
-        block_edit *part = &edit->blocks[i];
+    const gltf_mesh *mesh = edit->mesh;
+    size_t held = 0;
+    for (size_t i = 0, vertex = 0, triangle = 0; i < mesh->block_count && building(builder); i++) {
+        const gltf_block *block = &mesh->blocks[i];
+        block_edit *part = &edit->blocks[held];
         *part = (block_edit){
             block, primitive_json(&edit->rewrite->document, block, block->primitives), vertex,
             .vertices = {builder->call, edit->edited, &edit->triangles, .first_triangle = triangle,
                          .triangle_count = block->triangle_count}};
-        if (split_vertices(edit, part)) {
-            part->changes =
-                edit->new_normals || part->new_tangents || any_reversed(edit, &part->vertices);
-            find_origins(builder, part);
-            shade_block(edit, part);
+        begin_block(edit, part);
+        if (mesh->morphs) {
+            held++;
+        } else {
+            end_block(edit, part);
         }
         vertex += block->vertices.count;
         triangle += block->triangle_count;
     }
-    if (edit->mesh->morphs && building(builder)) {
+    if (held && building(builder)) {
         nrm_gltf_reshade_targets(edit);
     }
-    for (size_t i = 0; i < edit->mesh->block_count && building(builder); i++) {
-        if (edit->blocks[i].changes) {
-            follow_splits(edit->rewrite, &edit->blocks[i]);
-            finish_primitives(edit, &edit->blocks[i]);
-        }
+    for (size_t i = 0; i < held; i++) {
+        end_block(edit, &edit->blocks[i]);
     }
 }
 
@@ -208,7 +227,7 @@ void nrm_gltf_reshade(gltf_rewrite *rewrite, const gltf_mesh *mesh, const nrm_mo
                       read,
                       edited,
                       .new_normals = !same_attribute(&edited->normals, &read->normals),
-                      .blocks = calloc(mesh->block_count, sizeof(block_edit))};
+                      .blocks = calloc(mesh->morphs ? mesh->block_count : 1, sizeof(block_edit))};
     if (!edit.blocks) {
         nrm_fail_memory(rewrite->builder.call);
         return;
@@ -217,12 +236,6 @@ void nrm_gltf_reshade(gltf_rewrite *rewrite, const gltf_mesh *mesh, const nrm_mo
         nrm_gltf_forget_uses(rewrite, GLTF_MESHES, edit.json);
         reshade_blocks(&edit);
         nrm_gltf_count_uses(rewrite, GLTF_MESHES, edit.json);
-    }
-    for (size_t i = 0; i < mesh->block_count; i++) {
-        nrm_gltf_free_vertices(&edit.blocks[i].vertices);
-        free((void *)edit.blocks[i].origins.numbers);
-        json_decref(edit.blocks[i].attributes);
-        json_decref(edit.blocks[i].targets);
     }
     nrm_gltf_shelve(shelf, GLTF_MESHES, mesh->blocks->mesh);
     nrm_triangulation_release(&edit.triangles);

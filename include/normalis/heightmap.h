@@ -11,7 +11,7 @@ extern "C" {
 #endif
 
 typedef enum nrm_height_channel {
-    NRM_CHANNEL_GREY = 0, /* also if it is stored as RGB; an image in colour is refused */
+    NRM_CHANNEL_GREY = 0, /* also as RGB; colour and wholly transparent pixels are refused */
     NRM_CHANNEL_RED,
     NRM_CHANNEL_GREEN,
     NRM_CHANNEL_BLUE,

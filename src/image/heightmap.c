@@ -4,9 +4,10 @@
 #include <normalis/heightmap.h>
 #include <normalis/parallel.h>
 
-static bool has_transparency(const nrm_image *image) {
+/* GDAL and others mark the samples that have no data in this way. */
+static bool has_holes(const nrm_image *image) {
     for (size_t i = 0; image->channels % 2 == 0 && i < image->width * image->height; i++) {
-        if (nrm_image_get(image, i, 0, image->channels - 1) != nrm_image_white(image)) {
+        if (nrm_image_get(image, i, 0, image->channels - 1) == 0) {
             return true;
         }
     }
@@ -25,8 +26,10 @@ static bool find_channel(io_call *call, const nrm_image *image, nrm_height_chann
             call, NRM_IO_ERROR_CONTENT,
             "the image is in colour, so the channel that holds the heights must be named");
     }
-    if (wanted == NRM_CHANNEL_GREY && has_transparency(image)) {
-        nrm_warn(call, "transparent pixels count as heights like any other");
+    if (wanted == NRM_CHANNEL_GREY && has_holes(image)) {
+        return nrm_fail(call, NRM_IO_ERROR_CONTENT,
+                        "transparent pixels have no height: fill them, or to take what is stored "
+                        "under them a channel, such as red, must be named");
     }
     *channel = image->channels >= 3 && wanted != NRM_CHANNEL_GREY ? wanted - NRM_CHANNEL_RED : 0;
     return true;

@@ -160,16 +160,18 @@ static void write_image(const char *path, unsigned channels, const void *two_pix
 
 Test(terrain, heights_are_the_same_in_any_grey_image_or_named_channel) {
     write_text("plain.pgm", "P2 2 1 9  3 4");
-    write_image("rgba.png", 4, (uint8_t[]){3, 3, 3, 255, 4, 4, 4, 255});
+    write_image("rgba.png", 4, (uint8_t[]){3, 3, 3, 255, 4, 4, 4, 128});
     write_image("clear.png", 2, (uint8_t[]){3, 0, 4, 255});
     write_image("colour.png", 4, (uint8_t[]){9, 3, 0, 3, 0, 4, 9, 4});
     const outcome result =
         succeed("normalis terrain plain.pgm -o wanted.png; "
-                "for source in rgba.png clear.png 'colour.png --heights-in green' 'colour.png "
+                "for source in rgba.png 'clear.png --heights-in red' 'colour.png --heights-in "
+                "green' 'colour.png "
                 "--heights-in alpha'; "
                 "do normalis terrain $source -o got.png; cmp got.png wanted.png; done");
-    cr_expect(is_one_line(result.err));
-    expect_part(result.err, "clear.png: transparent pixels");
+    cr_expect_str_empty(result.err);
+    expect_complaint(shell("normalis terrain clear.png -o a.png"), 1,
+                     "clear.png: transparent pixels");
     expect_complaint(shell("normalis terrain colour.png -o a.png"), 1, "with --heights-in");
 }
 

@@ -106,6 +106,13 @@ bool nrm_gltf_place(const gltf_contents *contents, const gltf_mesh *mesh, const 
 /* Moves a vertex that has been placed, with its normal and its tangent. */
 void nrm_gltf_move_vertex(nrm_source *source, size_t vertex, const affine *map);
 
+/* ---- weights.c ---- */
+
+/* The mesh, or a copy that lives until the document is closed. The weights of the node, which may
+ * be NULL, go before the mesh's own. */
+const gltf_mesh *nrm_gltf_morphed(gltf_document *document, const gltf_mesh *mesh,
+                                  const json_t *node);
+
 /* ---- skin.c ---- */
 
 typedef struct gltf_node_place {

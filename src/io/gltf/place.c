@@ -103,8 +103,8 @@ static void check_positions(const gltf_contents *contents, const gltf_mesh *mesh
         if (!nrm_is_finite(nrm_get_xyz(positions, i))) {
             in->warned_of_position = true;
             nrm_warn(in->call,
-                     "meshes[%td]: a position is not finite, so the faces round it have no normal",
-                     mesh - contents->meshes);
+                     "meshes[%zu]: a position is not finite, so the faces round it have no normal",
+                     mesh->blocks->mesh);
         }
     }
 }

@@ -89,8 +89,8 @@ static void find_instances(gltf_document *document, const json_t *node, placemen
 static bool add_placement(walk *scene, size_t mesh, const json_t *node, size_t number) {
     gltf_document *document = scene->contents.document;
     bool *placed = &scene->placed[mesh];
-    placement place = {&scene->contents.meshes[mesh], number, .has_node = node, .first = !*placed,
-                       .name = nrm_gltf_name(document, node)};
+    placement place = {nrm_gltf_morphed(document, &scene->contents.meshes[mesh], node), number,
+                       .has_node = node, .first = !*placed, .name = nrm_gltf_name(document, node)};
     place.skin = nrm_gltf_follow(document, node, "skin", "skins");
     find_instances(document, node, &place);
     gltf_totals copies = {.size = scene->copied};

@@ -126,7 +126,7 @@ bool nrm_gltf_place_skinned(const gltf_contents *contents, const gltf_mesh *mesh
                             const char *name) {
     reader *in = contents->document->in;
     skinning work = {.document = contents->document};
-    const size_t number = (size_t)(mesh - contents->meshes);
+    const size_t number = mesh->blocks->mesh;
     if (find_joints(&work, number, skin, nodes)) {
         /* Placing the mesh in a mirror reverses its faces. The joints then undo that mirror. */
         affine start = IDENTITY_AFFINE;

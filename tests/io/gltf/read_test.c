@@ -75,6 +75,32 @@ Test(gltf_read, a_mirror_turns_faces_normals_and_tangents) {
     cr_expect(model.tangents.values[3] == -1);
 }
 
+Test(gltf_read, morph_targets_have_their_default_weights) {
+    static const float data[] = {0, 0, 0, 1, 0, 0, 0, 1, 0, [14] = 4};
+    write_triangle(
+        data,
+        "accessors/1={'bufferView':0,'byteOffset':24,'componentType':5126,'count':3,'type':'VEC3'}",
+        "meshes/0/primitives/0/attributes/NORMAL=0", "meshes/0/weights=[0.5,1]",
+        "meshes/0/primitives/0/targets=[{'POSITION':1,'NORMAL':1},{'POSITION':0}]",
+        "nodes=[{'mesh':0,'weights':[-1,0],'scale':[1,1,2]},{'mesh':0},{'mesh':0,'weights':[0,0]}]",
+        "scenes/0/nodes=[0,1,2]");
+    const nrm_model model = load("in.gltf");
+    expect_positions(&model, "0 -1 0, 1 0 0, 0 1 -8, 0 0.5 0, 2 0 0, 0 2 2, 0 0 0, 1 0 0, 0 1 0");
+    expect_near(nrm_get_xyz(model.normals.values, 5), nrm_direction((nrm_vector){0, 1, 2}));
+}
+
+Test(gltf_read, the_later_of_two_members_counts_in_buffers_too) {
+    write_text(
+        "in.gltf",
+        "{\"asset\":{\"version\":\"2.0\"},\"buffers\":[{\"uri\":\"data:,a\"}],"
+        "\"buffers\":[{\"byteLength\":9,\"uri\":\"data:,111111111\","
+        "\"\\u0075ri\":\"data:,000100010\"}],\"bufferViews\":[{\"buffer\":0,\"byteLength\":9}],"
+        "\"accessors\":[{\"bufferView\":0,\"componentType\":5121,\"count\":3,\"type\":\"VEC3\"}],"
+        "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0}}]}]}");
+    const nrm_model model = load("in.gltf");
+    expect_positions(&model, "48 48 48, 49 48 48, 48 49 48");
+}
+
 Test(gltf_read, a_skinned_mesh_goes_where_its_joints_put_it) {
     static const struct {
         float positions[9], weights[3][4], binds[2][16];

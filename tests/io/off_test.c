@@ -47,6 +47,11 @@ Test(off, reads_the_whole_family_and_gives_it_normals) {
     }
 }
 
+Test(off, a_fourth_coordinate_divides_the_others) {
+    const nrm_model model = load_text("in.off", "4OFF\n1 0 0\n2 4 6 -2\n");
+    expect_positions(&model, "-1 -2 -3");
+}
+
 Test(off, reads_normals_colours_and_texture_coordinates_in_that_order) {
     const nrm_model model =
         load_text("unnamed", "STCNOFF\n3 2 0\n0 0 0 0 0 1 255 51 0 0.5 0.25\n"
@@ -139,6 +144,8 @@ Test(off, names_the_line_and_the_cause) {
         {"OFF\n3 1 0\n0 0 x\n1 0 0\n0 1 0\n" FACE, "line 3: 'x' is not a number"},
         {"OFF\n3 1 0\n" VERTICES "3 1 2 3\n",
          "line 6: a face names vertex 3, but the file has 3, counted from 0"},
+        {"OFF\n3 1 0\n" VERTICES "3 0 1 -1\n",
+         "line 6: a face names vertex -1, but the file has 3, counted from 0"},
         {"OFF\n3 1 0\n" VERTICES "3 0 1 1.5\n", "line 6: '1.5' in face 1 is not a whole number"},
         {"OFF\n3 1 0\n" VERTICES "-3 0 1 2\n", "line 6: a face cannot have -3 corners"},
         {"OFF\n3 1 0\n" VERTICES "3 0 1 2 1 1\n",

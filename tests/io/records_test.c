@@ -94,3 +94,21 @@ Test(records, an_error_after_plain_records_names_its_line) {
     write_text("in.off", "OFF\n3 2 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n3 0 1 3\n");
     expect_refusal("in.off", "line 7: a face names vertex 3, but the file has 3, counted from 0");
 }
+
+Test(records, what_is_wrong_in_a_plain_table_is_still_noticed) {
+#define TABLE(encoding, type)                                                                      \
+    "ply\nformat " encoding                                                                        \
+    " 1.0\nelement vertex 1\nproperty uchar x\nproperty uchar y\nproperty " type                   \
+    " z\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n"
+    write_text("in.ply", TABLE("ascii", "uchar") "0 0 256\n3 0 0 0\n");
+    expect_refusal("in.ply", "line 10: '256' does not fit the type uchar of property 'z'");
+    char binary[] = TABLE("binary_big_endian", "float") "..\x7f\x80\0\0"
+                                                        "\3\0\0\0\0\0\0\0\0\0\0\0";
+    write_bytes("in.ply", binary, sizeof binary);
+    (void)load("in.ply");
+    expect_part(warnings, "a position is not finite");
+    binary[sizeof binary - 1] = 1;
+    write_bytes("in.ply", binary, sizeof binary);
+    expect_refusal("in.ply",
+                   "offset 181: a face names vertex 1, but the file has 1, counted from 0");
+}

@@ -24,6 +24,7 @@ Test(dxf_blocks, right_angles_are_exact) {
 
 Test(dxf_blocks, a_mirror_keeps_faces_outward) {
     expect_placed(TRIANGLE_BLOCK ENTITIES(INSERT("T", "41 -1|")), "0 0 0, -1 0 0, 0 1 0", "0 2 1");
+    expect_placed(TRIANGLE_BLOCK ENTITIES(INSERT("T", "43 -1|")), "0 0 0, 1 0 0, 0 1 0", "0 2 1");
     expect_placed(BLOCKS(BLOCK("T", FACE("")) BLOCK("U", INSERT("T", "42 -1|")))
                       ENTITIES(INSERT("U", "41 -1|")),
                   "0 0 0, -1 0 0, 0 -1 0", "0 1 2");
@@ -43,6 +44,11 @@ Test(dxf_blocks, extrusion_follows_the_arbitrary_axis_algorithm) {
                   "-5 0 -2, -6 0 -2, -5 1 -2", "0 1 2");
     expect_placed(TRIANGLE_BLOCK ENTITIES(INSERT("T", "30 2|210 3|220 0|230 0|")),
                   "2 0 0, 2 1 0, 2 0 1", "0 1 2");
+    /* The x axis jumps where the direction leans by 1/64. */
+    const nrm_model model = load_drawing(TRIANGLE_BLOCK ENTITIES(
+        INSERT("T", "220 0.0156|") INSERT("T", "220 0.0157|") INSERT("T", "210 0.0157|")));
+    cr_expect(model.positions[3] > 0.99 && model.positions[12] < -0.99 &&
+              model.positions[22] > 0.99);
 }
 
 Test(dxf_blocks, layer_0_is_that_of_the_nearest_insert_that_has_one) {

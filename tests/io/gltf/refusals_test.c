@@ -53,6 +53,14 @@ Test(gltf_refusals, name_the_place_and_the_cause) {
     expect_cause("in.gltf", "in.gltf: line 3: the JSON is not valid");
 }
 
+Test(gltf_refusals, one_past_the_end_is_too_far) {
+    write_triangle(triangle, "bufferViews/0/byteOffset=1");
+    expect_cause("in.gltf", "bufferViews[0]: it ends at byte 37 of a buffer of 36");
+    write_triangle((uint8_t[36]){3}, ("accessors/0/sparse={'count':1,'values':{'bufferView':0},"
+                                      "'indices':{'bufferView':0,'componentType':5121}}"));
+    expect_cause("in.gltf", "stay below 3, but one is 3");
+}
+
 Test(gltf_refusals, bad_json_in_or_after_a_list_has_its_line) {
     static const char *const rows[][2] = {
         {"\"nodes\":[{},\n{\"a\":tru}]", "line 3: the JSON is not valid"},
@@ -63,6 +71,15 @@ Test(gltf_refusals, bad_json_in_or_after_a_list_has_its_line) {
         {"\"accessors\":[{},\n{\"unused\":01e999}]", "line 3: the JSON is not valid"},
         {"\"animations\":[{\"a\":1e999,\n\"b\"}]", "line 3: the JSON is not valid"},
         {"\"nodes\":[{},\n{},\n{}],\n\"a\":,", "line 5: the JSON is not valid"},
+        {"\"nodes\":[{\"a\":\"b},\n{},\n{}]", "line 2: the JSON is not valid"},
+        {"\"nodes\":[{\"a\":[1},\n{},\n{}]",
+         "line 2: the JSON is not valid: ',' or ']' belongs here, in column 17"},
+        {"\"a\":[1.,\n2]", "line 2: the JSON is not valid"},
+        {"\"a\":[-01,\n2]", "line 2: the JSON is not valid"},
+        {"\"a\":{\"b\":1,\n}", "line 3: the JSON is not valid: a key in double quotes"},
+        {"\"a\":\"\xe9\"\n", "line 2: the JSON is not valid"},
+        {"\"a\\u0000\":1", "a key cannot hold a NUL"},
+        {"\"a\":1}\n{", "line 3: the JSON is not valid: more follows its end"},
         {"\"nodes\":[{\"children\":[1]},null]",
          "nodes[0].children: what it names is not an object"},
         {"\"nodes\":[{}],\"nodes\":[{},{\"mesh\":0}]", "nodes[1].mesh: it names number 0"},

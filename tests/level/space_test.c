@@ -405,10 +405,14 @@ static scene structure_of(const char *path) {
     nrm_triangulation triangles;
     cr_assert(nrm_model_read(path, NULL, &model, NULL) == NRM_IO_OK);
     cr_assert(nrm_model_triangulate(&model, &triangles) == NRM_OK);
-    cr_assert(model.run_count == 2 && strcmp(model.runs[1].object, "detail") == 0);
+    const bool is_marked = strstr(path, ".obj");
+    cr_assert(!is_marked || (model.run_count == 2 && strcmp(model.runs[1].object, "detail") == 0));
+    const size_t end = is_marked ? model.runs[1].first_face : model.mesh.face_count;
     scene built = {0};
     const uint32_t *at = triangles.mesh.indices;
-    for (; nrm_triangle_face(&triangles, built.count) < model.runs[1].first_face; at += 3) {
+    for (; built.count < triangles.mesh.face_count &&
+           nrm_triangle_face(&triangles, built.count) < end;
+         at += 3) {
         add_triangle(&built, nrm_get_xyz(model.positions, at[0]),
                      nrm_get_xyz(model.positions, at[1]), nrm_get_xyz(model.positions, at[2]));
     }
@@ -481,4 +485,11 @@ Test(space, game_levels_with_leaks_meet_the_work_limit_and_stay_conservative) {
         cr_expect(0 < check_visibility(built, nrm_level_of(space), 100000));
         release(built, space);
     }
+    /* Its rooms and the open air interlock. */
+    const scene town = structure_of(LEVELS "zdm2.glb");
+    nrm_space *space = divided(town, 2);
+    cr_expect(nrm_summary_of(space)->dividing_triangles > 5000);
+    cr_expect(nrm_level_of(space)->cluster_count > 100);
+    cr_expect(0 < check_visibility(town, nrm_level_of(space), 2000));
+    release(town, space);
 }

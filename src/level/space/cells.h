@@ -162,8 +162,9 @@ double nrm_usual_volume(const nrm_space *space);
 /* A leaf sees all that any of its points does, so a long one sees too much. */
 void nrm_halve_long_leaves(nrm_space *space);
 
-/* The volume of a cluster is about `coarseness` times the usual. */
-void nrm_find_clusters(nrm_space *space, double coarseness);
+/* The volume of a cluster is about `coarseness` times the usual. Keeping the void apart from the
+ * rooms hides more, but where the two interlock it makes thousands of doors. */
+void nrm_find_clusters(nrm_space *space, double coarseness, bool void_apart);
 
 /* Sets the bits of `rows` for the clusters that may see each other. Gives up, and is false, once it
  * foresees too much work. */

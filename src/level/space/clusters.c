@@ -23,15 +23,14 @@ static void find_regions(nrm_space *space, bool rooms, double small, uint32_t *r
     }
 }
 
-void nrm_find_clusters(nrm_space *space, double coarseness) {
+void nrm_find_clusters(nrm_space *space, double coarseness, bool void_apart) {
     enum { VOID_PARTS = 64 }; /* little is hidden out there, and sight is costly to follow */
     const pool mark = space->scratch;
     const nrm_vector size = nrm_sub(space->box.high, space->box.low);
     uint32_t *regions = TAKE(&space->scratch, space->cell_count, uint32_t);
     find_regions(space, true, coarseness * 0.1 * nrm_usual_volume(space), regions);
-    /* Where rooms and void interlock, large clusters of each would have thousands of doors. */
-    if (coarseness == 1) {
-        find_regions(space, false, size.x * size.y * size.z / VOID_PARTS, regions);
+    if (void_apart) {
+        find_regions(space, false, coarseness * size.x * size.y * size.z / VOID_PARTS, regions);
     }
     const uint32_t *firsts = nrm_flood(space, regions);
     size_t count = 0;

@@ -122,8 +122,9 @@ static bool wastes_leaves(const nrm_space *space) {
 static void find_rows(const request *job, nrm_space *space) {
     enum { COARSEST = 17 }; /* doublings, after which a cluster may hold all the air */
     size_t most = MOST_CLUSTERS;
+    int failures = 0;
     for (int doublings = 0; doublings <= COARSEST; doublings++) {
-        nrm_find_clusters(space, ldexp(1, doublings));
+        nrm_find_clusters(space, ldexp(1, doublings), failures < 2);
         const size_t clusters = space->level.cluster_count;
         space->summary.coarsened = doublings > 0;
         if (wastes_leaves(space)) {
@@ -141,6 +142,7 @@ static void find_rows(const request *job, nrm_space *space) {
         }
         rewind_pool(&space->kept, mark);
         most = clusters / 2;
+        failures++;
     }
     longjmp(space->escape, ESCAPE_INTRICATE);
 }

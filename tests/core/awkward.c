@@ -130,7 +130,8 @@ Test(awkward, a_soup_in_order_or_not_with_flawed_faces) {
 
 /* Joined caps, down to a height at which no face has area. */
 Test(awkward, a_sheet_of_caps_keeps_every_digit_until_it_is_flat) {
-    for (double height = 1e-3; height > 1e-9; height /= 30) {
+    for (int step = 0; step < 5; step++) {
+        double height = 1e-3 / pow(30, step);
         test_mesh mesh = shape_terrain(12, CELLS_TRIANGLES);
         for (size_t i = 0; i < mesh.vertex_count; i++) {
             size_t row = i / 13;

@@ -142,6 +142,8 @@ INLINE void start_walk(ring_walk *walk, const rings *start, const rings *fan) {
 INLINE void close_rings(ring_walk *walk, const rings *fan) {
     if (fan->length % 2) {
         walk_to(walk, neighbours(fan, fan->length - 1), walk->apex);
+    } else if (!walk->true_bulk) { /* all that a step of padding does, in a longer group */
+        walk->sum.bulk = greater_bulk(walk->sum.bulk, reach(sub(walk->apex, walk->previous)));
     }
 }
 

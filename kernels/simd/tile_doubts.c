@@ -29,7 +29,7 @@ static void write_chosen(const nrm_job *job, const uint32_t *targets, facet resu
 #if NRM_KERNEL_PRECISION == 32
 /* As sum_areas, in double, which needles, caps and folds need. Its bulk lets it pass only if it is
  * more than faces without area could make. */
-INLINE facet sum_exactly(const rings *fan) {
+INLINE facet sum_areas_again(const rings *fan) {
     wide3 rows[NRM_RING_LIMIT + 1];
     wide3 from = rows[0] = neighbours(fan, 0);
     wide spoke = reach(sub(from, fan->centre));
@@ -54,6 +54,10 @@ INLINE facet sum_exactly(const rings *fan) {
     return (facet){cross, flatness(coordinate, edges, longest) * splat(BULK_OF_REACHES / SLIVER) +
                               splat(2) * taxicab(cross) + unless_finite};
 }
+#else
+INLINE facet sum_areas_again(const rings *fan) {
+    return sum_triangles(NULL, true, fan, start_triangles(fan, false), NULL);
+}
 #endif
 
 /* Settles what it can of one vector's `doubtful` lanes, and returns those that got the fallback. */
@@ -62,10 +66,7 @@ INLINE unsigned settle(const nrm_job *job, const nrm_tile *tile, const writer *o
     const nrm_options *options = job->options;
     unsigned undecided = 0;
     bool by_area = options->weight == NRM_WEIGHT_AREA;
-    facet sum =
-        by_area ? PER_PRECISION(sum_exactly(fan), sum_triangles(options, true, fan,
-                                                                start_triangles(fan, false), NULL))
-                : (facet){0};
+    facet sum = by_area ? sum_areas_again(fan) : (facet){0};
     mask kept = is_sound(dot(sum.cross, sum.cross), sum.bulk * splat(SLIVER));
     /* Only a whole polygon can be judged to have no area. */
     if (!tile->throughs && *doubtful & ~lanes_of(kept)) {

@@ -141,3 +141,18 @@ Test(awkward, a_sheet_of_caps_keeps_every_digit_until_it_is_flat) {
         expect_right(mesh, EVERY_VERTEX_KERNEL | VARY_NORMALIZING);
     }
 }
+
+/* So narrow that only some vertices are doubted, and so crumpled that a ring's last edge may be its
+ * longest. */
+Test(awkward, padding_does_not_decide_which_vertices_are_summed_again) {
+    for (uint64_t seed = 0, sample = 0; sample < 4; sample++) {
+        test_mesh mesh = shape_terrain(30, CELLS_TRIANGLES);
+        for (size_t i = 0; i < mesh.vertex_count; i++) {
+            mesh.points[i].xyz[0] += random_between(&seed, -4, 4);
+            mesh.points[i].xyz[1] /= 300;
+            mesh.points[i].xyz[2] /= 300;
+        }
+        mesh_rotate(&mesh, sample);
+        expect_equal_bits(mesh, PATH_PLAN, VARY_NORMALIZING, VARY_VECTOR_ISA);
+    }
+}

@@ -30,8 +30,14 @@ static void count_samples(void *context, const texel_sample *samples, size_t cou
 
 static texel_counts walk(const nrm_model *model, unsigned side, bool conservative, tally *seen) {
     *seen = (tally){.model = model};
-    const texel_walk asked = {model,         WIDTH, HEIGHT,        side, conservative,
-                              count_samples, seen,  seen->visited, NULL, NULL};
+    const texel_walk asked = {.model = model,
+                              .width = WIDTH,
+                              .height = HEIGHT,
+                              .side_samples = side,
+                              .conservative = conservative,
+                              .visit = count_samples,
+                              .context = seen,
+                              .visited = seen->visited};
     texel_counts counts;
     cr_assert(nrm_walk_texels(&(io_call){0}, &asked, &counts));
     return counts;

@@ -29,9 +29,6 @@ typedef struct nrm_image {
 
 /* ---- Making and freeing ---- */
 
-/* Whether an image may have this size, so that a mistake can be found before long work. */
-NRM_API nrm_io_status nrm_image_check_size(size_t width, size_t height, nrm_io_error *error);
-
 /* Every sample starts as 0. After an error *image is zeroed. */
 NRM_API nrm_io_status nrm_image_create(size_t width, size_t height, unsigned channels,
                                        unsigned bits, nrm_image *image, nrm_io_error *error);

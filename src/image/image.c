@@ -52,12 +52,6 @@ bool nrm_allocate_image(io_call *call, nrm_image *image) {
     return image->samples || nrm_fail_memory(call);
 }
 
-nrm_io_status nrm_image_check_size(size_t width, size_t height, nrm_io_error *error) {
-    io_call call = nrm_image_call("image", NULL, error);
-    nrm_check_image_size(&call, width, height);
-    return call.status;
-}
-
 nrm_io_status nrm_image_create(size_t width, size_t height, unsigned channels, unsigned bits,
                                nrm_image *image, nrm_io_error *error) {
     io_call call = nrm_image_call("image", NULL, error);

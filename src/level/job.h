@@ -204,8 +204,6 @@ void nrm_write_level(io_call *call, const level_job *job, const span *atlases);
 /* Checks the settings, and fills in those defaults that do not depend on the scene. */
 bool nrm_settle_level(io_call *call, const nrm_level_settings *given, nrm_level_settings *settled);
 
-/* Why no light can have these values, or NULL. */
-const char *nrm_light_fault(const nrm_light *light);
 bool nrm_check_lighting(io_call *call, const nrm_lighting *lighting);
 
 #endif

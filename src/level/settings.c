@@ -9,7 +9,8 @@ static bool is_color(const double rgb[3], double most) {
     return within(rgb[0], 0, most) && within(rgb[1], 0, most) && within(rgb[2], 0, most);
 }
 
-const char *nrm_light_fault(const nrm_light *light) {
+/* Why no light can have these values, or NULL. */
+static const char *light_fault(const nrm_light *light) {
     if ((unsigned)light->type > NRM_LIGHT_SUN) {
         return "its type is not known";
     }
@@ -46,7 +47,7 @@ bool nrm_check_lighting(io_call *call, const nrm_lighting *lighting) {
         return nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "the lights are NULL");
     }
     for (size_t i = 0; i < lighting->light_count; i++) {
-        const char *fault = nrm_light_fault(&lighting->lights[i]);
+        const char *fault = light_fault(&lighting->lights[i]);
         if (fault) {
             return nrm_fail(call, NRM_IO_ERROR_CONTENT, "lights[%zu]: %s", i, fault);
         }

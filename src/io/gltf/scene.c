@@ -1,5 +1,4 @@
 /* Reading a glTF's scene as one model: its nodes are walked, counted, and then placed. */
-#include "scene.h"
 #include "../assimp/assimp.h"
 #include "gltf.h"
 #include "mesh.h"
@@ -277,7 +276,8 @@ static void note_extras(const gltf_contents *contents) {
     }
 }
 
-bool nrm_gltf_read_scene(gltf_document *document) {
+/* Fills the arrays of the document's source with its scene, for nrm_finish_source. */
+static bool read_scene(gltf_document *document) {
     reader *in = document->in;
     walk scene = {.node_count = count_of(&document->shelf, GLTF_NODES)};
     if (!nrm_gltf_find_meshes(document, &scene.contents)) {
@@ -311,7 +311,7 @@ bool nrm_glb_recognises(span bytes) {
 
 bool nrm_gltf_read(reader *in) {
     gltf_document document;
-    const bool read = nrm_gltf_open(&document, in) && nrm_gltf_read_scene(&document);
+    const bool read = nrm_gltf_open(&document, in) && read_scene(&document);
     nrm_gltf_close(&document);
     return read;
 }

@@ -26,15 +26,23 @@ static void take_bytes(png_structp png, png_bytep to, size_t size) {
 
 static void choose_layout(png_structp png, png_infop info, nrm_image *image) {
     const unsigned depth = png_get_bit_depth(png, info);
-    if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE ||
-        png_get_valid(png, info, PNG_INFO_tRNS)) {
+    const bool indexed = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
+    if (indexed || png_get_valid(png, info, PNG_INFO_tRNS)) {
         png_set_expand(png);
-    } else if (depth < 8) {
+    } else {
         png_set_packing(png);
-        image->white = (1U << depth) - 1;
     }
+    image->white = !indexed && depth < 8 ? (1U << depth) - 1 : 0;
     if (BYTE_ORDER == LITTLE_ENDIAN) {
         png_set_swap(png);
+    }
+}
+
+/* To give a shallow grey its alpha, libpng repeats each sample's bits until they fill a byte. */
+static void restore_depth(const nrm_image *image) {
+    uint8_t *samples = image->samples;
+    for (size_t i = 0; i < image->height * row_size(image); i++) {
+        samples[i] &= (uint8_t)image->white;
     }
 }
 
@@ -62,6 +70,9 @@ static bool read_pixels(io_call *call, png_structp png, png_infop info, nrm_imag
         }
     }
     png_read_end(png, NULL);
+    if (image->white && image->channels == 2) {
+        restore_depth(image);
+    }
     return true;
 }
 

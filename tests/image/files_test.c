@@ -116,15 +116,14 @@ static void expect_png_read(png_kind kind) {
     cr_assert(image.channels == stored + kind.transparent &&
               image.bits == (kind.depth == 16 ? 16 : 8));
     const unsigned largest = indexed ? 255 : (1U << kind.depth) - 1;
-    cr_assert(kind.transparent || nrm_image_white(&image) == largest);
+    cr_assert(nrm_image_white(&image) == largest);
     size_t wrong = 0;
     for (unsigned i = 0; i < WIDTH * HEIGHT * stored; i++) {
         const size_t x = i / stored % WIDTH;
         const size_t y = i / stored / WIDTH;
         const unsigned wanted = indexed ? pattern(x, y, 0, kind.depth) ^ i % stored
                                         : pattern(x, y, i % stored, kind.depth);
-        wrong +=
-            nrm_image_get(&image, x, y, i % stored) != wanted * (nrm_image_white(&image) / largest);
+        wrong += nrm_image_get(&image, x, y, i % stored) != wanted;
     }
     cr_expect(!wrong, "type %d of %u bits", kind.type, kind.depth);
     if (kind.transparent) {

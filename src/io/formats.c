@@ -58,6 +58,7 @@ const file_format nrm_formats[] = {
      .first_number = 1,
      .cad = true,
      .seamed = true,
+     .up = NRM_UP_Z,
      .read = nrm_dxf_read,
      .write = nrm_dxf_write,
      .rewrite = nrm_dxf_rewrite},
@@ -80,7 +81,8 @@ const file_format nrm_formats[] = {
      .holds_looks = true,
      .read = nrm_gltf_read,
      .write = nrm_gltf_write},
-    {.name = "3MF", .extensions = {"AMF", "IFC", "IFCZIP"}, .cad = true, .read = nrm_assimp_read},
+    {.name = "3MF", .extensions = {"AMF"}, .cad = true, .read = nrm_assimp_read},
+    {.name = "IFC", .extensions = {"IFCZIP"}, .cad = true, .up = NRM_UP_Y, .read = nrm_assimp_read},
     {.name = "FBX",
      .takes_extension = nrm_assimp_takes_extension,
      .recognises = nrm_assimp_recognises,
@@ -238,6 +240,7 @@ static bool parse_source(reader *in) {
         return false;
     }
     source->model.first_number = source->format->first_number;
+    source->up = source->format->up;
     source->model.cad = source->format->cad;
     source->model.seamed = source->format->seamed;
     nrm_progress(in->call, READING, 1);

@@ -20,12 +20,13 @@ typedef struct file_format {
     /* Optional: whether these bytes, which a NUL follows, are of this format whatever the file is
      * called. It sees them as they are, and then again once they are decoded as text. */
     bool (*recognises)(span bytes);
-    bool raw; /* `read` gets the bytes as they are, and calls nrm_decode_text if they are text */
 
     unsigned encodings;    /* WRITES_ flags */
     nrm_encoding usual;    /* one of them */
     unsigned first_number; /* of its vertices */
+    nrm_up_axis up;        /* of what is read, where the format settles it */
     bool cad, seamed;      /* see nrm_model */
+    bool raw; /* `read` gets the bytes as they are, and calls nrm_decode_text if they are text */
     bool has_face_colors;
     bool holds_looks;              /* tangents, the colours and textures of materials, and lights */
     bool rewrites_in_own_encoding; /* so a change of encoding goes through `write` */

@@ -2,6 +2,7 @@
 #include "aim.h"
 #include "image/codecs.h"
 #include "io/model.h"
+#include "io/source.h"
 #include "level.h"
 #include "modes.h"
 #include "outputs.h"
@@ -197,7 +198,9 @@ static void show(io_call *call, void *argument) {
         return;
     }
     if (asked->view.camera.up == NRM_UP_AUTO) {
-        asked->view.camera.up = asked->model->cad ? NRM_UP_Z : NRM_UP_Y;
+        const nrm_source *source = asked->model->source;
+        const nrm_up_axis usual = asked->model->cad ? NRM_UP_Z : NRM_UP_Y;
+        asked->view.camera.up = source && source->up ? source->up : usual;
     }
     subject whole;
     drawing shown = {0};

@@ -30,6 +30,27 @@ Test(view, it_shows_what_the_normals_command_would_write) {
     }
 }
 
+Test(view, a_building_stands_upright) {
+    write_text("in.ifc",
+               "ISO-10303-21;\nHEADER;\nFILE_SCHEMA(('IFC2X3'));\nENDSEC;\nDATA;\n"
+               "#1=IFCCARTESIANPOINT((0.,0.,0.));\n#2=IFCAXIS2PLACEMENT3D(#1,$,$);\n"
+               "#3=IFCGEOMETRICREPRESENTATIONCONTEXT($,'Model',3,1.E-5,#2,$);\n"
+               "#4=IFCSIUNIT(*,.LENGTHUNIT.,$,.METRE.);\n#5=IFCUNITASSIGNMENT((#4));\n"
+               "#6=IFCPROJECT('p',#16,$,$,$,$,$,(#3),#5);\n"
+               "#7=IFCCARTESIANPOINT((0.,0.));\n#8=IFCAXIS2PLACEMENT2D(#7,$);\n"
+               "#9=IFCRECTANGLEPROFILEDEF(.AREA.,$,#8,1.,1.);\n#10=IFCDIRECTION((0.,0.,1.));\n"
+               "#11=IFCEXTRUDEDAREASOLID(#9,#2,#10,5.);\n"
+               "#12=IFCSHAPEREPRESENTATION(#3,'Body','SweptSolid',(#11));\n"
+               "#13=IFCPRODUCTDEFINITIONSHAPE($,$,(#12));\n"
+               "#14=IFCSITE('s',#16,'tower',$,$,$,#13,$,.ELEMENT.,$,$,$,$,$);\n"
+               "#15=IFCRELAGGREGATES('r',#16,$,$,#6,(#14));\n"
+               "#16=IFCOWNERHISTORY($,$,$,.ADDED.,$,$,$,0);\nENDSEC;\nEND-ISO-10303-21;\n");
+    expect_success(shell("normalis view in.ifc -o usual.png -s 40 && "
+                         "normalis view in.ifc -o upright.png -s 40 --up y"),
+                   "12 triangles");
+    expect_same_bytes("usual.png", "upright.png");
+}
+
 Test(view, stored_normals_are_shown_unless_others_are_asked_for) {
     write_text("in.obj", TRIANGLE_VERTICES "vn 0 0 -1\nf 1//1 2//1 3//1\n");
     expect_success(shell("normalis view in.obj -o - --format obj --line-length 3"),

@@ -202,7 +202,6 @@ static void hand_over(reader *in, array *list) {
 }
 
 bool nrm_dxf_read(reader *in) {
-    in->source->up = NRM_UP_Z;
     dxf_layout *layout = in->source->layout = nrm_source_allocate(in, sizeof *layout);
     if (!layout) {
         return false;

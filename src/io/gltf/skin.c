@@ -64,11 +64,14 @@ static void add_weighted(blend *to, const affine *map, double weight) {
     to->weight += weight;
 }
 
+static const json_t *attributes_of(const skinning *work, const gltf_block *block) {
+    return json_object_get(primitive_json(work->document, block, block->primitives), "attributes");
+}
+
 /* Adds one set of four joints to each vertex, and returns whether the block has that set. */
 static bool add_set(const skinning *work, const gltf_block *block, size_t set, blend *blends) {
     gltf_document *document = work->document;
-    const json_t *attributes =
-        json_object_get(primitive_json(document, block, block->primitives), "attributes");
+    const json_t *attributes = attributes_of(work, block);
     char keys[2][32];
     const gltf_accessor *found[2];
     for (size_t i = 0; i < 2; i++) {
@@ -135,11 +138,16 @@ bool nrm_gltf_place_skinned(const gltf_contents *contents, const gltf_mesh *mesh
             work.joints[i] = compose_affine(&work.joints[i], &start);
         }
         work.unbound = compose_affine(map, &start);
-        size_t first_vertex = in->source->positions.count;
-        (void)nrm_gltf_place(contents, mesh, &start, name, in);
-        for (size_t i = 0; i < mesh->block_count && sound(work.document); i++) {
-            bend_block(&work, &mesh->blocks[i], first_vertex);
-            first_vertex += mesh->blocks[i].vertices.count;
+        gltf_mesh part = *mesh;
+        part.block_count = 1;
+        for (; part.blocks < mesh->blocks + mesh->block_count && sound(work.document);
+             part.blocks++) {
+            /* A primitive without joints follows its node, in its winding too. */
+            const bool bends = json_object_get(attributes_of(&work, part.blocks), "JOINTS_0");
+            const size_t first_vertex = in->source->positions.count;
+            if (nrm_gltf_place(contents, &part, bends ? &start : map, name, in) && bends) {
+                bend_block(&work, part.blocks, first_vertex);
+            }
         }
         nrm_gltf_shelve(&work.document->shelf, GLTF_MESHES, number);
     } else if (sound(work.document)) {

@@ -96,10 +96,6 @@ NRM_API void nrm_image_sample(const nrm_image *image, double u, double v, nrm_wr
 NRM_API void nrm_texture_sample(const nrm_image *image, double u, double v, const nrm_wrap wrap[2],
                                 double values[4]);
 
-/* The sRGB transfer function and its inverse, for colours. Normals and heights are linear. */
-NRM_API double nrm_srgb_to_linear(double value);
-NRM_API double nrm_linear_to_srgb(double value);
-
 #ifdef __cplusplus
 }
 #endif

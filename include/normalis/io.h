@@ -113,7 +113,7 @@ typedef struct nrm_source nrm_source;
 typedef struct nrm_model {
     nrm_mesh mesh;              /* 32-bit indices and offsets, from 0 */
     const double *positions;    /* xyz */
-    const double *colors;       /* RGBA from 0 to 1 for each vertex, or NULL; NaN: no colour */
+    const double *colors;       /* sRGB and alpha from 0 to 1 for each vertex, or NULL; NaN: none */
     const double *face_colors;  /* likewise for each face */
     nrm_attribute uvs;          /* uv, with v pointing up the image */
     nrm_attribute normals;      /* xyz */
@@ -137,6 +137,10 @@ typedef struct nrm_model {
     bool seamed;
     nrm_source *source;
 } nrm_model;
+
+/* The sRGB transfer function and its inverse, for colours. Normals and heights are linear. */
+NRM_API double nrm_srgb_to_linear(double value);
+NRM_API double nrm_linear_to_srgb(double value);
 
 /* A model's face f has the corners from nrm_first_corner(f) up to nrm_first_corner(f + 1). */
 static inline size_t nrm_first_corner(const nrm_mesh *mesh, size_t face) {

@@ -151,11 +151,3 @@ void nrm_texture_sample(const nrm_image *image, double u, double v, const nrm_wr
 void nrm_image_sample(const nrm_image *image, double u, double v, nrm_wrap wrap, double values[4]) {
     nrm_texture_sample(image, u, v, (nrm_wrap[2]){wrap, wrap}, values);
 }
-
-double nrm_srgb_to_linear(double value) {
-    return value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
-}
-
-double nrm_linear_to_srgb(double value) {
-    return value <= 0.0031308 ? value * 12.92 : 1.055 * pow(value, 1 / 2.4) - 0.055;
-}

@@ -113,7 +113,8 @@ void nrm_tint_on(const level_job *job, const piece *part, const double weights[3
                                  ? vertex_at(&model->mesh, 3 * (size_t)part->triangle + i)
                                  : nrm_triangle_face(&job->mapped.triangles, part->triangle);
         for (size_t channel = 0; channel < 4; channel++) {
-            const double value = colors[4 * index + channel];
+            const double stored = colors[4 * index + channel];
+            const double value = channel < 3 ? nrm_srgb_to_linear(stored) : stored;
             rgba[channel] += source_weight(part, weights, i) * (isnan(value) ? 1 : value);
         }
     }

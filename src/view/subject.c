@@ -222,7 +222,7 @@ static float *colors_of(io_call *call, const subject *shown) {
     float *colors = nrm_new_array(call, shown->scene.vertex_count, 3 * sizeof *colors);
     for (size_t i = 0; colors && i < 3 * shown->scene.vertex_count; i++) {
         const size_t original = vertex_at(&model->mesh, shown->corners[i / 3]);
-        colors[i] = (float)bounded(model->colors[4 * original + i % 3], 1);
+        colors[i] = (float)nrm_srgb_to_linear(bounded(model->colors[4 * original + i % 3], 1));
     }
     return colors;
 }

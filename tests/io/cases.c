@@ -59,7 +59,9 @@ static void expect_colors(const char *path, const nrm_model *model, const json_t
     for (size_t i = 0; i < 3 * json_array_size(colors); i++) {
         const double value = model->colors[i / 3 * 4 + i % 3];
         const bool none = json_is_null(json_array_get(colors, i / 3));
-        cr_expect(none ? isnan(value) : value == number_at(colors, i / 3, i % 3) / scale,
+        const double stored = number_at(colors, i / 3, i % 3) / scale;
+        const bool linear = strstr(path, "/gltf_") && stored < 1; /* white is white in both */
+        cr_expect(none ? isnan(value) : value == (linear ? nrm_linear_to_srgb(stored) : stored),
                   "%s: colour %zu", path, i / 3);
     }
 }

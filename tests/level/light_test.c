@@ -177,7 +177,7 @@ Test(light, textures_and_vertex_colours_tint_the_bounces) {
     expect_furnace(1 / (1 - nrm_srgb_to_linear(188 / 255.0)));
     double colors[36 * 4];
     for (size_t i = 0; i < COUNT_OF(colors); i++) {
-        colors[i] = 0.5;
+        colors[i] = nrm_linear_to_srgb(0.5);
     }
     shop.model.colors = colors;
     expect_furnace(1 / (1 - 0.5 * nrm_srgb_to_linear(188 / 255.0)));
@@ -230,7 +230,8 @@ Test(light, a_grate_casts_the_shadow_of_its_texture_and_hides_nothing) {
     const nrm_material *grate = &written.materials[1];
     cr_expect(grate->unlit && grate->alpha_mode == NRM_ALPHA_MASK && grate->alpha_cutoff == 0.25);
     cr_expect(grate->base_color_texture.size == shop.materials[1].base_color_texture.size);
-    expect_close(written.colors[4 * (written.mesh.vertex_count - 1)], 0.5 / NRM_PI, 0.01);
+    expect_close(nrm_srgb_to_linear(written.colors[4 * (written.mesh.vertex_count - 1)]),
+                 0.5 / NRM_PI, 0.01);
     nrm_model_release(&written);
     shop.settings.no_light = true;
     compile();

@@ -72,7 +72,8 @@ static int encoded(double linear) {
 
 Test(colors, a_lightmap_lights_the_base_colour_on_its_own_coordinates) {
     nrm_model square = dressed(MAPPED_SQUARE);
-    square.colors = (double[]){1, 0.5, NAN, 1, 1, 0.5, NAN, 1, 1, 0.5, NAN, 1, 1, 0.5, NAN, 1};
+    const double half = nrm_linear_to_srgb(0.5);
+    square.colors = (double[]){1, half, NAN, 1, 1, half, NAN, 1, 1, half, NAN, 1, 1, half, NAN, 1};
     square.lightmap_uvs = (nrm_attribute){(double[]){0, 0}, 1, (uint32_t[4]){0}};
     material =
         (nrm_material){.base_color = {0.5, 0.8, 0.25, 1},

@@ -1,4 +1,5 @@
 /* Adding a copy of a mesh to a model's arrays. */
+#include "../srgb.h"
 #include "mesh.h"
 #include "src/support/geometry.h"
 
@@ -125,6 +126,8 @@ static const double *place_values(const gltf_block *block, gltf_semantic semanti
     if (semantic == GLTF_UV || semantic == GLTF_LIGHTMAP_UV) {
         map_uvs(map && semantic == GLTF_UV ? &block->surface->mapping : NULL, (double(*)[2])values,
                 count);
+    } else if (semantic == GLTF_COLOR) {
+        nrm_colors_to_srgb(values, values, count);
     } else if (map) {
         move_vectors(map, semantic, values, count);
     }

@@ -1,4 +1,5 @@
 /* Writing any model as glTF: a node for each part, and a primitive for each of its materials. */
+#include "../srgb.h"
 #include "gltf.h"
 #include "primitive.h"
 
@@ -21,7 +22,7 @@ typedef struct run_range {
 typedef struct conversion {
     gltf_builder builder;
     const nrm_model *model;
-    nrm_attribute colors; /* RGBA */
+    nrm_attribute colors; /* linear RGBA */
     nrm_triangulation triangles;
     const nrm_run *runs; /* the model's, or one that says nothing */
     size_t run_count;
@@ -323,6 +324,14 @@ static nrm_attribute colors_of(gltf_builder *builder, const nrm_model *model) {
     return (nrm_attribute){model->face_colors, mesh->face_count, faces};
 }
 
+static nrm_attribute in_linear_light(gltf_builder *builder, nrm_attribute colors) {
+    double *linear =
+        colors.values ? nrm_gltf_allocate(builder, colors.count, 4 * sizeof *linear) : NULL;
+    nrm_colors_to_linear(colors.values, linear, linear ? colors.count : 0);
+    colors.values = linear;
+    return colors;
+}
+
 /* One node above all others takes the model to y up and metres, so its own numbers stay exact. */
 static void stand_upright(gltf_builder *builder, const nrm_source *source) {
     const nrm_io_options *options = &builder->call->options;
@@ -359,7 +368,7 @@ void nrm_gltf_write(writer *out, const nrm_model *model) {
                       .materials = json_object()};
     nrm_gltf_set_index(&job.builder, job.builder.shelf.root, "scene", 0);
     (void)nrm_gltf_add(&job.builder, job.builder.shelf.root, "scenes", NULL);
-    job.colors = colors_of(&job.builder, model);
+    job.colors = in_linear_light(&job.builder, colors_of(&job.builder, model));
     if (nrm_triangulate(out->call, model, &job.triangles)) {
         add_parts(&job);
     }

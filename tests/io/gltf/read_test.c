@@ -36,7 +36,8 @@ Test(gltf_read, strips_fans_instances_and_lines) {
     cr_expect_str_eq(model.runs[2].object, "pair");
     cr_expect(model.uvs.values[2] == 0.2 && model.uvs.values[3] == 0 &&
               model.uvs.indices[12] == NRM_NO_INDEX);
-    cr_expect(model.colors[4] == 30.0 / 255 && model.colors[7] == 1 && isnan(model.colors[32]));
+    cr_expect(model.colors[4] == nrm_linear_to_srgb(30.0 / 255) && model.colors[7] == 1 &&
+              isnan(model.colors[32]));
 
     write_triangle((float[15]){0}, "accessors/0/count=5", "meshes/0/primitives/0/mode=5");
     const nrm_model strip = load("in.gltf");
@@ -99,6 +100,15 @@ Test(gltf_read, the_later_of_two_members_counts_in_buffers_too) {
         "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0}}]}]}");
     const nrm_model model = load("in.gltf");
     expect_positions(&model, "48 48 48, 49 48 48, 48 49 48");
+}
+
+Test(gltf_read, a_primitive_without_joints_is_wound_by_its_node) {
+    static const float data[] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
+    write_triangle(data, "nodes=[{'mesh':0,'skin':0,'scale':[-2,1,1]},{}]",
+                   "skins=[{'joints':[1]}]", "scenes/0/nodes=[0,1]");
+    const nrm_model model = load("in.gltf");
+    expect_near(nrm_get_xyz(model.positions, 1), (nrm_vector){-2, 0, 0});
+    expect_faces(&model, "0 2 1");
 }
 
 Test(gltf_read, a_skinned_mesh_goes_where_its_joints_put_it) {

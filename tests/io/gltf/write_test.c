@@ -63,6 +63,27 @@ Test(gltf_write, parts_become_nodes_and_names_stay_text) {
                      "\xff\0\0\xff\xff\xff\xff\xff", 8);
 }
 
+Test(gltf_write, colours_become_linear_and_every_byte_comes_back) {
+    static const double positions[256][3] = {{0}, {1}, {0, 1}};
+    double colors[256][4];
+    for (size_t i = 0; i < COUNT_OF(colors); i++) {
+        colors[i][0] = colors[i][3] = (double)i / 255;
+        colors[i][1] = colors[i][2] = (double)(255 - i) / 255;
+    }
+    const nrm_model model = {.mesh = nrm_triangles((uint32_t[]){0, 1, 2}, 1, COUNT_OF(colors)),
+                             .positions = *positions,
+                             .colors = *colors};
+    save("out.gltf", &model, NRM_ENCODING_AUTO);
+    const float(*stored)[4] = data_at("out.gltf", "meshes/0/primitives/0/attributes/COLOR_0");
+    cr_expect(fabs(stored[128][0] - 0.2158605) < 1e-7 && stored[128][3] == (float)colors[128][3]);
+    const nrm_model back = load("out.gltf");
+    size_t wrong = 0;
+    for (size_t i = 0; i < 4 * COUNT_OF(colors); i++) {
+        wrong += back.colors[i] != (i % 4 == 3 ? (float)colors[i / 4][3] : colors[i / 4][i % 4]);
+    }
+    cr_expect(!wrong);
+}
+
 Test(gltf_write, the_colours_of_faces_part_their_vertices) {
     write_text("in.off",
                "OFF\n4 2 0\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n3 0 1 2 255 0 0\n3 1 3 2 0 0 255\n");

@@ -10,7 +10,8 @@ typedef struct encoder {
 } encoder;
 
 static size_t rings_length(const nrm_arrangement *points) {
-    size_t length = 0;
+    /* The load of a window's last row reaches three bytes further. */
+    size_t length = points->windowed ? 2 : 0;
     for (size_t group = 0; group < points->fan_groups; group++) {
         length += nrm_program_length(points->groups[group], points->windowed);
     }

@@ -230,7 +230,7 @@ static bool read_face(off_reader *off) {
         }
     }
     if (!is_face) {
-        nrm_list_phrase(&in->source->extras, "points and lines");
+        nrm_list_phrase(&in->source->extras, POINTS_AND_LINES);
     }
     return (!is_face || nrm_end_face(in, place)) && read_face_color(off, is_face);
 }

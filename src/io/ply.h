@@ -72,6 +72,7 @@ typedef struct ply_element {
     unsigned roles; /* bit r: some property has role r */
     span data;
     bool has_surplus; /* some line has further words after its record */
+    bool has_lines;   /* some face has one or two corners, and is no part of the surface */
 } ply_element;
 
 #define PLY_SURPLUS "values that the header does not declare"

@@ -85,14 +85,19 @@ static bool read_element(header_reader *ply) {
     return true;
 }
 
-static bool read_type(header_reader *ply, span word, ply_type *type) {
+static bool find_type(span word, ply_type *type) {
     for (*type = 0; *type < PLY_TYPE_COUNT; ++*type) {
         if (span_is(word, nrm_ply_types[*type].name) ||
             span_is(word, nrm_ply_types[*type].sized_name)) {
             return true;
         }
     }
-    return nrm_fail_at(ply->in, word.begin, "'%.*s' is not a PLY type", QUOTED(word));
+    return false;
+}
+
+static bool read_type(header_reader *ply, span word, ply_type *type) {
+    return find_type(word, type) ||
+           nrm_fail_at(ply->in, word.begin, "'%.*s' is not a PLY type", QUOTED(word));
 }
 
 static bool read_property(header_reader *ply, const char *line) {
@@ -111,10 +116,18 @@ static bool read_property(header_reader *ply, const char *line) {
             return false;
         }
     }
+    const bool named = next_word(&ply->at, &property->name);
+    /* Some examples in the format's own description put the name first: "property red uint8". */
+    if (!property->is_list && !find_type(property->type_word, &property->type) &&
+        find_type(property->name, &property->type)) {
+        const span name = property->type_word;
+        property->type_word = property->name;
+        property->name = name;
+    }
     if (!read_type(ply, property->type_word, &property->type)) {
         return false;
     }
-    if (!next_word(&ply->at, &property->name)) {
+    if (!named) {
         return nrm_fail_at(ply->in, line, "a property needs a name");
     }
     property->line = (span){line, next_line(ply->at)};

@@ -110,6 +110,16 @@ static size_t take_plain_corners(ply_reader *ply, ply_type type, size_t length) 
     return taken;
 }
 
+static bool end_corners(ply_reader *ply, const char *place, size_t count) {
+    if (count != 1 && count != 2) {
+        return nrm_end_face(ply->in, place);
+    }
+    ply->in->source->indices.count -= count;
+    ply->element->has_lines = true;
+    nrm_list_phrase(&ply->in->source->extras, POINTS_AND_LINES);
+    return true;
+}
+
 static bool read_list(ply_reader *ply, ply_property *property) {
     double length;
     if (!read_value(ply, property, property->length_type, &length)) {
@@ -139,7 +149,7 @@ static bool read_list(ply_reader *ply, ply_property *property) {
             return false;
         }
     }
-    return property->role != PLY_CORNERS || nrm_end_face(ply->in, place);
+    return property->role != PLY_CORNERS || end_corners(ply, place, i);
 }
 
 static bool add_vertex(ply_reader *ply, const char *place, const double *values) {
@@ -157,7 +167,7 @@ static bool add_vertex(ply_reader *ply, const char *place, const double *values)
 static bool index_corner_uvs(reader *in, size_t corner, size_t uv) {
     nrm_source *source = in->source;
     if (source->uvs.values.count - uv != source->indices.count - corner) {
-        if (source->uvs.values.count > uv) {
+        if (source->uvs.values.count > uv && source->indices.count > corner) {
             nrm_list_phrase(&source->extras, "'texcoord' lists of the wrong length");
         }
         source->uvs.values.count = uv;
@@ -209,10 +219,11 @@ static bool read_record(ply_reader *ply) {
             *value /= color_divisor(property);
         }
     }
+    const bool is_face =
+        has_role(element, PLY_CORNERS) && ply->in->source->indices.count > first_corner;
     return (!ascii || end_line(ply)) &&
            (!has_role(element, PLY_X) || add_vertex(ply, place, values)) &&
-           (!has_role(element, PLY_CORNERS) || !has_role(element, PLY_RED) ||
-            nrm_color_face(ply->in, values + PLY_RED)) &&
+           (!is_face || !has_role(element, PLY_RED) || nrm_color_face(ply->in, values + PLY_RED)) &&
            (!has_role(element, PLY_CORNER_UVS) ||
             index_corner_uvs(ply->in, first_corner, first_uv));
 }

@@ -118,7 +118,7 @@ static double value_of(const ply_rewriter *ply, span stored, ply_type type) {
 }
 
 static void copy_value(ply_rewriter *ply, span stored, ply_type type, ply_type new_type) {
-    if (ply->source->encoding != ply->to.out->encoding) {
+    if (ply->source->encoding != ply->to.out->encoding || new_type != type) {
         nrm_ply_put_value(&ply->to, value_of(ply, stored, type), new_type);
         return;
     }
@@ -289,15 +289,28 @@ static void start_record(ply_rewriter *ply) {
     ply->at = ply->source->encoding == NRM_ENCODING_ASCII ? next_record(ply->at) : ply->at;
 }
 
+/* Looks ahead, since other properties may precede the corners. */
+static bool is_point_or_line(ply_rewriter *ply, const ply_element *element) {
+    const char *record = ply->at;
+    const ply_property *property = element->properties;
+    for (; property->role != PLY_CORNERS; property++) {
+        skip_items(ply, property, take_length(ply, property));
+    }
+    const size_t size = take_length(ply, property);
+    ply->at = record;
+    return size < 3;
+}
+
 static void rewrite_record(ply_rewriter *ply, const ply_element *element, size_t record) {
-    const bool is_face = has_role(element, PLY_CORNERS);
-    const bool reversed = is_face && is_reversed(ply->to.model, ply->face);
     start_record(ply);
+    const bool is_face =
+        has_role(element, PLY_CORNERS) && !(element->has_lines && is_point_or_line(ply, element));
+    const bool reversed = is_face && is_reversed(ply->to.model, ply->face);
     for (size_t i = 0; i < element->property_count; i++) {
         const ply_property *property = &element->properties[i];
         if (is_replaced(ply, property)) {
             take(ply, property->type);
-        } else if (ply->new_faces && property->role == PLY_CORNERS) {
+        } else if (ply->new_faces && is_face && property->role == PLY_CORNERS) {
             rewrite_corners(ply, property);
         } else if (ply->new_faces && property->role == PLY_STRIPS) {
             rewrite_strips(ply, property);

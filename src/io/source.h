@@ -49,6 +49,7 @@ typedef struct reader {
 } reader;
 
 #define READING "Reading"
+#define POINTS_AND_LINES "points and lines"
 #define DRAWING_UNIT "the drawing's unit"
 
 /* ---- input.c ---- */

@@ -165,7 +165,7 @@ Test(ply, names_the_line_and_the_cause) {
          "line 13: a face names vertex 3, but the file has 3, counted from 0"},
         {HEADER VERTICES "3 0 -1 2\n",
          "line 13: a face names vertex -1, but the file has 3, counted from 0"},
-        {HEADER VERTICES "2 0 1\n", "line 13: a face needs three corners, and this one has 2"},
+        {HEADER VERTICES "0\n", "line 13: a face needs three corners, and this one has 0"},
         {HEADER VERTICES "3 0 1 1.5\n",
          "line 13: '1.5' does not fit the type int of property 'vertex_indices'"},
         {HEADER VERTICES "256 0 1 2\n",
@@ -197,4 +197,34 @@ Test(ply, names_the_offset_in_binary_data) {
     expect_refusal("bad.ply", "line 3: the header stops at a NUL byte, without 'end_header'");
     write_bytes("bad.ply", BINARY "\0\0\0\0x", 160);
     expect_refusal("bad.ply", "offset 159: there is more data than the header's counts declare");
+}
+
+Test(ply, a_name_may_precede_its_type) {
+    const nrm_model model =
+        load_text("in.ply", ASCII "element vertex 1\n" XYZ
+                                  "property red uint8\nproperty green uint8\nproperty blue "
+                                  "uint8\nend_header\n0 0 0 0 255 0\n");
+    cr_assert_not_null(model.colors);
+    cr_expect(model.colors[0] == 0 && model.colors[1] == 1);
+}
+
+Test(ply, faces_of_one_or_two_corners_stay_and_are_no_part_of_the_surface) {
+#define MIXED                                                                                      \
+    ASCII                                                                                          \
+    "element vertex 3\n" XYZ                                                                       \
+    "element face 4\nproperty uchar red\nproperty uchar green\nproperty uchar blue\n" CORNERS      \
+    "end_header\n" VERTICES
+    const nrm_model text =
+        load_text("in.ply", MIXED "0 0 0 2 0 1\n255 0 0 3 0 1 2\n0 0 0 1 2\n0 255 0 3 2 1 0\n");
+    save("binary.ply", &text, NRM_ENCODING_LITTLE_ENDIAN);
+    nrm_model models[] = {text, load("binary.ply")};
+    for (size_t i = 0; i < COUNT_OF(models); i++) {
+        expect_faces(&models[i], "0 1 2, 2 1 0");
+        cr_expect(models[i].face_colors[0] == 1 && models[i].face_colors[5] == 1);
+        models[i].reversed = (const bool[]){false, true};
+        save("out.ply", &models[i], NRM_ENCODING_ASCII);
+        expect_text("out.ply", MIXED "0 0 0 2 0 1\n255 0 0 3 0 1 2\n0 0 0 1 2\n0 255 0 3 2 0 1\n");
+    }
+    save("out.obj", &text, NRM_ENCODING_AUTO);
+    expect_part(warnings, "points and lines");
 }

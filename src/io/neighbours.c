@@ -69,6 +69,25 @@ static void correct_case(char *path, size_t start) {
     globfree(&matches);
 }
 
+bool nrm_is_left_behind(span name, const char *input, const char *output) {
+    char from[PATH_MAX + 1];
+    char path[2 * PATH_MAX + 2];
+    if (!find_folder(input, from) || !find_folder(output, path) || strcmp(from, path) == 0 ||
+        *name.begin == '/' || span_size(name) > PATH_MAX) {
+        return false;
+    }
+    const size_t start = strlen(path);
+    (void)snprintf(path + start, sizeof path - start, "%.*s", (int)span_size(name), name.begin);
+    for (char *at = strchr(path + start, '\\'); at; at = strchr(at, '\\')) {
+        *at = '/';
+    }
+    if (reads_as_outside(path + start)) {
+        return true;
+    }
+    correct_case(path, start);
+    return access(path, F_OK) != 0;
+}
+
 static neighbour not_loaded(bool outside, const char *cause) {
     neighbour result = {.outside = outside};
     (void)snprintf(result.cause, sizeof result.cause, "%s", cause);

@@ -25,6 +25,10 @@ static inline const char *last_step(span path) {
 /* Whether both paths name files in one folder. A stream is in none. */
 bool nrm_same_folder(const char *path, const char *other_path);
 
+/* Whether a file that `input` names is not found by that name from the other folder that `output`
+ * is in. A path that leaves the folder is not followed. Of a stream, nothing can be said. */
+bool nrm_is_left_behind(span name, const char *input, const char *output);
+
 /* An image, with the media type that its first bytes show. */
 nrm_texture nrm_texture_of(span image);
 

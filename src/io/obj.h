@@ -20,6 +20,8 @@ typedef enum obj_kind {
 
 typedef struct obj_layout {
     const char *normals_place; /* the line after the last v, vt or vn that precedes every face */
+    bool has_lines;            /* some "f" has one or two corners, and is no part of the surface */
+    char path[];               /* of the file, from whose folder its libraries are named */
 } obj_layout;
 
 obj_kind nrm_obj_kind(span keyword);

@@ -155,9 +155,33 @@ static bool read_corner(obj_reader *obj, span word) {
                        QUOTED(word));
 }
 
+/* Takes back the corners of an "f" that has proved to be a point or a line. */
+static void drop_corners(obj_reader *obj, size_t first) {
+    nrm_source *source = obj->in->source;
+    array *lists[] = {&source->indices, &source->uvs.indices, &source->normals.indices};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        lists[i]->count = lists[i]->count < first ? lists[i]->count : first;
+    }
+    obj->layout->has_lines = true;
+    nrm_list_phrase(&source->extras, POINTS_AND_LINES);
+}
+
 static bool read_face(obj_reader *obj) {
     nrm_source *source = obj->in->source;
     const char *place = obj->at;
+    const size_t first = source->indices.count;
+    span word;
+    while (next_word(&obj->at, &word)) {
+        if (!read_corner(obj, word)) {
+            return false;
+        }
+    }
+    /* On a last line without its newline, it is more likely a face that was cut short. */
+    const size_t size = source->indices.count - first;
+    if ((size == 1 || size == 2) && *obj->at) {
+        drop_corners(obj, first);
+        return true;
+    }
     if (obj->run_changed) {
         obj->run_changed = false;
         obj->run.first_face = faces_so_far(source);
@@ -167,12 +191,6 @@ static bool read_face(obj_reader *obj) {
             return false;
         }
         if (!append(obj->in, &source->runs, &obj->run, sizeof obj->run)) {
-            return false;
-        }
-    }
-    span word;
-    while (next_word(&obj->at, &word)) {
-        if (!read_corner(obj, word)) {
             return false;
         }
     }
@@ -295,10 +313,12 @@ static bool finish(obj_reader *obj) {
 bool nrm_obj_read(reader *in) {
     nrm_source *source = in->source;
     obj_reader obj = {.in = in, .at = source->bytes};
-    obj.layout = nrm_source_allocate(in, sizeof *obj.layout);
+    const size_t path_size = strlen(in->call->path) + 1;
+    obj.layout = nrm_source_allocate(in, sizeof *obj.layout + path_size);
     if (!obj.layout || !nrm_require_text(in, source->bytes)) {
         return false;
     }
+    memcpy(obj.layout->path, in->call->path, path_size);
     source->layout = obj.layout;
     source->encoding = NRM_ENCODING_ASCII;
     obj.layout->normals_place = source->bytes;

@@ -1,7 +1,9 @@
 /* Writing Wavefront OBJ: from a model, or as its source's text with other normals and winding. */
+#include "neighbours.h"
 #include "obj.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static void put_vectors(writer *out, const char *keyword, const nrm_attribute *attribute,
@@ -113,6 +115,8 @@ void nrm_obj_write(writer *out, const nrm_model *model) {
 typedef struct rewriter {
     writer *out;
     const nrm_model *model;
+    const obj_layout *layout;
+    phrase_list lost_libraries;
     const char *at;
     const char *copied; /* the text before this has been written or dropped */
     bool new_normals, new_smoothing;
@@ -186,11 +190,40 @@ static void start_run(rewriter *obj, const char *line) {
     }
 }
 
+/* The statement lists files, or names one that has spaces. */
+static void check_libraries(rewriter *obj) {
+    const char *input = obj->layout->path;
+    const char *output = obj->out->call->path;
+    const char *at = obj->at;
+    span whole = {skip_blanks(at), skip_blanks(at)};
+    bool lost = false;
+    for (span word; next_word(&at, &word); whole.end = word.end) {
+        lost = lost || nrm_is_left_behind(word, input, output);
+    }
+    if (lost && nrm_is_left_behind(whole, input, output)) {
+        char phrase[64];
+        (void)snprintf(phrase, sizeof phrase, "'%.*s'", QUOTED(whole));
+        nrm_list_phrase(&obj->lost_libraries, phrase);
+    }
+}
+
+static bool has_three_words(const char *at) {
+    span word;
+    size_t count = 0;
+    while (count < 3 && next_word(&at, &word)) {
+        count++;
+    }
+    return count == 3;
+}
+
 static void rewrite_statement(rewriter *obj) {
     const char *line = obj->at;
     span keyword;
     next_word(&obj->at, &keyword);
-    const obj_kind kind = nrm_obj_kind(keyword);
+    obj_kind kind = nrm_obj_kind(keyword);
+    if (kind == OBJ_FACE && obj->layout->has_lines && !has_three_words(obj->at)) {
+        kind = OBJ_ELEMENT;
+    }
     if (kind == OBJ_FACE) {
         if (obj->new_smoothing) {
             start_run(obj, line);
@@ -198,6 +231,8 @@ static void rewrite_statement(rewriter *obj) {
         rewrite_face(obj);
     } else if (kind == OBJ_ELEMENT && obj->new_normals) {
         drop_normal_indices(obj);
+    } else if (kind == OBJ_OTHER && span_is(keyword, "mtllib")) {
+        check_libraries(obj);
     }
     const span rest = {obj->at, statement_end(obj->at)};
     obj->at = next_line(rest.end);
@@ -212,9 +247,9 @@ static void rewrite_statement(rewriter *obj) {
 
 void nrm_obj_rewrite(writer *out, const nrm_model *model) {
     const nrm_source *source = model->source;
-    const char *normals_place = ((const obj_layout *)source->layout)->normals_place;
     rewriter obj = {.out = out,
                     .model = model,
+                    .layout = source->layout,
                     .at = source->bytes,
                     .copied = source->bytes,
                     .new_normals = !same_attribute(&model->normals, &source->model.normals),
@@ -224,7 +259,7 @@ void nrm_obj_rewrite(writer *out, const nrm_model *model) {
     }
     out->newline = newline_of(source->bytes);
     while (writing(out)) {
-        if (obj.new_normals && obj.at == normals_place) {
+        if (obj.new_normals && obj.at == obj.layout->normals_place) {
             cut(&obj, (span){obj.at, obj.at});
             if (!*obj.at) { /* the last line may be unfinished, or continued onto nothing */
                 put_text(out, ends_line(obj.at[-1]) ? "" : out->newline);
@@ -238,5 +273,11 @@ void nrm_obj_rewrite(writer *out, const nrm_model *model) {
         rewrite_statement(&obj);
     }
     cut(&obj, (span){obj.at, obj.at});
+    if (writing(out)) {
+        nrm_warn_of_list(out->call,
+                         "its materials will be missing until these libraries, which are named "
+                         "from the input's folder, are copied to this one with their images",
+                         &obj.lost_libraries);
+    }
     free(obj.words);
 }

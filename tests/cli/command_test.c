@@ -31,6 +31,7 @@ static void check_case(const char *path, const json_t *answers) {
 }
 
 Test(command, gives_every_case_its_expected_normals) {
+    write_text("obj_colours_materials_round_trip.mtl", ""); /* or its absence gets a warning */
     for_each_case(check_case);
 }
 

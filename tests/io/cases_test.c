@@ -23,6 +23,7 @@ static void check_round_trip(const char *path, const json_t *answers) {
 }
 
 Test(cases, read_and_survive_a_round_trip) {
+    write_text("obj_colours_materials_round_trip.mtl", ""); /* or its absence gets a warning */
     for_each_case(check_round_trip);
 }
 

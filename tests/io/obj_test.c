@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 SCRATCH_SUITE(obj);
 
@@ -134,7 +135,7 @@ Test(obj, names_the_line_and_the_cause) {
         {"v 1 2\xc2\xa0-3\n",
          "line 1: '2\xc2\xa0-3' is not a number (it has a no-break space; use a plain one)"},
         {"vt\n", "line 1: a texture coordinate needs a number"},
-        {TRIANGLE "f 1 2\n", "line 5: a face needs three corners, and this one has 2"},
+        {TRIANGLE "f 1 2", "line 5: a face needs three corners, and this one has 2"},
         {TRIANGLE "f 0 1 2\n", "line 5: a face names vertex 0, but OBJ counts from 1"},
         {TRIANGLE "f 1 2 4\n\n", "line 5: a face names vertex 4, but the file has 3"},
         {TRIANGLE "f 1 2 4294967297\n",
@@ -159,4 +160,27 @@ Test(obj, names_the_line_and_the_cause) {
     expect_refusal("bad.obj",
                    "line 5: a NUL byte: the file is binary, compressed, damaged, or UTF-16 without "
                    "a byte-order mark");
+}
+
+Test(obj, faces_of_one_or_two_corners_stay_and_are_no_part_of_the_surface) {
+    expect_rewritten(TRIANGLE_VERTICES "vt 0 0\no a\nf 1/1 2/1\no b\nf 1 2 3\nf 3\n",
+                     TRIANGLE_VERTICES "vt 0 0\n" NUMBERED_NORMALS
+                                       "o a\nf 1/1 2/1\no b\nf 1//1 2//2 3//3\nf 3\n");
+    const nrm_model model = load("in.obj");
+    expect_faces(&model, "0 1 2");
+    expect_objects(&model, "0 b");
+    save("out.ply", &model, NRM_ENCODING_AUTO);
+    expect_part(warnings, "points and lines");
+}
+
+Test(obj, warns_of_libraries_that_another_folder_lacks) {
+    const nrm_model model = load_text("in.obj", "mtllib my a.mtl\nmtllib b.mtl c.mtl\n" TRIANGLE);
+    cr_assert_eq(mkdir("far", 0700), 0);
+    write_text("far/b.mtl", "");
+    save("far/out.obj", &model, NRM_ENCODING_AUTO);
+    expect_part(warnings, "copied to this one with their images: 'my a.mtl', 'b.mtl c.mtl'");
+    write_text("far/my a.mtl", "");
+    write_text("far/c.mtl", "");
+    save("far/out.obj", &model, NRM_ENCODING_AUTO);
+    cr_expect_str_empty(warnings);
 }

@@ -36,8 +36,17 @@ static nrm_model prism(void) {
     return model;
 }
 
+/* One turn takes a DXF's z up to glTF's y up, and minus one takes it back. */
+static nrm_vector turned(nrm_vector v, int turns) {
+    return turns ? (nrm_vector){v.x, turns * v.z, -turns * v.y} : v;
+}
+
+static bool is_gltf(const char *name) {
+    return strstr(name, "glTF") || strstr(name, "GLB");
+}
+
 /* The area, the area vector and the area's centre pin a surface down however it is cut. */
-static void expect_prism(const char *path, const nrm_model *model, bool turned) {
+static void expect_prism(const char *path, const nrm_model *model, int turns) {
     nrm_triangulation cut;
     nrm_vector sum = {0};
     nrm_vector moment = {0};
@@ -53,9 +62,8 @@ static void expect_prism(const char *path, const nrm_model *model, bool turned) 
         moment = nrm_add(moment, nrm_scale(nrm_add(a, nrm_add(b, c)), nrm_length(area) / 3));
     }
     nrm_triangulation_release(&cut);
-    const nrm_vector true_sum = turned ? (nrm_vector){-6, -3, 3} : (nrm_vector){-6, -3, -3};
-    const nrm_vector true_moment =
-        turned ? (nrm_vector){126.5, 12, -8.5} : (nrm_vector){126.5, 8.5, 12};
+    const nrm_vector true_sum = turned((nrm_vector){-6, -3, -3}, turns);
+    const nrm_vector true_moment = turned((nrm_vector){126.5, 8.5, 12}, turns);
     cr_expect(fabs(total - 12) < 1e-5 && nrm_length(nrm_sub(sum, true_sum)) < 1e-5 &&
                   nrm_length(nrm_sub(moment, true_moment)) < 1e-4,
               "%s: %g, %g %g %g, %g %g %g", path, total, sum.x, sum.y, sum.z, moment.x, moment.y,
@@ -66,10 +74,9 @@ static nrm_model convert(const char *path, nrm_encoding encoding, const nrm_mode
     save(path, model, encoding);
     const bool lost_normals = strstr(warnings, "normals");
     const nrm_model again = load(path);
-    /* From a DXF's z up to glTF's y up. */
-    const bool turned = strcmp(model->source->format->name, "DXF") == 0 &&
-                        (strstr(path, "glTF") || strstr(path, "GLB"));
-    expect_prism(path, &again, turned);
+    const char *from = model->source->format->name;
+    expect_prism(path, &again,
+                 (strstr(from, "DXF") && is_gltf(path)) - (is_gltf(from) && strstr(path, "DXF")));
     cr_expect(!again.normals.values == lost_normals, "%s: normals must be kept or named", path);
     return again;
 }

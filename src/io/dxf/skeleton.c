@@ -129,11 +129,17 @@ static void put_layers(dxf_document *document, const dxf_layers *layers) {
     }
 }
 
+nrm_vector nrm_dxf_position(const nrm_model *model, size_t vertex) {
+    const nrm_vector point = nrm_get_xyz(model->positions, vertex);
+    const bool turned = model->source && model->source->up == NRM_UP_Y;
+    return turned ? (nrm_vector){point.x, 0 - point.z, point.y} : point;
+}
+
 /* Viewers frame the drawing by these. */
 static void put_extents(const dxf_writer *dxf, const nrm_model *model) {
     nrm_box box = {{1e20, 1e20, 1e20}, {-1e20, -1e20, -1e20}}; /* those of an empty drawing */
     for (size_t vertex = 0; vertex < model->mesh.vertex_count; vertex++) {
-        box = nrm_box_with(box, nrm_get_xyz(model->positions, vertex));
+        box = nrm_box_with(box, nrm_dxf_position(model, vertex));
     }
     nrm_dxf_put_text(dxf, DXF_VARIABLE, "$EXTMIN");
     nrm_dxf_put_point(dxf, DXF_POINT, (double[]){box.low.x, box.low.y, box.low.z});
@@ -146,7 +152,12 @@ dxf_document nrm_dxf_open_document(writer *out, const nrm_model *model, const dx
     dxf_document document = {nrm_dxf_begin(out, DXF_BINARY), FIRST_FREE_HANDLE};
     const dxf_writer *dxf = &document.dxf;
     nrm_dxf_put_tags(dxf, "0 SECTION|2 HEADER|9 $ACADVER|1 AC1024|9 $DWGCODEPAGE|3 ANSI_1252|"
-                          "9 $INSUNITS|70 0|9 $HANDSEED");
+                          "9 $INSUNITS");
+    const bool in_metres = model->source && model->source->unit == 1;
+    nrm_dxf_put_tags(dxf, in_metres ? "70 6|9 $HANDSEED" : "70 0|9 $HANDSEED");
+    if (in_metres) {
+        nrm_drop_phrase(&out->losses, DRAWING_UNIT);
+    }
     put_handle(dxf, DXF_HANDLE, FIRST_FREE_HANDLE + 1 + layers->count + entity_count);
     put_extents(dxf, model);
     nrm_dxf_put_tags(dxf, tables_before_layers);

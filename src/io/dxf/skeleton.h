@@ -3,6 +3,7 @@
 #define NORMALIS_IO_DXF_SKELETON_H
 
 #include "layers.h"
+#include "src/support/vector.h"
 #include "tag_output.h"
 
 /* Every record has a handle, by which others name it as their owner. */
@@ -10,6 +11,9 @@ typedef struct dxf_document {
     dxf_writer dxf;
     uint64_t next_handle;
 } dxf_document;
+
+/* A drawing has z up, so a model whose file had y up is turned. */
+nrm_vector nrm_dxf_position(const nrm_model *model, size_t vertex);
 
 /* Writes all that precedes the entities, which may then take up to `entity_count` handles. */
 dxf_document nrm_dxf_open_document(writer *out, const nrm_model *model, const dxf_layers *layers,

@@ -60,13 +60,13 @@ static int64_t number_at(const nrm_model *model, const part *piece, size_t face,
 }
 
 static void put_position(const dxf_writer *dxf, const nrm_model *model, size_t vertex) {
-    const double *xyz = model->positions + 3 * vertex;
-    if (!nrm_is_finite(nrm_get_xyz(xyz, 0))) {
+    const nrm_vector point = nrm_dxf_position(model, vertex);
+    if (!nrm_is_finite(point)) {
         nrm_fail(dxf->out->call, NRM_IO_ERROR_CONTENT,
                  "the position of vertex %zu is not finite, which DXF cannot hold",
                  vertex + model->first_number);
     }
-    nrm_dxf_put_point(dxf, DXF_POINT, xyz);
+    nrm_dxf_put_point(dxf, DXF_POINT, (double[]){point.x, point.y, point.z});
 }
 
 static void put_polyface(dxf_document *document, const nrm_model *model, const part *piece) {

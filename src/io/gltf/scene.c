@@ -310,6 +310,7 @@ bool nrm_glb_recognises(span bytes) {
 }
 
 bool nrm_gltf_read(reader *in) {
+    in->source->unit = 1;
     gltf_document document;
     const bool read = nrm_gltf_open(&document, in) && read_scene(&document);
     nrm_gltf_close(&document);

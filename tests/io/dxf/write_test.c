@@ -176,3 +176,16 @@ Test(dxf_write, a_block_is_reversed_only_if_all_its_copies_are) {
     expect_reversed(TWICE("93 4|90 3|90 0|90 1|90 2|"), (bool[]){true, true},
                     TWICE("93 4|90 3|90 0|90 2|90 1|"));
 }
+
+Test(dxf_write, a_round_trip_through_gltf_stays_upright_and_keeps_its_size) {
+    const nrm_model drawing = load_drawing(SECTION("HEADER", "9 $INSUNITS|70 7|")
+                                               ENTITIES("0 3DFACE|10 0|11 1|12 0|22 2|32 3|"));
+    save("between.glb", &drawing, NRM_ENCODING_AUTO);
+    const nrm_model between = load("between.glb");
+    expect_positions(&between, "0 0 0, 1000 0 0, 0 3000 -2000");
+    save("out.dxf", &between, NRM_ENCODING_AUTO);
+    const nrm_model again = load("out.dxf");
+    expect_positions(&again, "0 0 0, 1000 0 0, 0 2000 3000");
+    expect_part(tags_of("out.dxf"), "$INSUNITS|70 6|");
+    expect_part(tags_of("out.dxf"), "$EXTMAX|10 1000|20 2000|30 3000|");
+}

@@ -13,7 +13,6 @@ for page in manual():
         "vertices": vertices,
         "faces": np.array([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]),
         "uvs": vertices[:, :2] + vertices[:, 2:] / 3,
-        "heights": np.eye(4),
         "heights": np.arange(12.0).reshape(3, 4),
         "draw": lambda *arrays: None,
     }

@@ -465,16 +465,16 @@ def test_options_of_heightfields():
     x, y = (np.gradient(HEIGHTS[:3, :3], axis=a).take(1, a) @ [0.25, 0.5, 0.25] for a in (1, 0))
     assert_allclose(normals(HEIGHTS, method="horn")[1, 1], unit(np.array([-x, -y, 1])))
     assert normals(np.empty((0, 4))).shape == (0, 4, 3)
-    for wrong in {"heights": [1, 2]}, {"cell": (1, 2, 3)}, {"cell": 0}, {"method": "sobel"}:
-        with pytest.raises(ValueError, match=next(iter(wrong))):
-            normals(**{"heights": HEIGHTS} | wrong)
+    for name, wrong in ("heights", [1, 2]), ("cell", (1, 2, 3)), ("cell", 0), ("method", "sobel"):
+        with pytest.raises(ValueError, match=name):
+            normals(**{"heights": HEIGHTS, name: wrong})
 
 
 def test_masked_numbers_are_not_finite():
-    heights = np.ma.masked_array(HEIGHTS.astype("i2"))
+    heights: np.ma.MaskedArray = np.ma.masked_array(HEIGHTS.astype("i2"))
     heights[3, 4] = np.ma.masked
     assert (normalis.heightfield_normals(heights, fallback=(7, 7, 7))[..., 0] == 7).sum() == 5
-    vertices = np.ma.masked_array(V, copy=True)
+    vertices: np.ma.MaskedArray = np.ma.masked_array(V, copy=True)
     vertices[40] = np.ma.masked
     assert (~normalis.vertex_normals(vertices, F).any(axis=1)).sum() == 7
     assert_array_equal(vertices.data, V)

@@ -33,21 +33,21 @@ typedef struct nrm_bake_settings {
      * refuses materials whose UVs overlap. */
     const char *material;
     unsigned tile; /* only the faces in this UDIM tile; 0 means all */
+    nrm_part_matching matching;
 
     /* How far above and below the low surface rays look; 0 measures it. */
     double distance;
     /* Optional: the low mesh, inflated. Rays start on it, and `distance` is only their depth. */
     const nrm_model *cage;
-    nrm_part_matching matching;
     /* Rays follow the shading normals even at hard edges: detail is not skewed, but gaps open. */
     bool split_rays;
-
-    bool displacement;         /* make that map too */
-    double displacement_range; /* 0: just enough for every texel */
 
     bool object_space;
     nrm_frame_convention convention;
     nrm_map_encoding encoding;
+
+    bool displacement;         /* make that map too */
+    double displacement_range; /* 0: just enough for every texel */
 
     const nrm_options *threads;                   /* optional: its threads and scheduler are read */
     const char *low_name, *high_name, *cage_name; /* optional: what messages call the meshes */

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import compare, measure
+from harness import compare, measure, meets_file_targets
 
 Vector = tuple[float, ...]
 Triangle = tuple[int, int, int]
@@ -225,10 +225,7 @@ def run_case(case: str, torus: Torus, path: Path, normalis: Path, rounds: int) -
     ours.unlink()
     theirs.unlink()
     theirs.with_suffix(".bin").unlink(missing_ok=True)
-    arrays = 2 * 24 * torus.vertex_count + 12 * torus.triangle_count  # positions, normals, indices
-    share = result.ours.peak_bytes / (arrays + path.stat().st_size)
-    print(f"{case:18}{result}; {share:.2f} of arrays and file", flush=True)
-    return result.ratio >= 2 and share < 3
+    return meets_file_targets(f"{case:18}", result, torus.vertex_count, torus.triangle_count, path)
 
 
 def main() -> int:

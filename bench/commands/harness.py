@@ -70,3 +70,13 @@ def compare(
         typical([pair[1] for pair in pairs]),
         [their.seconds / our.seconds for our, their in pairs],
     )
+
+
+def meets_file_targets(
+    label: str, result: Comparison, vertices: int, triangles: int, file: Path
+) -> bool:
+    """Prints the result. We must be twice as fast, within three times the arrays and the file."""
+    arrays = 2 * 24 * vertices + 12 * triangles  # positions, normals, indices
+    share = result.ours.peak_bytes / (arrays + file.stat().st_size)
+    print(f"{label}{result}; {share:.2f} of arrays and file", flush=True)
+    return result.ratio >= 2 and share < 3

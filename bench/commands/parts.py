@@ -16,7 +16,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from harness import compare, measure
+from harness import compare, measure, meets_file_targets
 
 CORNERS = [(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)]
 QUADS = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
@@ -119,10 +119,7 @@ def run_case(case: str, count: int, folder: Path, normalis: Path, rounds: int) -
     summary = measure([normalis, "normals", ours, "-o", "/dev/null"]).output
     if not re.search(rf" {12 * count} faces, 0 undefined", summary):
         raise SystemExit(f"{ours} is not the boxes: {summary}")
-    arrays = count * (2 * 24 * len(CORNERS) + 4 * len(INDICES))  # positions, normals, indices
-    share = result.ours.peak_bytes / (arrays + path.stat().st_size)
-    print(f"{case:20}{result}; {share:.2f} of arrays and file", flush=True)
-    return result.ratio >= 2 and share < 3
+    return meets_file_targets(f"{case:20}", result, len(CORNERS) * count, 12 * count, path)
 
 
 def main() -> int:

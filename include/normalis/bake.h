@@ -43,10 +43,9 @@ typedef struct nrm_bake_settings {
     bool split_rays;
 
     bool object_space;
+    bool displacement; /* make that map too */
     nrm_frame_convention convention;
     nrm_map_encoding encoding;
-
-    bool displacement;         /* make that map too */
     double displacement_range; /* 0: just enough for every texel */
 
     const nrm_options *threads;                   /* optional: its threads and scheduler are read */

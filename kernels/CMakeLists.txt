@@ -49,9 +49,8 @@ foreach(isa IN LISTS instruction_sets)
       $<$<C_COMPILER_ID:GNU>:-fschedule-insns -fsched-pressure>)
     target_compile_definitions(${target} PRIVATE
       NRM_KERNEL_ISA=${isa} NRM_KERNEL_WIDTH=${${isa}_width} NRM_KERNEL_PRECISION=${precision})
-    # Builds that are only for testing compile several times faster with their loops rolled.
-    if(CMAKE_BUILD_TYPE STREQUAL "Debug" OR (NORMALIS_EMULATE_AVX512 AND isa STREQUAL "avx512"))
-      target_compile_definitions(${target} PRIVATE NRM_KERNEL_ROLLED)
+    if(CMAKE_BUILD_TYPE STREQUAL "Debug" OR NORMALIS_EMULATE_AVX512)
+      target_compile_definitions(${target} PRIVATE NRM_KERNEL_COMPACT)
     endif()
     target_include_directories(${target} SYSTEM PRIVATE ${NORMALIS_SIMDE_DIR})
     list(APPEND objects $<TARGET_OBJECTS:${target}>)

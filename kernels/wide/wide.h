@@ -27,10 +27,14 @@ typedef double real;
 
 #define LANES ((size_t)NRM_KERNEL_WIDTH / NRM_KERNEL_PRECISION)
 #define ALL_LANES ((1U << LANES) - 1)
-#define INLINE static inline __attribute__((always_inline))
-#ifdef NRM_KERNEL_ROLLED
+
+/* For speed each loop is compiled whole, once for every weight and layout. A compact build, which
+ * is for checking, leaves that to the compiler and takes a fraction of the time. */
+#ifdef NRM_KERNEL_COMPACT
+#define INLINE static inline
 #define UNROLL
 #else
+#define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
 

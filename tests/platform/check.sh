@@ -72,20 +72,25 @@ check_without_openmp() {
 }
 
 # A parent project's flags may allow reassociation and fused multiply-adds.
-check_fast_math_gcc() {
-    CC=gcc build plan_hashes -DCMAKE_C_FLAGS_RELEASE='-Ofast -ffast-math -march=native'
+fast_math() {
+    CC=$1 build plan_hashes -DCMAKE_C_FLAGS=-DNRM_KERNEL_COMPACT \
+        -DCMAKE_C_FLAGS_RELEASE='-Ofast -ffast-math -march=native'
     same_bits_on_every_set "$check/plan_hashes" 2
 }
 
+check_fast_math_gcc() {
+    fast_math gcc
+}
+
 check_fast_math_clang() {
-    CC=clang build plan_hashes -DCMAKE_C_FLAGS_RELEASE='-Ofast -ffast-math -march=native'
-    same_bits_on_every_set "$check/plan_hashes" 2
+    fast_math clang
 }
 
 # LLVM's OpenMP runtime loads Archer, which tells ThreadSanitizer how the runtime synchronises.
 # The sanitizer does not watch accesses wider than 16 bytes, hence SSE2.
 check_races() {
-    CC=clang build races -DNORMALIS_WIDER_SETS= -DCMAKE_C_FLAGS='-fsanitize=thread -g1'
+    CC=clang build races -DNORMALIS_WIDER_SETS= \
+        -DCMAKE_C_FLAGS='-fsanitize=thread -g1 -DNRM_KERNEL_COMPACT'
     export NORMALIS_ISA=sse2 TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1'
     # This sanitizer cannot start under the wide address randomisation of newer kernels.
     setarch -R "$check/races"

@@ -1,9 +1,8 @@
 /* JSON text as Jansson's values. Jansson itself gets only the strings and numbers that are not
  * plain: over a whole file it would take most of a command's time, and could leave nothing as text.
  *
- * An integer beyond 64 bits, or a real beyond a double, travels as a string: a NUL, and then its
- * digits. A string that starts with a NUL already gets a second one, so that no string can come out
- * as a number. */
+ * A folded value travels as a string: a NUL, and then its JSON. A string that starts with a NUL
+ * already gets a second one, so that no string can come out as anything else. */
 #include "document.h"
 
 #include <ctype.h>
@@ -19,6 +18,7 @@ typedef struct parser {
     size_t depth;
     array *payloads, *texts; /* NULL unless the text is the root */
     bool checks_lists;       /* rather than cutting them out */
+    size_t foldable;         /* how many objects have been met that could be folded */
 } parser;
 
 /* Each takes a value, and gives NULL after a failure. `key` is empty in an array. */
@@ -252,8 +252,32 @@ static json_t *parse_all(parser text, value_parser *parse) {
     return value;
 }
 
+/* ---- An element of a list, of which parts are folded ---- */
+
+static json_t *parse_and_fold(parser *text, span key) {
+    const bool folds = peek(text) == '{' && text->foldable++ >= GLTF_FEW_ITEMS;
+    const char *begin = text->at;
+    json_t *value = parse_value(text, key);
+    if (!value || !folds) {
+        return value;
+    }
+    json_decref(value);
+    return made(text, nrm_gltf_folded((span){begin, text->at}));
+}
+
+static json_t *parse_in_element(parser *text, span key) {
+    return peek(text) == '[' &&
+                   (is_key(key, "primitives") || is_key(key, "channels") || is_key(key, "samplers"))
+               ? parse_inside(text, parse_and_fold)
+               : parse_value(text, key);
+}
+
+static json_t *parse_element(parser *text, span key) {
+    return peek(text) == '{' ? parse_inside(text, parse_in_element) : parse_value(text, key);
+}
+
 json_t *nrm_gltf_parse(reader *in, span text, const char *start) {
-    return parse_all((parser){in, start, text.begin, text.end, .depth = 2}, parse_value);
+    return parse_all((parser){in, start, text.begin, text.end, .depth = 2}, parse_element);
 }
 
 /* ---- The root, of which parts stay text ---- */
@@ -346,7 +370,8 @@ json_t *nrm_gltf_parse_root(reader *in, span text, array *payloads, array texts[
     }
     const char *first = text.begin + (starts_with(text, "\xef\xbb\xbf") ? 3 : 0);
     io_call trial = {0};
-    parser whole = {&(reader){.call = &trial}, first, first, text.end, 0, payloads, texts, false};
+    parser whole = {&(reader){.call = &trial}, first,         first, text.end,
+                    .payloads = payloads,      .texts = texts};
     json_t *root = parse_all(whole, parse_root);
     if (!root && trial.status == NRM_IO_ERROR_CONTENT) {
         /* A quote or a bracket that an element lacks shows only far beyond it. */
@@ -357,7 +382,18 @@ json_t *nrm_gltf_parse_root(reader *in, span text, array *payloads, array texts[
     return made(&(parser){.in = in}, root);
 }
 
-const char *nrm_gltf_long_digits(const json_t *value) {
+json_t *nrm_gltf_folded(span text) {
+    char *marked = calloc(span_size(text) + 1, 1);
+    json_t *value = NULL;
+    if (marked) {
+        memcpy(marked + 1, text.begin, span_size(text));
+        value = json_stringn_nocheck(marked, span_size(text) + 1);
+    }
+    free(marked);
+    return value;
+}
+
+const char *nrm_gltf_folded_text(const json_t *value) {
     const char *text = json_string_value(value);
     return json_string_length(value) > 1 && !text[0] && text[1] ? text + 1 : NULL;
 }
@@ -366,7 +402,7 @@ double nrm_gltf_value_of(const json_t *number) {
     if (json_is_number(number)) {
         return json_number_value(number);
     }
-    const char *digits = nrm_gltf_long_digits(number);
+    const char *digits = nrm_gltf_folded_text(number);
     const double value = digits ? strtod(digits, NULL) : NAN;
     return isfinite(value) ? value : NAN;
 }

@@ -51,11 +51,18 @@ typedef struct gltf_text {
  * span for each buffer, whose `begin` is NULL if nothing was left out. */
 json_t *nrm_gltf_parse_root(reader *in, span text, array *payloads, array texts[GLTF_LISTS]);
 
-/* A message counts lines from `start`. */
+/* So many objects of an element are not worth folding. */
+enum { GLTF_FEW_ITEMS = 64 };
+
+/* A message counts lines from `start`. Objects in "primitives", "channels" and "samplers" are
+ * checked, and then folded. */
 json_t *nrm_gltf_parse(reader *in, span text, const char *start);
 
-/* The digits of a number that is too large for Jansson, or NULL if the value is no such. */
-const char *nrm_gltf_long_digits(const json_t *value);
+/* A value that is folded is held as its JSON. So is any number that is too large for Jansson. */
+json_t *nrm_gltf_folded(span text);
+
+/* NULL if the value is not folded. */
+const char *nrm_gltf_folded_text(const json_t *value);
 
 /* The value of a number of any size, or NaN if it is no number. */
 double nrm_gltf_value_of(const json_t *number);

@@ -120,18 +120,19 @@ static void find_mesh(const gltf_contents *contents, size_t number) {
     gltf_document *document = contents->document;
     gltf_mesh *mesh = &contents->meshes[number];
     const json_t *whole = nrm_gltf_take(&document->shelf, GLTF_MESHES, number);
-    const json_t *list = nrm_gltf_member(document, whole, "primitives", JSON_ARRAY);
+    json_t *list = nrm_gltf_member(document, whole, "primitives", JSON_ARRAY);
     gltf_primitive *next = allocate_in(document, json_array_size(list), sizeof *next);
     mesh->blocks = allocate_in(document, json_array_size(list), sizeof *mesh->blocks);
     mesh->name = nrm_gltf_name(document, whole);
     gltf_block *block = NULL;
     for (size_t i = 0; i < json_array_size(list) && sound(document); i++) {
-        const json_t *json = json_array_get(list, i);
+        const json_t *json = nrm_gltf_unfold(&document->shelf, list, i);
         gltf_block own = {number, .primitives = next};
         *next = (gltf_primitive){.number = i};
         find_primitive(contents, json, next, &own);
         mesh->has_lines |= next->mode < GLTF_TRIANGLES;
         if (!next->triangle_count) {
+            nrm_gltf_fold(&document->shelf, list, i);
             continue;
         }
         const json_t *last = block ? json_array_get(list, next[-1].number) : NULL;
@@ -143,6 +144,7 @@ static void find_mesh(const gltf_contents *contents, size_t number) {
             *(block = &mesh->blocks[mesh->block_count++]) = own;
         }
         mesh->morphs |= json_array_size(nrm_gltf_member(document, json, "targets", JSON_ARRAY));
+        nrm_gltf_fold(&document->shelf, list, last ? next[-1].number : GLTF_NONE);
         block->primitive_count++;
         block->triangle_count += next++->triangle_count;
     }

@@ -75,7 +75,8 @@ static inline size_t stored_count(const gltf_block *block) {
 static inline json_t *primitive_json(gltf_document *document, const gltf_block *block,
                                      const gltf_primitive *primitive) {
     const json_t *mesh = nrm_gltf_take(&document->shelf, GLTF_MESHES, block->mesh);
-    return json_array_get(json_object_get(mesh, "primitives"), primitive->number);
+    return nrm_gltf_unfold(&document->shelf, json_object_get(mesh, "primitives"),
+                           primitive->number);
 }
 
 /* ---- mesh.c ---- */

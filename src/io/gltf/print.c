@@ -70,8 +70,8 @@ void nrm_gltf_print(gltf_printout *out, const json_t *value) {
         print_size(out, number < 0 ? "-" : "", number < 0 ? -(size_t)number : (size_t)number);
     } else if (json_is_real(value)) {
         print_real(out, json_real_value(value));
-    } else if (nrm_gltf_long_digits(value)) {
-        print_text(out, nrm_gltf_long_digits(value));
+    } else if (nrm_gltf_folded_text(value)) {
+        print_text(out, nrm_gltf_folded_text(value));
     } else if (json_is_string(value)) {
         const char *text = json_string_value(value);
         const bool marked = !text[0] && json_string_length(value);

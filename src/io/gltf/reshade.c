@@ -164,6 +164,8 @@ static void finish_primitives(const mesh_edit *edit, const block_edit *part) {
         if (part->targets) {
             nrm_gltf_set(builder, json, "targets", json_deep_copy(part->targets));
         }
+        nrm_gltf_fold(&edit->rewrite->document.shelf, json_object_get(edit->json, "primitives"),
+                      primitive->number);
         indices += count;
         old += count;
     }

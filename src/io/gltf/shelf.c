@@ -87,12 +87,19 @@ bool nrm_gltf_is_changed(const gltf_shelf *shelf, gltf_list list, size_t number)
     return !text || text->changed;
 }
 
-static void print_anew(gltf_shelf *shelf, const json_t *element, gltf_text *text) {
+/* It lasts until the scratch text is next used. */
+static span print_alone(gltf_shelf *shelf, const json_t *value) {
     array *printed = &shelf->scratch.text;
     printed->count = 0;
-    nrm_gltf_print(&shelf->scratch, element);
-    text->size = printed->count;
-    text->begin = is_sound(shelf) ? strndup(printed->items, printed->count) : NULL;
+    nrm_gltf_print(&shelf->scratch, value);
+    return is_sound(shelf) ? (span){printed->items, (char *)printed->items + printed->count}
+                           : (span){0};
+}
+
+static void print_anew(gltf_shelf *shelf, const json_t *element, gltf_text *text) {
+    const span printed = print_alone(shelf, element);
+    text->size = span_size(printed);
+    text->begin = printed.begin ? strndup(printed.begin, text->size) : NULL;
     if (!text->begin) {
         nrm_fail_memory(shelf->scratch.call);
     }
@@ -114,6 +121,28 @@ void nrm_gltf_shelve(gltf_shelf *shelf, gltf_list list, size_t number) {
     }
     if (text->begin) {
         json_array_set(elements, number, shelf->stand_in);
+    }
+}
+
+json_t *nrm_gltf_unfold(gltf_shelf *shelf, json_t *items, size_t number) {
+    json_t *item = json_array_get(items, number);
+    const char *text = nrm_gltf_folded_text(item);
+    if (!text) {
+        return item;
+    }
+    item =
+        nrm_gltf_parse(&(reader){.call = shelf->scratch.call}, (span){text, strchr(text, 0)}, text);
+    return json_array_set_new(items, number, item) == 0 ? item : NULL;
+}
+
+void nrm_gltf_fold(gltf_shelf *shelf, json_t *items, size_t number) {
+    const json_t *item = json_array_get(items, number);
+    if (number < GLTF_FEW_ITEMS || !json_is_object(item)) {
+        return;
+    }
+    const span text = print_alone(shelf, item);
+    if (is_sound(shelf) && json_array_set_new(items, number, nrm_gltf_folded(text)) != 0) {
+        nrm_fail_memory(shelf->scratch.call);
     }
 }
 

@@ -44,6 +44,13 @@ bool nrm_gltf_is_changed(const gltf_shelf *shelf, gltf_list list, size_t number)
 /* Ends the use of an element, if there is one, and of every value in it. */
 void nrm_gltf_shelve(gltf_shelf *shelf, gltf_list list, size_t number);
 
+/* An item of an array in an open element, which is unfolded if need be. NULL if there is none, or
+ * after a failure. */
+json_t *nrm_gltf_unfold(gltf_shelf *shelf, json_t *items, size_t number);
+
+/* Ends the use of that item, and of every value in it. */
+void nrm_gltf_fold(gltf_shelf *shelf, json_t *items, size_t number);
+
 /* Refuses a file in which an element that has never been opened is not JSON. */
 bool nrm_gltf_check_unopened(gltf_shelf *shelf);
 

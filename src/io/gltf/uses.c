@@ -40,8 +40,11 @@ static void follow_path(visitor *guest, json_t *from, const char *path) {
     } else if (*path != '*') {
         follow_path(guest, json_object_getn(from, path, size), rest);
     } else {
+        gltf_shelf *shelf = &guest->rewrite->document.shelf;
         for (size_t i = 0; i < json_array_size(from); i++) {
-            follow_path(guest, json_array_get(from, i), rest);
+            const bool was_folded = nrm_gltf_folded_text(json_array_get(from, i));
+            follow_path(guest, nrm_gltf_unfold(shelf, from, i), rest);
+            nrm_gltf_fold(shelf, from, was_folded ? i : GLTF_NONE);
         }
         for (void *at = json_object_iter(from); at; at = json_object_iter_next(from, at)) {
             follow_path(guest, json_object_iter_value(at), rest);

@@ -171,11 +171,13 @@ static void add_primitive(conversion *job, json_t *mesh, run_range runs, nrm_vec
                               .triangle_count = count};
     if (count && (job->whole ? nrm_gltf_take_range(&vertices, 0, job->model->mesh.vertex_count)
                              : nrm_gltf_take_used(&vertices, job->marks))) {
-        json_t *primitive = nrm_gltf_add(&job->builder, mesh, "primitives", NULL);
+        size_t index;
+        json_t *primitive = nrm_gltf_add(&job->builder, mesh, "primitives", &index);
         const bool textured = use_material(job, primitive, runs.begin->number);
         nrm_gltf_fill_primitive(&job->builder, primitive, &vertices, &job->colors, origin,
                                 textured);
         note_rounding(&job->builder, &vertices, origin);
+        nrm_gltf_fold(&job->builder.shelf, json_object_get(mesh, "primitives"), index);
     }
     nrm_gltf_free_vertices(&vertices);
 }

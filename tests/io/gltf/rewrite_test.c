@@ -347,3 +347,34 @@ Test(gltf_rewrite, the_sides_of_a_sheet_do_not_cancel) {
         expect_near(float_vector(found, 3, 3), (nrm_vector){-1, 0, 0});
     }
 }
+
+/* Points, then two triangles that share their vertices, then one that does not, and so on. */
+static void write_many_primitives(const char *last) {
+    static const char *const kinds[] = {"},'mode':0", "}", "}", ",'_OTHER':0}"};
+    char change[16384] = "meshes/0/primitives=[";
+    for (size_t i = 0; i < 200; i++) {
+        (void)sprintf(strchr(change, 0), "{'attributes':{'POSITION':0%s,'extras':%zu},",
+                      kinds[i % 4], i);
+    }
+    (void)sprintf(strchr(change, 0), "%s]", last);
+    write_triangle(triangle, change);
+}
+
+Test(gltf_rewrite, the_last_of_many_primitives_fare_as_the_first) {
+    write_many_primitives("{'attributes':{'POSITION':0},'targets':[{'POSITION':0}]}");
+    normals("in.gltf -o morphs.gltf --flip");
+    write_many_primitives("{'attributes':{'POSITION':0}}");
+    normals("in.gltf -o plain.gltf --flip");
+    for (const char *const *out = (const char *[]){"morphs.gltf", "plain.gltf", NULL}; *out;
+         out++) {
+        expect_json(*out, "meshes/0/primitives/196",
+                    "{'attributes':{'POSITION':0},'mode':0,'extras':196}");
+        expect_json(*out, "meshes/0/primitives/199/extras", "199");
+        expect_near(float_vector(data_at(*out, "meshes/0/primitives/198/attributes/NORMAL"), 0, 3),
+                    (nrm_vector){0, 0, -1});
+        cr_expect(((const uint16_t *)data_at(*out, "meshes/0/primitives/199/indices"))[1] != 1);
+    }
+    write_many_primitives("{'attributes':{'POSITION':7}}");
+    cr_expect(strstr(load_looks("in.gltf", &(nrm_model){0}),
+                     "meshes[0].primitives[200].attributes.POSITION"));
+}

@@ -7,11 +7,12 @@ an INSERT, for every two triangles. The output's counts and normals are checked.
 import argparse
 import math
 import struct
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import Command, compare, measure, typical
+from harness import Command, compare, measure, meets_file_targets, share_of_peak, typical
 
 SIDES = {"3dface": 100, "polyface": 100, "layers": 1, "blocks": 1}  # of a tile, in squares
 
@@ -73,36 +74,37 @@ def drawing(kind: str, tiles: int) -> Iterator[str]:
     yield "  0\nENDSEC\n  0\nEOF\n"
 
 
-def check(path: Path, side: int, tiles: int) -> int:
-    """Returns the size of the mesh's positions, normals and indices."""
-    vertices, triangles = tiles * (side + 1) ** 2, tiles * 2 * side**2
+def check(path: Path, vertices: int, triangles: int) -> None:
     header, _, body = path.read_bytes().partition(b"end_header\n")
     assert f"vertex {vertices}\n".encode() in header and f"face {triangles}\n".encode() in header
     for vertex in range(0, vertices, vertices // 1000 + 1):
         x, y, _, *normal = struct.unpack_from("<6d", body, 48 * vertex)
         exact = (-math.cos(x / 9) * math.cos(y / 7) / 9, math.sin(x / 9) * math.sin(y / 7) / 7, 1)
         assert math.dist(normal, [part / math.hypot(*exact) for part in exact]) < 0.03, vertex
-    return 48 * vertices + 12 * triangles
 
 
-def run(arguments: argparse.Namespace, kind: str, triangles: int, folder: Path) -> None:
-    tiles = triangles // (2 * SIDES[kind] ** 2)
+def run(arguments: argparse.Namespace, kind: str, triangles: int, folder: Path) -> bool:
+    side = SIDES[kind]
+    tiles = triangles // (2 * side**2)
+    counts = tiles * (side + 1) ** 2, tiles * 2 * side**2
     source, output, other = folder / "in.dxf", folder / "ours.ply", folder / "theirs.ply"
     with source.open("w") as file:
         file.writelines(drawing(kind, tiles))
     ours: Command = [arguments.command, "normals", source, "-o", output, "--smooth"]
     theirs: Command = ["assimp", "export", source, other, "-fplyb", "-gsn"]
+    label = f"{kind:9}{triangles:9}: "
     if arguments.alone:
         result = typical([measure(ours) for _ in range(arguments.rounds)])
-        summary = f"{result.seconds:7.3f} s, peak {result.peak_bytes / 1e6:.0f} MB"
-    else:
-        comparison = compare(ours, theirs, arguments.rounds, [output, other])
-        result, summary = comparison.ours, str(comparison)
-    size = check(output, SIDES[kind], tiles) + source.stat().st_size
-    print(f"{kind:9}{triangles:9}: {summary}; {result.peak_bytes / size:.2f} of arrays and file")
+        check(output, *counts)
+        share = share_of_peak(result, *counts, source)
+        print(f"{label}{result.seconds:7.3f} s; {share:.2f} of arrays and file")
+        return True
+    comparison = compare(ours, theirs, arguments.rounds, [output, other])
+    check(output, *counts)
+    return meets_file_targets(label, comparison, *counts, source)
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command")
     parser.add_argument("--triangles", type=int, nargs="+", default=[100_000, 5_000_000])
@@ -110,11 +112,13 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--alone", action="store_true", help="leave assimp out")
     arguments = parser.parse_args()
+    met = True
     with tempfile.TemporaryDirectory() as folder:
         for kind in arguments.kinds:
             for triangles in arguments.triangles:
-                run(arguments, kind, triangles, Path(folder))
+                met &= run(arguments, kind, triangles, Path(folder))
+    return 0 if met else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

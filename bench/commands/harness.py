@@ -72,11 +72,15 @@ def compare(
     )
 
 
+def share_of_peak(run: Measurement, vertices: int, triangles: int, file: Path) -> float:
+    """The peak over the size of the mesh's positions, normals and indices, and of the file."""
+    return run.peak_bytes / (2 * 24 * vertices + 12 * triangles + file.stat().st_size)
+
+
 def meets_file_targets(
     label: str, result: Comparison, vertices: int, triangles: int, file: Path
 ) -> bool:
     """Prints the result. We must be twice as fast, within three times the arrays and the file."""
-    arrays = 2 * 24 * vertices + 12 * triangles  # positions, normals, indices
-    share = result.ours.peak_bytes / (arrays + file.stat().st_size)
+    share = share_of_peak(result.ours, vertices, triangles, file)
     print(f"{label}{result}; {share:.2f} of arrays and file", flush=True)
     return result.ratio >= 2 and share < 3

@@ -84,7 +84,7 @@ const file_format nrm_formats[] = {
      .up = NRM_UP_Y,
      .write = nrm_gltf_write},
     {.name = "3MF", .extensions = {"AMF"}, .cad = true, .read = nrm_assimp_read},
-    {.name = "IFC", .extensions = {"IFCZIP"}, .cad = true, .up = NRM_UP_Y, .read = nrm_assimp_read},
+    {.name = "IFC", .extensions = {"IFCZIP"}, .cad = true, .read = nrm_assimp_read},
     {.name = "FBX",
      .takes_extension = nrm_assimp_takes_extension,
      .recognises = nrm_assimp_recognises,
@@ -238,11 +238,11 @@ static nrm_source *load_source(reader *in) {
 
 static bool parse_source(reader *in) {
     nrm_source *source = in->source;
+    source->up = source->format->up;
     if (!source->format->read(in) || !nrm_check_commas(in) || !nrm_finish_source(in)) {
         return false;
     }
     source->model.first_number = source->format->first_number;
-    source->up = source->format->up;
     source->model.cad = source->format->cad;
     source->model.seamed = source->format->seamed;
     nrm_progress(in->call, READING, 1);

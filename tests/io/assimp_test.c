@@ -89,6 +89,13 @@ Test(assimp, nodes_are_placed_in_metres_with_y_up_and_mirrors_stay_outward) {
                              "0 4 0, -1 4 0, -1 4 -0.5, 0 4 -0.5, -1 4 -0.5");
     const double *normal = model.normals.values + 3 * (size_t)model.normals.indices[7];
     cr_expect(fabs(normal[0] / normal[1] + 0.375) < 1e-6 && normal[1] > 0 && normal[2] == 0);
+
+    /* A drawing has z up, as the file had. */
+    nrm_model drawing;
+    cr_assert(nrm_model_write("out.dxf", &model, NULL, NULL) == NRM_IO_OK);
+    cr_assert(nrm_model_read("out.dxf", NULL, &drawing, NULL) == NRM_IO_OK);
+    cr_expect(drawing.positions[1] == 0 && drawing.positions[2] == 4);
+    nrm_model_release(&drawing);
 }
 
 Test(assimp, an_fbx_has_its_own_axes_and_unit) {

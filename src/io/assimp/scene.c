@@ -310,6 +310,11 @@ void nrm_import_meshes(scene_import *import) {
     nrm_list_phrase_if(&in->source->extras, scene->mNumAnimations, "animations");
     nrm_list_phrase_if(&in->source->extras, scene->mNumCameras, "cameras");
     nrm_list_phrase_if(&in->source->extras, scene->mNumLights, "lights");
+    if (imported_by(scene, "Autodesk FBX") || imported_by(scene, "Collada") ||
+        imported_by(scene, "IFC")) {
+        in->source->up = NRM_UP_Y;
+        in->source->unit = 1;
+    }
     flattener work = {import, in, scene, calloc(scene->mNumMeshes + 1, sizeof(expansion)),
                       .material_names = calloc(scene->mNumMaterials + 1, sizeof(char *))};
     if (has_own_reader(scene)) {

@@ -115,14 +115,14 @@ contains
     type(nrm_options), intent(in), optional :: options
     type(nrm_report), intent(out), optional :: report
     integer(c_int32_t), intent(in), optional, contiguous, target :: only(:)
-    type(nrm_vertex_list), allocatable :: list ! an absent argument while it is not allocated
+    type(nrm_list), allocatable :: list ! an absent argument while it is not allocated
     status = NRM_OK
     call check_view(sums, 4, sums%count, status, report)
     call check_view(normals, 3, sums%count, status, report)
     if (status /= NRM_OK) return
     if (present(only)) then
-      list = nrm_vertex_list(count=size(only, kind=c_size_t))
-      if (list%count > 0) list%vertices = c_loc(only)
+      list = nrm_list(count=size(only, kind=c_size_t))
+      if (list%count > 0) list%numbers = c_loc(only)
     end if
     status = c_finish(as_sums(sums), sums%count, list, as_output(normals), options, report)
   end function

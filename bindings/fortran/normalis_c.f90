@@ -37,8 +37,8 @@ module normalis_c
     integer(c_int) :: format
   end type
 
-  type, bind(c) :: nrm_vertex_list
-    type(c_ptr) :: vertices = c_null_ptr
+  type, bind(c) :: nrm_list
+    type(c_ptr) :: numbers = c_null_ptr
     integer(c_size_t) :: count = 0
     integer(c_int) :: index_base = 1
   end type
@@ -151,7 +151,7 @@ module normalis_c
       import
       type(nrm_sums), value :: sums
       integer(c_size_t), value :: vertex_count
-      type(nrm_vertex_list), intent(in), optional :: only
+      type(nrm_list), intent(in), optional :: only
       type(nrm_output), value :: normals
       type(nrm_options), intent(in), optional :: options
       type(nrm_report), intent(out), optional :: report

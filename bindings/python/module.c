@@ -111,13 +111,13 @@ static PyObject *finish(PyObject *Py_UNUSED(module), PyObject *arguments) {
     call now;
     nrm_sums sums;
     size_t count;
-    nrm_vertex_list only = {0};
+    nrm_list only = {0};
     nrm_output out;
     if (!PyArg_ParseTuple(arguments, "O&O&nO&nO&", to_options, &now.options, to_dense_input, &sums,
-                          &count, to_pointer, &only.vertices, &only.count, to_output, &out)) {
+                          &count, to_pointer, &only.numbers, &only.count, to_output, &out)) {
         return NULL;
     }
-    RUN(now, nrm_finish(sums, count, only.vertices ? &only : NULL, out, &now.options, &now.report));
+    RUN(now, nrm_finish(sums, count, only.numbers ? &only : NULL, out, &now.options, &now.report));
     if (now.status == NRM_ERROR_INDEX) {
         return PyErr_Format(PyExc_IndexError, "only names vertex %llu, but there are %zu vertices",
                             (unsigned long long)now.report.value, count);

@@ -154,6 +154,13 @@ NRM_API nrm_mesh nrm_quads(const uint32_t *indices, size_t quad_count, size_t ve
 NRM_API nrm_mesh nrm_polygons(const uint32_t *indices, const uint32_t *face_offsets,
                               size_t face_count, size_t vertex_count);
 
+/* Some of a mesh's vertices or faces, each named once. */
+typedef struct nrm_list {
+    const uint32_t *numbers;
+    size_t count;
+    unsigned index_base; /* 0 or 1 */
+} nrm_list;
+
 /* ---- Instruction sets ---- */
 
 typedef enum nrm_isa {

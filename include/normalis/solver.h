@@ -38,19 +38,12 @@ NRM_API nrm_status nrm_plan_accumulate(const nrm_plan *plan, nrm_input positions
 
 /* ---- Finishing ---- */
 
-/* Some of a mesh's vertices, each named once, in any order. */
-typedef struct nrm_vertex_list {
-    const uint32_t *vertices;
-    size_t count;
-    unsigned index_base; /* 0 or 1 */
-} nrm_vertex_list;
-
 /* Turns the sums of `vertex_count` vertices into their normals, or into the fallback. With a list,
  * it reads and writes only the elements of those vertices; otherwise `only` is NULL.
  *
  * The options' weight and winding are already in the sums, and are not used. Allocates nothing.
  * Equal sums give equal bits, at any place, on any thread count and any vector instruction set. */
-NRM_API nrm_status nrm_finish(nrm_sums sums, size_t vertex_count, const nrm_vertex_list *only,
+NRM_API nrm_status nrm_finish(nrm_sums sums, size_t vertex_count, const nrm_list *only,
                               nrm_output normals, const nrm_options *options, nrm_report *report);
 
 /* Lists the vertices that the faces use, once each, in order of first use and from the mesh's index

@@ -13,11 +13,7 @@
 extern "C" {
 #endif
 
-/* Faces or vertices, from 0 and ascending. */
-typedef struct nrm_list {
-    const uint32_t *numbers;
-    size_t count;
-} nrm_list;
+/* The lists that these calls give are from 0, and ascending. */
 
 /* ---- Winding ---- */
 

@@ -15,7 +15,7 @@
 typedef struct finishing {
     const nrm_call *call;
     nrm_sums sums;
-    const nrm_vertex_list *only;
+    const nrm_list *only;
     size_t count;
     size_t threads;
 } finishing;
@@ -33,15 +33,15 @@ static size_t finish_dense(const finishing *work, const void *sums, nrm_output n
     return call->kernels->reduce(&job, &buffer, 1, NULL, vertices);
 }
 
-static inline void gather_sums(const char *sums, size_t size, const nrm_vertex_list *list,
-                               size_t count, char *dense) {
+static inline void gather_sums(const char *sums, size_t size, const nrm_list *list, size_t count,
+                               char *dense) {
     for (size_t i = 0; i < count; i++) {
         if (i + BATCH < list->count) {
-            const char *ahead = sums + (list->vertices[i + BATCH] - list->index_base) * size;
+            const char *ahead = sums + (list->numbers[i + BATCH] - list->index_base) * size;
             __builtin_prefetch(ahead);
             __builtin_prefetch(ahead + size - 1);
         }
-        memcpy(dense + i * size, sums + (list->vertices[i] - list->index_base) * size, size);
+        memcpy(dense + i * size, sums + (list->numbers[i] - list->index_base) * size, size);
     }
 }
 
@@ -51,8 +51,7 @@ static size_t finish_listed(const finishing *work, nrm_range places) {
     nrm_output dense = nrm_dense_results(&work->call->job, results);
     size_t undefined = 0;
     for (size_t first = places.begin; first < places.end; first += BATCH) {
-        nrm_vertex_list rest = {work->only->vertices + first, places.end - first,
-                                work->only->index_base};
+        nrm_list rest = {work->only->numbers + first, places.end - first, work->only->index_base};
         nrm_range batch = {0, rest.count < BATCH ? rest.count : BATCH};
         if (work->sums.format == NRM_FORMAT_F64) {
             gather_sums(work->sums.values, sizeof(double[NRM_SUM_REALS]), &rest, batch.end, sums);
@@ -72,26 +71,6 @@ static size_t finish_share(const void *context, size_t part) {
                       : finish_dense(work, work->sums.values, work->call->job.normals, share);
 }
 
-static nrm_status check_list(const nrm_call *call, const nrm_vertex_list *list,
-                             size_t vertex_count) {
-    if (list->index_base > 1 || (list->count > 0 && !list->vertices)) {
-        return nrm_fail(call, NRM_ERROR_ARGUMENT,
-                        "the listed vertices are null, or their base is neither 0 nor 1");
-    }
-    nrm_corners listed = {
-        .indices = list->vertices, .count = list->count, .base = list->index_base};
-    if (nrm_find_touched(call->kernels, &listed, vertex_count, &(nrm_range){0})) {
-        return NRM_OK;
-    }
-    size_t place = 0;
-    while (nrm_corner_vertex(&listed, place) < vertex_count) {
-        place++;
-    }
-    call->report->face = place;
-    call->report->value = list->vertices[place];
-    return nrm_fail(call, NRM_ERROR_INDEX, "a listed vertex has no sum");
-}
-
 static nrm_status bind_normals(nrm_call *call, nrm_sums sums, size_t count, nrm_output normals) {
     const char *fault = nrm_sums_fault(sums, count);
     if (!fault && count > 0 && normals.x == sums.values) {
@@ -109,8 +88,8 @@ static nrm_status bind_normals(nrm_call *call, nrm_sums sums, size_t count, nrm_
     return status;
 }
 
-nrm_status nrm_finish(nrm_sums sums, size_t vertex_count, const nrm_vertex_list *only,
-                      nrm_output normals, const nrm_options *options, nrm_report *report) {
+nrm_status nrm_finish(nrm_sums sums, size_t vertex_count, const nrm_list *only, nrm_output normals,
+                      const nrm_options *options, nrm_report *report) {
     nrm_call call;
     nrm_status status = nrm_call_begin(&call, options, report);
     size_t count = only ? only->count : vertex_count;
@@ -118,7 +97,7 @@ nrm_status nrm_finish(nrm_sums sums, size_t vertex_count, const nrm_vertex_list 
         return nrm_fail(&call, NRM_ERROR_LIMIT, NULL);
     }
     if (status != NRM_OK || (status = bind_normals(&call, sums, vertex_count, normals)) != NRM_OK ||
-        (only && (status = check_list(&call, only, vertex_count)) != NRM_OK)) {
+        (only && (status = nrm_check_list(&call, only, vertex_count)) != NRM_OK)) {
         return status;
     }
     finishing work = {&call, sums, only, count, nrm_thread_count(&call.options, count, GRAIN)};

@@ -143,3 +143,21 @@ nrm_status nrm_check_faces(const nrm_call *call, const nrm_mesh *mesh, size_t pa
                ? nrm_fail_at_bad_index(call, mesh)
                : NRM_OK;
 }
+
+nrm_status nrm_check_list(const nrm_call *call, const nrm_list *list, size_t limit) {
+    if (list->index_base > 1 || (list->count > 0 && !list->numbers)) {
+        return nrm_fail(call, NRM_ERROR_ARGUMENT,
+                        "a list's numbers are null, or its base is neither 0 nor 1");
+    }
+    nrm_corners listed = {.indices = list->numbers, .count = list->count, .base = list->index_base};
+    if (nrm_find_touched(call->kernels, &listed, limit, &(nrm_range){0})) {
+        return NRM_OK;
+    }
+    size_t place = 0;
+    while (nrm_corner_vertex(&listed, place) < limit) {
+        place++;
+    }
+    call->report->face = place;
+    call->report->value = list->numbers[place];
+    return nrm_fail(call, NRM_ERROR_INDEX, "a list names a vertex or a face that there is not");
+}

@@ -66,4 +66,7 @@ nrm_status nrm_fail_at_bad_index(const nrm_call *call, const nrm_mesh *mesh);
 nrm_status nrm_check_faces(const nrm_call *call, const nrm_mesh *mesh, size_t parts,
                            nrm_range touched[]);
 
+/* Checks that a list names only the first `limit` vertices or faces. */
+nrm_status nrm_check_list(const nrm_call *call, const nrm_list *list, size_t limit);
+
 #endif

@@ -111,7 +111,7 @@ nrm_output nrm_dense_results(const nrm_job *job, void *memory) {
     return nrm_output_strided(memory, stride, job->normals.format);
 }
 
-void nrm_scatter_results(const nrm_job *job, nrm_output dense, const nrm_vertex_list *list,
+void nrm_scatter_results(const nrm_job *job, nrm_output dense, const nrm_list *list,
                          nrm_range range) {
     nrm_input source = nrm_as_input(dense);
     nrm_output target = job->normals;
@@ -120,9 +120,9 @@ void nrm_scatter_results(const nrm_job *job, nrm_output dense, const nrm_vertex_
     size_t size = nrm_format_size(target.format);
     for (size_t i = range.begin; i < range.end; i++) {
         if (i + NRM_SCATTERED_AHEAD < list->count) {
-            prefetch_element(&ahead, list->vertices[i + NRM_SCATTERED_AHEAD] - list->index_base);
+            prefetch_element(&ahead, list->numbers[i + NRM_SCATTERED_AHEAD] - list->index_base);
         }
-        size_t vertex = list->vertices[i] - list->index_base;
+        size_t vertex = list->numbers[i] - list->index_base;
         if (nrm_is_packed(target.format)) {
             nrm_write_bits(&target, vertex, nrm_read_bits(&source, i));
             continue;
@@ -138,13 +138,13 @@ void nrm_scatter_results(const nrm_job *job, nrm_output dense, const nrm_vertex_
 typedef struct traffic {
     const nrm_job *job;
     const uint32_t *position_indices;
-    nrm_vertex_list used;
+    nrm_list used;
     size_t threads;
     nrm_output positions, results; /* of the vertices in use */
 } traffic;
 
 static size_t position_of(const traffic *work, size_t place) {
-    uint32_t vertex = work->used.vertices[place];
+    uint32_t vertex = work->used.numbers[place];
     return work->position_indices ? work->position_indices[vertex] : vertex;
 }
 

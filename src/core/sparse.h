@@ -18,7 +18,7 @@ nrm_status nrm_run_sparse(const nrm_call *call, const nrm_mesh *mesh, nrm_worksp
 nrm_output nrm_dense_results(const nrm_job *job, void *memory);
 
 /* Copies each element of such a view, in a range, to the job's result of its listed vertex. */
-void nrm_scatter_results(const nrm_job *job, nrm_output dense, const nrm_vertex_list *list,
+void nrm_scatter_results(const nrm_job *job, nrm_output dense, const nrm_list *list,
                          nrm_range range);
 
 /* How many elements ahead a loop over scattered ones prefetches. */

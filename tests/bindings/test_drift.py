@@ -22,7 +22,7 @@ NOT_IN_PYTHON: dict[str, set[str]] = {
     "nrm_sharing": {"stored_normals"},
     "nrm_welding": {"parts"},
     "nrm_face_output": {"areas", "plane_offsets"},
-    "nrm_vertex_list": {"index_base"},
+    "nrm_list": {"index_base"},
     "nrm_tangent_source": set(),
     "nrm_frame": set(),
     "nrm_heightfield": {"neighbours"},
@@ -36,10 +36,10 @@ PARSED = {
     ],
     "size_t": [
         *(f"nrm_mesh.{name}_count" for name in ("face", "vertex", "position")),
-        *("nrm_mesh.face_size", "nrm_sharing.sharp_edge_count", "nrm_vertex_list.count"),
+        *("nrm_mesh.face_size", "nrm_sharing.sharp_edge_count", "nrm_list.count"),
     ],
     "const uint32_t *": [
-        *("nrm_mesh.position_indices", "nrm_mesh.normal_groups", "nrm_vertex_list.vertices"),
+        *("nrm_mesh.position_indices", "nrm_mesh.normal_groups", "nrm_list.numbers"),
         *("nrm_sharing.smoothing_groups", "nrm_sharing.sharp_edges"),
     ],
     "nrm_input": [

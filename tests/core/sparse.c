@@ -96,7 +96,7 @@ Test(sparse, a_call_needs_no_memory_for_unused_vertices_and_touches_none) {
     nrm_mesh mesh = nrm_triangles(corners, 1, NRM_MAX_COUNT);
     nrm_sums sums = {arrays[1], NRM_FORMAT_F32};
     uint32_t used[3];
-    nrm_vertex_list list = {used, 0, 0};
+    nrm_list list = {used, 0, 0};
     cr_assert_eq(nrm_used_vertices(&mesh, used, &list.count, &options, NULL), NRM_OK);
     cr_assert_eq(
         nrm_accumulate(&mesh, nrm_input_strided_f32(arrays[0], stride), sums, &options, NULL),

@@ -378,7 +378,7 @@ Test(sums, finishing_a_list_gives_the_same_bits_and_writes_nothing_else) {
         for (size_t i = 0; i < 2 * COUNT_OF(formats); i++) {
             char *all = filled(count, 24);
             char *some = filled(count, 24);
-            nrm_vertex_list list = {order, i % 2 ? count : count / 2, 1};
+            nrm_list list = {order, i % 2 ? count : count / 2, 1};
             const nrm_options *options = &ways.now.options;
             nrm_format format = formats[i / 2];
             REQUIRE(!nrm_finish(sums, count, NULL, nrm_output_strided(all, 24, format), options,
@@ -469,7 +469,7 @@ Test(sums, bad_arguments_are_refused_before_anything_is_written) {
         nrm_plan_accumulate(NULL, positions, sums, NULL),
         nrm_nodal_areas(&mesh, positions, values, NRM_FORMAT_SNORM8, NULL, NULL),
         nrm_finish(sums, 3, NULL, nrm_output_f64(values), &options, NULL),
-        nrm_finish(sums, 3, &(nrm_vertex_list){NULL, 1, 0}, output, &options, NULL),
+        nrm_finish(sums, 3, &(nrm_list){NULL, 1, 0}, output, &options, NULL),
         nrm_used_vertices(&mesh, NULL, NULL, NULL, NULL)};
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         cr_assert_eq(refused[i], NRM_ERROR_ARGUMENT, "call %zu", i);
@@ -478,7 +478,7 @@ Test(sums, bad_arguments_are_refused_before_anything_is_written) {
     cr_assert_eq(nrm_accumulate(&broken, positions, sums, NULL, &report), NRM_ERROR_INDEX);
     cr_assert_eq(report.value, 3);
     for (uint32_t bad = 0; bad <= 4; bad += 4) {
-        nrm_vertex_list list = {(uint32_t[]){3, bad}, 2, 1};
+        nrm_list list = {(uint32_t[]){3, bad}, 2, 1};
         cr_assert_eq(nrm_finish(sums, 3, &list, output, &options, &report), NRM_ERROR_INDEX);
         cr_assert(report.face == 1 && report.value == bad);
     }

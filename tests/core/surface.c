@@ -31,7 +31,7 @@ static nrm_winding expect_restored(test_mesh mesh, uint32_t period) {
     test_mesh spoiled = mesh_copy(&mesh);
     nrm_mesh view = posed(&spoiled);
     uint32_t *faces = resize_array(NULL, mesh.face_count, sizeof *faces);
-    nrm_list flips = {faces, 0};
+    nrm_list flips = {faces, 0, 0};
     for (uint32_t face = 0; period && face < mesh.face_count; face += period) {
         faces[flips.count++] = face;
     }
@@ -192,10 +192,12 @@ Test(flipping, keeps_first_corners_and_refuses_a_bad_list) {
     static const uint32_t offsets[] = {1, 4, 9};
     nrm_mesh mesh = nrm_polygons(indices, offsets, 2, 5);
     char labels[] = "--a1b1c1a2b2c2d2e2";
-    cr_assert_eq(nrm_flip_faces(&mesh, &(nrm_list){offsets, 2}, 2, labels, NULL),
-                 NRM_ERROR_ARGUMENT);
+    cr_assert_eq(nrm_flip_faces(&mesh, &(nrm_list){offsets, 2, 0}, 2, labels, NULL),
+                 NRM_ERROR_INDEX);
     cr_assert_eq(nrm_flip_faces(&mesh, NULL, 2, labels, NULL), NRM_OK);
     cr_assert_str_eq(labels, "--a1c1b1a2e2d2c2b2");
+    cr_assert_eq(nrm_flip_faces(&mesh, &(nrm_list){offsets, 1, 1}, 2, labels, NULL), NRM_OK);
+    cr_assert_str_eq(labels, "--a1b1c1a2e2d2c2b2");
 }
 
 static void expect_list(nrm_list list, const uint32_t wanted[], size_t count) {

@@ -28,7 +28,7 @@ void *nrm_publish(const nrm_allocator *allocator, const void *result, size_t siz
                 numbers[count++] = (uint32_t)i;
             }
         }
-        *selection->list = (nrm_list){numbers, count};
+        *selection->list = (nrm_list){numbers, count, 0};
         numbers += count;
     }
     return memcpy(block + 1, result, size);

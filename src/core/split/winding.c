@@ -71,16 +71,11 @@ void nrm_winding_destroy(nrm_winding *winding) {
 
 static nrm_status check_flips(const nrm_call *call, const nrm_mesh *mesh, const nrm_list *faces,
                               const void *corners) {
-    if ((mesh->face_count > 0 && !corners) || (faces && faces->count > 0 && !faces->numbers)) {
-        return nrm_fail(call, NRM_ERROR_ARGUMENT, "the corners or the faces are null");
+    if (mesh->face_count > 0 && !corners) {
+        return nrm_fail(call, NRM_ERROR_ARGUMENT, "the corners are null");
     }
-    for (size_t i = 0; faces && i < faces->count; i++) {
-        if (faces->numbers[i] >= mesh->face_count) {
-            call->report->value = faces->numbers[i];
-            return nrm_fail(call, NRM_ERROR_ARGUMENT, "the list names a face past the last");
-        }
-    }
-    return nrm_check_faces(call, mesh, 1, &(nrm_range){0});
+    nrm_status status = faces ? nrm_check_list(call, faces, mesh->face_count) : NRM_OK;
+    return status == NRM_OK ? nrm_check_faces(call, mesh, 1, &(nrm_range){0}) : status;
 }
 
 nrm_status nrm_flip_faces(const nrm_mesh *mesh, const nrm_list *faces, size_t size, void *corners,
@@ -92,7 +87,7 @@ nrm_status nrm_flip_faces(const nrm_mesh *mesh, const nrm_list *faces, size_t si
         return status;
     }
     for (size_t i = 0; i < (faces ? faces->count : mesh->face_count); i++) {
-        size_t face = faces ? faces->numbers[i] : i;
+        size_t face = faces ? faces->numbers[i] - faces->index_base : i;
         char *low = (char *)corners + (nrm_face_start(mesh, face) + 1) * size;
         char *high = (char *)corners + (nrm_face_start(mesh, face + 1) - 1) * size;
         for (; low < high; low += size, high -= size) {

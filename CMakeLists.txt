@@ -19,6 +19,7 @@ option(NORMALIS_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(NORMALIS_OPENMP "Share work between threads, with OpenMP" ON)
 option(NORMALIS_MPI "Build normalis::mpi, for a mesh that is divided between ranks" OFF)
 option(NORMALIS_WERROR "Treat warnings as errors" OFF)
+option(NORMALIS_COMPACT_KERNELS "Build slow kernels quickly, for testing" OFF)
 option(NORMALIS_EMULATE_AVX512 "Build the AVX-512 kernels to run on any x86-64, for testing" OFF)
 set(NORMALIS_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared"
     CACHE PATH "Folder with the real meshes that some tests read; they skip without it")

@@ -49,8 +49,9 @@ foreach(isa IN LISTS instruction_sets)
       $<$<C_COMPILER_ID:GNU>:-fschedule-insns -fsched-pressure>)
     target_compile_definitions(${target} PRIVATE
       NRM_KERNEL_ISA=${isa} NRM_KERNEL_WIDTH=${${isa}_width} NRM_KERNEL_PRECISION=${precision})
-    if(CMAKE_BUILD_TYPE STREQUAL "Debug" OR NORMALIS_EMULATE_AVX512)
+    if(NORMALIS_COMPACT_KERNELS OR CMAKE_BUILD_TYPE STREQUAL "Debug")
       target_compile_definitions(${target} PRIVATE NRM_KERNEL_COMPACT)
+      target_precompile_headers(${target} PRIVATE wide/wide.h) # else half of the time
     endif()
     target_include_directories(${target} SYSTEM PRIVATE ${NORMALIS_SIMDE_DIR})
     list(APPEND objects $<TARGET_OBJECTS:${target}>)

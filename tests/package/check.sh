@@ -101,7 +101,7 @@ make_repository() {
 check_fetch_content() {
     make_repository src/core src/support
     build_consumers -DGIT_URL="file://$work/repository" --no-warn-unused-cli -DNORMALIS_WIDER_SETS= \
-        -DCMAKE_DISABLE_FIND_PACKAGE_{PkgConfig,benchmark}=ON
+        -DNORMALIS_COMPACT_KERNELS=ON -DCMAKE_DISABLE_FIND_PACKAGE_{PkgConfig,benchmark}=ON
     nm out/_deps/normalis-build/src/core/libnormalis.so >symbols
     if grep set_fast_math symbols; then
         fail "The shared library would turn on flush-to-zero in whatever loads it"

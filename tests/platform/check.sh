@@ -60,7 +60,7 @@ check_neon() {
 }
 
 check_emulated_avx512() {
-    build plan_hashes -DNORMALIS_EMULATE_AVX512=ON -DNORMALIS_WIDER_SETS=avx512
+    build plan_hashes -DNORMALIS_{EMULATE_AVX512,COMPACT_KERNELS}=ON -DNORMALIS_WIDER_SETS=avx512
     [[ $(objdump -d "$check/plan_hashes" | grep -c %zmm) == 0 ]]
     same_bits env NORMALIS_ISA=avx512 "$check/plan_hashes" avx512 2
 }
@@ -73,7 +73,7 @@ check_without_openmp() {
 
 # A parent project's flags may allow reassociation and fused multiply-adds.
 fast_math() {
-    CC=$1 build plan_hashes -DCMAKE_C_FLAGS=-DNRM_KERNEL_COMPACT \
+    CC=$1 build plan_hashes -DNORMALIS_COMPACT_KERNELS=ON \
         -DCMAKE_C_FLAGS_RELEASE='-Ofast -ffast-math -march=native'
     same_bits_on_every_set "$check/plan_hashes" 2
 }
@@ -89,8 +89,8 @@ check_fast_math_clang() {
 # LLVM's OpenMP runtime loads Archer, which tells ThreadSanitizer how the runtime synchronises.
 # The sanitizer does not watch accesses wider than 16 bytes, hence SSE2.
 check_races() {
-    CC=clang build races -DNORMALIS_WIDER_SETS= \
-        -DCMAKE_C_FLAGS='-fsanitize=thread -g1 -DNRM_KERNEL_COMPACT'
+    CC=clang build races -DNORMALIS_WIDER_SETS= -DNORMALIS_COMPACT_KERNELS=ON \
+        -DCMAKE_C_FLAGS='-fsanitize=thread -g1'
     export NORMALIS_ISA=sse2 TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1'
     # This sanitizer cannot start under the wide address randomisation of newer kernels.
     setarch -R "$check/races"

@@ -66,9 +66,10 @@ check_emulated_avx512() {
 }
 
 check_without_openmp() {
-    build plan_hashes -DNORMALIS_OPENMP=OFF -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON
+    build plan_hashes -DNORMALIS_OPENMP=OFF -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON \
+        -DNORMALIS_WIDER_SETS= -DNORMALIS_COMPACT_KERNELS=ON
     [[ $(readelf -d "$check/plan_hashes") != *omp.so* ]]
-    same_bits_on_every_set "$check/plan_hashes" 2
+    same_bits "$check/plan_hashes" sse2 2
 }
 
 # A parent project's flags may allow reassociation and fused multiply-adds.

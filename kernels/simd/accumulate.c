@@ -23,7 +23,9 @@ static void clear_sums(uintptr_t sums, size_t begin, size_t end) {
             store(next + row * sizeof zero, zero);
         }
     }
-    memset(next, 0, (size_t)(limit - next));
+    if (next < limit) { /* a masked store of nothing takes 200 ns where the page is not mapped */
+        memset(next, 0, (size_t)(limit - next));
+    }
 }
 
 void KERNEL(prepare_buffer)(const nrm_job *job, const nrm_buffer *buffer, nrm_range vertices) {

@@ -160,7 +160,7 @@ static size_t sources_length(const nrm_plan *plan, const encoder *state) {
     const nrm_arrangement *points = state->points;
     size_t length = 0;
     if (points->windowed && points->fan_groups == points->owned_groups &&
-        !state->patch->needs_landmarks && plan->position_count <= NRM_CACHED_VERTICES) {
+        !state->patch->needs_landmarks && plan->position_count <= NRM_NEAR_VERTICES) {
         for (size_t group = 0; group < points->fan_groups; group++) {
             length += NRM_GROUP + points->groups[group].extras;
         }

@@ -171,7 +171,8 @@ static bool cut_tiles(nrm_plan *plan, cutter *cut) {
 static void set_up_patch(nrm_patch *patch, const nrm_options *options, const nrm_sharers *sharing) {
     const nrm_topology *topology = &sharing->topology;
     patch->sharing = sharing;
-    patch->needs_landmarks = topology->vertex_count > NRM_CACHED_VERTICES;
+    /* Other programs share the third-level cache, so it is not counted on. */
+    patch->needs_landmarks = topology->vertex_count > NRM_NEAR_VERTICES;
     patch->adds_areas = options->weight == NRM_WEIGHT_AREA;
     /* A polygon's area vector is the sum of a fan of triangles about any corner. No other weight
      * splits so, and shares of 1/n do only where n is the same throughout. */

@@ -30,14 +30,15 @@ static void write_chosen(const nrm_job *job, const uint32_t *targets, facet resu
 /* As sum_areas, in double, which needles, caps and folds need. Its bulk lets it pass only if it is
  * more than faces without area could make. */
 INLINE facet sum_areas_again(const rings *fan) {
-    wide3 rows[NRM_RING_LIMIT + 1];
-    wide3 from = rows[0] = neighbours(fan, 0);
+    wide3 rows[NRM_RING_LIMIT];
+    wide3 from = neighbours(fan, 0);
     wide spoke = reach(sub(from, fan->centre));
     wide radius = spoke;
     wide edges = splat(0);
     wide longest = splat(0);
     for (size_t row = 1; row <= fan->length; row++) {
-        wide3 to = rows[row] = neighbours(fan, row < fan->length ? row : 0);
+        rows[row - 1] = from;
+        wide3 to = neighbours(fan, row < fan->length ? row : 0);
         wide next = reach(sub(to, fan->centre));
         wide rim = reach(sub(to, from));
         wide greater = maximum(spoke, next);

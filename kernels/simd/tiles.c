@@ -59,7 +59,8 @@ static void read_tile(const nrm_job *job, reader input) {
     }
 }
 
-/* The tile's own points are read only if a lane is doubtful. */
+/* The tile's own points are read only if a lane is doubtful. Those of the next, which seldom needs
+ * them, are read after the loop and not in it. */
 static bool fans_in_place(const turn *given, uint16_t doubtful[STEPS]) {
     turn now = as_packed(*given);
     now.next.count = 0;

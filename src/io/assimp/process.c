@@ -18,6 +18,8 @@ typedef struct outcome {
     nrm_io_status status;
     nrm_io_error error;
     phrase_list extras;
+    nrm_up_axis up;
+    double unit;
     size_t counts[LIST_COUNT];
 } outcome;
 
@@ -120,6 +122,8 @@ static void run_child(scene_import *import, void (*work)(scene_import *), int de
     send_warning(pipe, "");
     result.status = call->status;
     result.extras = import->in->source->extras;
+    result.up = import->in->source->up;
+    result.unit = import->in->source->unit;
     for (size_t i = 0; i < LIST_COUNT && call->status == NRM_IO_OK; i++) {
         result.counts[i] = list_at(import, i).list->count;
     }
@@ -161,6 +165,8 @@ static bool receive_result(scene_import *import, int descriptor) {
         *call->error = result.error;
     }
     import->in->source->extras = result.extras;
+    import->in->source->up = result.up;
+    import->in->source->unit = result.unit;
     for (size_t i = 0; i < LIST_COUNT; i++) {
         const sized_list wanted = list_at(import, i);
         if (!nrm_reserve(import->in, wanted.list, result.counts[i], wanted.item_size) ||

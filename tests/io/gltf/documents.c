@@ -92,7 +92,12 @@ const void *data_at(const char *path, const char *place) {
     cr_assert(nrm_load(&in) && nrm_gltf_open(&document, &in));
     for (gltf_list list = 0; list < GLTF_LISTS; list++) {
         for (size_t i = 0; i < count_of(&document.shelf, list); i++) {
-            cr_assert(nrm_gltf_take(&document.shelf, list, i));
+            const json_t *element = nrm_gltf_take(&document.shelf, list, i);
+            json_t *primitives = json_object_get(element, "primitives");
+            cr_assert(element);
+            for (size_t j = 0; j < json_array_size(primitives); j++) {
+                cr_assert(nrm_gltf_unfold(&document.shelf, primitives, j));
+            }
         }
     }
     const json_t *owner = owner_of(document.shelf.root, &place);

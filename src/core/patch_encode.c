@@ -155,12 +155,14 @@ static void write_points(encoder *state, uint32_t last_position, uint32_t *posit
     }
 }
 
-/* The length of a tile's `sources`. Outside the cache, the copy is quicker. */
+/* The length of a tile's `sources`. Outside the cache, the copy is quicker. With them a plan takes
+ * some 38 bytes a vertex, which is over 32 a triangle where those are few, as in a strip. */
 static size_t sources_length(const nrm_plan *plan, const encoder *state) {
     const nrm_arrangement *points = state->points;
     size_t length = 0;
     if (points->windowed && points->fan_groups == points->owned_groups &&
-        !state->patch->needs_landmarks && plan->position_count <= NRM_NEAR_VERTICES) {
+        !state->patch->needs_landmarks && plan->position_count <= NRM_NEAR_VERTICES &&
+        32 * plan->corner_count >= 38 * (3 * plan->vertex_count)) {
         for (size_t group = 0; group < points->fan_groups; group++) {
             length += NRM_GROUP + points->groups[group].extras;
         }

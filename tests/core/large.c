@@ -148,3 +148,7 @@ Test(large, a_plan_takes_no_more_memory_for_more_threads) {
     nrm_plan_destroy(plans[1]);
     mesh_destroy(&mesh);
 }
+
+Test(large, a_strip_has_a_lean_plan) {
+    expect_lean_and_right(shape_band(20000, CELLS_TRIANGLES), NRM_WEIGHT_AREA, 2);
+}

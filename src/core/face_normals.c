@@ -11,7 +11,6 @@ typedef struct face_work {
     const nrm_call *call;
     const nrm_mesh *mesh;
     const nrm_face_output *output;
-    size_t threads;
 } face_work;
 
 static size_t write_run(const void *context, const nrm_run *run, nrm_range touched) {
@@ -20,9 +19,8 @@ static size_t write_run(const void *context, const nrm_run *run, nrm_range touch
     return work->call->kernels->face_normals(&work->call->job, run, work->output);
 }
 
-static size_t write_share(const void *context, size_t part) {
+static size_t write_faces(const void *context, nrm_range faces) {
     const face_work *work = context;
-    nrm_range faces = nrm_share(work->mesh->face_count, NRM_FACE_UNIT, work->threads, part);
     nrm_walk walk = {.call = work->call, .mesh = work->mesh, .visit = write_run, .context = work};
     nrm_walk_faces(&walk, faces);
     return walk.total;
@@ -40,15 +38,16 @@ nrm_status nrm_face_normals(const nrm_mesh *mesh, nrm_input positions, nrm_face_
     if (nrm_is_packed(faces.normals.format) && (faces.areas || faces.plane_offsets)) {
         return nrm_fail(&call, NRM_ERROR_ARGUMENT, "a packed format cannot hold areas or planes");
     }
-    face_work work = {&call, mesh, &faces,
-                      nrm_thread_count(&call.options, mesh->face_count, GRAIN)};
+    size_t threads = nrm_thread_count(&call.options, mesh->face_count, GRAIN);
     nrm_range touched[NRM_THREAD_LIMIT];
-    if ((status = nrm_check_faces(&call, mesh, work.threads, touched)) != NRM_OK) {
+    if ((status = nrm_check_faces(&call, mesh, threads, touched)) != NRM_OK) {
         return status;
     }
-    call.report->threads = (int)work.threads;
-    call.report->undefined = call.options.isa == NRM_ISA_REFERENCE
-                                 ? nrm_reference_face_normals(mesh, positions, faces, &call.options)
-                                 : nrm_parallel(&call.options, work.threads, write_share, &work);
+    call.report->threads = (int)threads;
+    call.report->undefined =
+        call.options.isa == NRM_ISA_REFERENCE
+            ? nrm_reference_face_normals(mesh, positions, faces, &call.options)
+            : nrm_parallel_over(&call.options, threads, mesh->face_count, NRM_FACE_UNIT,
+                                write_faces, &(face_work){&call, mesh, &faces});
     return NRM_OK;
 }

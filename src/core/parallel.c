@@ -2,9 +2,12 @@
 #include "src/core/parallel.h"
 
 #include <fenv.h>
+#include <stdatomic.h>
 #ifdef _OPENMP
 #include <omp.h>
 #endif
+
+#include "src/core/memory.h"
 
 static size_t threads_allowed(const nrm_options *options) {
     if (options->scheduler.run) {
@@ -69,4 +72,50 @@ size_t nrm_parallel(const nrm_options *options, size_t parts, nrm_part *task, co
         total += shared.results[part];
     }
     return total;
+}
+
+/* A share has so many slices. Its own part takes the first half at once, since a task starts
+ * slowly, and the others go one by one to whichever part comes for them. */
+#define SLICES ((size_t)8)
+
+typedef struct next_slice {
+    _Alignas(NRM_CACHE_LINE) atomic_size_t number;
+} next_slice;
+
+typedef struct slicing {
+    nrm_range_task *task;
+    const void *context;
+    size_t parts, count, unit;
+    next_slice *shares;
+} slicing;
+
+static size_t run_slices(const slicing *work, size_t first, size_t last) {
+    size_t slices = work->parts * SLICES;
+    nrm_range items = {nrm_share(work->count, work->unit, slices, first).begin,
+                       nrm_share(work->count, work->unit, slices, last).end};
+    return nrm_range_size(items) > 0 ? work->task(work->context, items) : 0;
+}
+
+static size_t run_and_help(const void *context, size_t part) {
+    const slicing *work = context;
+    size_t total = run_slices(work, part * SLICES, part * SLICES + SLICES / 2 - 1);
+    for (size_t i = 0; i < 2; i++, part = (part + 1) % work->parts) {
+        for (size_t slice; (slice = atomic_fetch_add(&work->shares[part].number, 1)) < SLICES;) {
+            total += run_slices(work, part * SLICES + slice, part * SLICES + slice);
+        }
+    }
+    return total;
+}
+
+size_t nrm_parallel_over(const nrm_options *options, size_t parts, size_t count, size_t unit,
+                         nrm_range_task *task, const void *context) {
+    if (parts == 1) {
+        return task(context, (nrm_range){0, count});
+    }
+    next_slice shares[parts];
+    for (size_t part = 0; part < parts; part++) {
+        atomic_init(&shares[part].number, SLICES / 2);
+    }
+    return nrm_parallel(options, parts, run_and_help,
+                        &(slicing){task, context, parts, count, unit, shares});
 }

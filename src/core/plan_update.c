@@ -98,20 +98,20 @@ typedef struct update {
     const nrm_plan *plan;
     const nrm_call *call;
     const nrm_frame *frame;
-    size_t threads;
+    size_t steps; /* the tiles, or the units of loners if those are more */
 } update;
 
-/* Tiles and loners cost so differently that each thread takes its share of both. */
-static size_t update_share(const void *context, size_t part) {
+/* Tiles and loners cost so differently that some steps take their share of both. */
+static size_t update_steps(const void *context, nrm_range steps) {
     const update *work = context;
-    size_t tiles = work->plan->tile_count;
-    nrm_range rest = nrm_share(work->plan->unit_count - tiles, 1, work->threads, part);
-    nrm_range shares[2] = {nrm_share(tiles, 1, work->threads, part),
-                           {tiles + rest.begin, tiles + rest.end}};
+    size_t firsts[3] = {0, work->plan->tile_count, work->plan->unit_count};
     size_t undefined = 0;
     for (size_t i = 0; i < 2; i++) {
-        if (nrm_range_size(shares[i]) > 0) {
-            undefined += nrm_run_units(work->plan, work->call, work->frame, shares[i]);
+        size_t count = firsts[i + 1] - firsts[i];
+        nrm_range units = {firsts[i] + count * steps.begin / work->steps,
+                           firsts[i] + count * steps.end / work->steps};
+        if (nrm_range_size(units) > 0) {
+            undefined += nrm_run_units(work->plan, work->call, work->frame, units);
         }
     }
     return undefined;
@@ -122,9 +122,13 @@ void nrm_run_plan(const nrm_plan *plan, const nrm_call *call, const nrm_frame *f
     bool is_light =
         call->options.weight == NRM_WEIGHT_AREA && call->job.precision == NRM_FORMAT_F32;
     size_t cost = plan->corner_count * (is_light ? 1 : 2);
-    update work = {plan, call, frame, nrm_update_threads(&call->options, cost)};
-    call->report->threads = (int)work.threads;
-    call->report->undefined = nrm_parallel(&call->options, work.threads, update_share, &work);
+    size_t threads = nrm_update_threads(&call->options, cost);
+    size_t rest = plan->unit_count - plan->tile_count;
+    update work = {plan, call, frame, plan->tile_count > rest ? plan->tile_count : rest};
+    call->report->threads = (int)threads;
+    call->report->undefined =
+        threads > 1 ? nrm_parallel_over(&call->options, threads, work.steps, 1, update_steps, &work)
+                    : nrm_run_units(plan, call, frame, (nrm_range){0, plan->unit_count});
 }
 
 nrm_status nrm_plan_update(const nrm_plan *plan, const nrm_frame *frame, nrm_report *report) {

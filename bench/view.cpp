@@ -33,12 +33,14 @@ double least_seconds(int repeats, const std::function<void()> &work) {
     return least;
 }
 
-double seconds_to_draw(const nrm_model &model, nrm_view_options view, int threads, Pixels &pixels) {
-    view.normals.threads = threads;
+double seconds_to_draw(const nrm_model &model, const nrm_view_options &view, int threads,
+                       Pixels &pixels) {
+    nrm_io_options options{};
+    options.computing.threads = threads;
     return least_seconds(3, [&] {
         nrm_image picture;
         nrm_io_error error;
-        if (nrm_view_draw(&model, &view, nullptr, &picture, nullptr, &error) != NRM_IO_OK) {
+        if (nrm_view_draw(&model, &view, &options, &picture, nullptr, &error) != NRM_IO_OK) {
             throw std::runtime_error(error.message);
         }
         const auto *samples = static_cast<const uint8_t *>(picture.samples);

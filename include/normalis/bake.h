@@ -48,7 +48,6 @@ typedef struct nrm_bake_settings {
     nrm_map_encoding encoding;
     double displacement_range; /* 0: just enough for every texel */
 
-    const nrm_options *threads;                   /* optional: its threads and scheduler are read */
     const char *low_name, *high_name, *cage_name; /* optional: what messages call the meshes */
 } nrm_bake_settings;
 

@@ -1,5 +1,5 @@
 /* Normalis: terrain from an image of heights, as a normal map or as a mesh. docs/terrain.md tells
- * more. `options`, `threads` and `error` may be NULL; after an error the result is zeroed. */
+ * more. `options` and `error` may be NULL; after an error the result is zeroed. */
 #ifndef NORMALIS_HEIGHTMAP_H
 #define NORMALIS_HEIGHTMAP_H
 
@@ -29,8 +29,9 @@ NRM_API nrm_heightfield nrm_heightmap_field(const nrm_image *heights, bool y_up)
 
 /* A pixel for each sample, with its normal. With z up, that is a tangent-space map for a plane. */
 NRM_API nrm_io_status nrm_terrain_normal_map(const nrm_heightfield *field,
-                                             nrm_map_encoding encoding, const nrm_options *threads,
-                                             nrm_image *map, nrm_io_error *error);
+                                             nrm_map_encoding encoding,
+                                             const nrm_io_options *options, nrm_image *map,
+                                             nrm_io_error *error);
 
 /* 8193 x 8193 fits. */
 #define NRM_TERRAIN_MAX_VERTICES 70000000
@@ -39,7 +40,7 @@ NRM_API nrm_io_status nrm_terrain_normal_map(const nrm_heightfield *field,
  * grid over the origin. A vertex's UV is the centre of its pixel. The normals are the
  * heightfield's, or if `flat` each triangle's own. Every height must be finite. */
 NRM_API nrm_io_status nrm_terrain_model(const nrm_heightfield *field, bool flat,
-                                        const nrm_options *threads, nrm_model *model,
+                                        const nrm_io_options *options, nrm_model *model,
                                         nrm_io_error *error);
 
 /* Frees the arrays of such a model, and zeroes it. Accepts NULL. */

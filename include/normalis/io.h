@@ -217,13 +217,12 @@ typedef struct nrm_io_options {
      * warning. */
     bool with_materials;
     bool outside_paths; /* follow a path in a file even if it leads out of the file's folder */
-    int threads;        /* for a large file or an image, at most; 0 means OpenMP's default */
     /* For writing glTF: give MikkTSpace's tangents to whatever has normals and texture coordinates.
      */
     bool add_tangents;
-    /* Optional: the threads, weights and so on for tangents and for the normals of morph targets.
-     */
-    const nrm_options *computing;
+    /* Its threads or its scheduler do all parallel work. Its weight is that of the normals of morph
+     * targets, and of those that the viewer computes. */
+    nrm_options computing;
     /* For converting to glTF, which has y up and is in metres: the model's upward axis, and the
      * metres in its unit. Zero takes what a DXF says, and otherwise changes nothing. */
     nrm_up_axis up;

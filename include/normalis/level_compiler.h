@@ -68,7 +68,6 @@ typedef struct nrm_level_settings {
     unsigned page_size;      /* texels along each side of an atlas, at most; 0 means 2048 */
     bool leaf_atlases;       /* each group of faces has atlases of its own */
 
-    const nrm_options *threads; /* optional: its threads and its scheduler count */
 } nrm_level_settings;
 
 /* Where to write. All but `level` may be NULL. */

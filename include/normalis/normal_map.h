@@ -102,8 +102,7 @@ typedef struct nrm_map_conversion {
     const char *model_name; /* what messages call it; or NULL */
     bool to_object_space;   /* from tangent space; otherwise the reverse */
     nrm_frame_convention convention;
-    const char *material;       /* optional: only the faces of this material use the map */
-    const nrm_options *threads; /* or NULL */
+    const char *material; /* optional: only the faces of this material use the map */
 } nrm_map_conversion;
 
 /* Makes a new map of the same size. An alpha channel is kept beside three channels. While the space

@@ -77,8 +77,7 @@ typedef struct nrm_view_options {
     /* For corners that have no stored normal. While `values` is NULL, nrm_normals gives them; but
      * if there is a normal map, they are those that nrm_bake takes for such a model. */
     nrm_attribute computed_normals;
-    nrm_options normals; /* for whatever the core computes; its threads also draw */
-    const char *title;   /* what the page and messages call the model, or NULL */
+    const char *title; /* what the page and messages call the model, or NULL */
 } nrm_view_options;
 
 typedef struct nrm_view_report {

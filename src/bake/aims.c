@@ -56,7 +56,7 @@ static void share_aims(const bake_job *job, const nrm_mesh *welded, point_record
 }
 
 static nrm_status close_hard_edges(const bake_job *job) {
-    const nrm_options options = angle_options(job->settings.threads);
+    const nrm_options options = angle_options(job->call);
     nrm_split *points = NULL;
     nrm_status status = weld_points(job, &options, &points);
     if (status != NRM_OK) {

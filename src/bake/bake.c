@@ -63,17 +63,15 @@ static ray_scene *scene_of(const bake_job *job, const nrm_model *model, const ui
                                    .triangle_count = model->mesh.face_count,
                                    .sets = sets,
                                    .set_count = job->set_count};
-    return nrm_ray_scene_create(job->call, &geometry, job->settings.threads);
+    return nrm_ray_scene_create(job->call, &geometry);
 }
 
 static bool prepare(bake_job *job, const nrm_model *high) {
     const nrm_bake_settings *settings = &job->settings;
     nrm_progress(job->call, "Preparing", 0);
-    if (!nrm_map_model(about(job, settings->low_name), job->source, true, settings->threads,
-                       job->low) ||
+    if (!nrm_map_model(about(job, settings->low_name), job->source, true, job->low) ||
         !nrm_choose_layout(job) ||
-        !nrm_map_model(about(job, settings->high_name), high, false, settings->threads,
-                       &job->high) ||
+        !nrm_map_model(about(job, settings->high_name), high, false, &job->high) ||
         !nrm_match_parts(job)) {
         return false;
     }

@@ -68,8 +68,7 @@ bool nrm_measure_distance(bake_job *job) {
                              .height = SURVEY_SIDE,
                              .conservative = true,
                              .visit = note_gaps,
-                             .context = &work,
-                             .threads = job->settings.threads};
+                             .context = &work};
     const bool walked = nrm_walk_texels(about(job, job->settings.low_name), &walk, NULL);
     job->distance = nrm_larger(least_share * diagonal, margin * typical_gap(work.gaps, count));
     free(work.gaps);

@@ -83,8 +83,7 @@ static bool materials_lie_apart(bake_job *job) {
                              .width = SURVEY_SIDE,
                              .height = SURVEY_SIDE,
                              .kinds = numbers,
-                             .visit = pass_over,
-                             .threads = job->settings.threads};
+                             .visit = pass_over};
     texel_counts counts;
     if (!sorted || !numbers) {
         nrm_fail_memory(job->call);

@@ -184,8 +184,7 @@ static bool pad(const painter *work) {
                                    .reach =
                                        settings->padding ? (size_t)settings->padding : SIZE_MAX,
                                    .layers = layers,
-                                   .layer_count = work->heights ? 2 : 1,
-                                   .threads = settings->threads};
+                                   .layer_count = work->heights ? 2 : 1};
     return settings->padding == NRM_BAKE_NO_PADDING || nrm_pad_texels(work->job->call, &padding);
 }
 
@@ -199,8 +198,7 @@ static bool paint(painter *work) {
                              .visit = paint_batch,
                              .context = work,
                              .visited = work->visited,
-                             .stage = "Baking",
-                             .threads = settings->threads};
+                             .stage = "Baking"};
     texel_counts counts;
     if (!nrm_walk_texels(about(work->job, settings->low_name), &walk, &counts)) {
         return false;

@@ -243,10 +243,10 @@ static bool build(io_call *call, ray_scene *scene, const ray_geometry *geometry,
            nrm_fail(call, NRM_IO_ERROR_SYSTEM, "Embree failed with error %d", (int)error);
 }
 
-ray_scene *nrm_ray_scene_create(io_call *call, const ray_geometry *geometry,
-                                const nrm_options *threads) {
+ray_scene *nrm_ray_scene_create(io_call *call, const ray_geometry *geometry) {
     /* Waking threads costs more than they save on a small tree. */
-    const size_t workers = nrm_worker_count(threads, geometry->triangle_count / 8192 + 1);
+    const size_t workers =
+        nrm_worker_count(&call->options.computing, geometry->triangle_count / 8192 + 1);
     if (!nrm_need_library(call, &library)) {
         return NULL;
     }

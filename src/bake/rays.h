@@ -19,10 +19,8 @@ typedef struct ray_geometry {
     size_t set_count;
 } ray_geometry;
 
-/* Keeps no pointer into the geometry. Of `threads`, which may be NULL, it reads the count. NULL
- * after an error. */
-ray_scene *nrm_ray_scene_create(io_call *call, const ray_geometry *geometry,
-                                const nrm_options *threads);
+/* Keeps no pointer into the geometry. NULL after an error. */
+ray_scene *nrm_ray_scene_create(io_call *call, const ray_geometry *geometry);
 
 /* Accepts NULL. */
 void nrm_ray_scene_destroy(ray_scene *scene);

@@ -146,7 +146,6 @@ static int load_others(const settings *chosen, const nrm_model *low) {
     nrm_model cage = {0};
     nrm_model high = {0};
     asked.baking.cage = asked.baking.cage_name ? &cage : NULL;
-    asked.baking.threads = &chosen->normals;
     const bool loaded = (!asked.baking.cage || load_surface(asked.baking.cage_name, &cage)) &&
                         load_surface(asked.baking.high_name, &high);
     const int status = loaded ? bake_and_save(chosen, &asked, low, &high) : EXIT_FAILURE;

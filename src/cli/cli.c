@@ -74,9 +74,9 @@ void print_warnings(void) {
 static nrm_io_options chosen_for_files = {
     .warn = hold_warning, .cancelled = interrupted, .progress = show_progress};
 
-void choose_file_options(bool outside_paths, int threads) {
+void choose_file_options(bool outside_paths, const nrm_options *computing) {
     chosen_for_files.outside_paths = outside_paths;
-    chosen_for_files.threads = threads;
+    chosen_for_files.computing = *computing;
 }
 
 nrm_io_options file_options(void) {

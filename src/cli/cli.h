@@ -44,7 +44,7 @@ void print_warnings(void);
 nrm_io_options file_options(void);
 
 /* Sets what the user may choose in those options. */
-void choose_file_options(bool outside_paths, int threads);
+void choose_file_options(bool outside_paths, const nrm_options *computing);
 
 /* Complains if the model has no faces. */
 bool has_surface(const char *path, const nrm_model *model);

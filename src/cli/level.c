@@ -150,7 +150,6 @@ static int run_level(const arguments *given) {
         return complain(EXIT_FAILURE, "%s", error.message);
     }
     asked.compiling.lighting = lights ? &lighting : NULL;
-    asked.compiling.threads = &chosen.normals;
     chosen.with_materials = true;
     chosen.context = &asked;
     const int status = with_surface(&chosen, false, compile_and_save);

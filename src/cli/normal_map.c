@@ -40,8 +40,7 @@ static bool parse_conversion(const arguments *given, const settings *chosen,
                                        .model_name = text_of(given, "mesh"),
                                        .to_object_space = space,
                                        .convention = (nrm_frame_convention)frame,
-                                       .material = text_of(given, "material"),
-                                       .threads = &chosen->normals};
+                                       .material = text_of(given, "material")};
     for (const option_row *row = space_options; row->name; row++) {
         if (text_of(given, row->name) && !(text_of(given, "to") && conversion->model_name)) {
             complain(EXIT_USAGE, "a change of space needs both --to and --mesh");

@@ -149,7 +149,6 @@ static int run_normals(const arguments *given) {
         return complain(EXIT_USAGE, "--keep-normals cannot go with --smooth, --crease or --flat");
     }
     own.writing.add_tangents = text_of(given, "tangents");
-    own.writing.computing = &own.normals;
     own.normals.fallback[2] = 1; /* other programs divide by a normal's length */
     nrm_io_error error;
     if (nrm_check_target(own.output, &own.writing, &error) != NRM_IO_OK) {

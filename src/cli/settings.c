@@ -89,7 +89,7 @@ bool parse_settings(const arguments *given, settings *chosen) {
                         parse_choice(given, "encoding", &encoding) &&
                         parse_count(given, "threads", 0, 1000000, &chosen->normals.threads);
     chosen->normals.weight = (nrm_weight)weight;
-    choose_file_options(text_of(given, "outside-paths"), chosen->normals.threads);
+    choose_file_options(text_of(given, "outside-paths"), &chosen->normals);
     chosen->writing = file_options();
     chosen->writing.format = text_of(given, "format");
     chosen->writing.encoding = (nrm_encoding)(NRM_ENCODING_ASCII + encoding);

@@ -179,7 +179,7 @@ static int write_map(const request *asked, const nrm_heightfield *field,
                      char what[DESCRIPTION_SIZE]) {
     nrm_image map;
     nrm_io_error error;
-    if (nrm_terrain_normal_map(field, asked->encoding, &asked->common.normals, &map, &error) !=
+    if (nrm_terrain_normal_map(field, asked->encoding, &asked->common.writing, &map, &error) !=
         NRM_IO_OK) {
         return complain(EXIT_FAILURE, "%s", error.message);
     }
@@ -194,7 +194,7 @@ static int write_mesh(const request *asked, const nrm_heightfield *field,
     const settings *common = &asked->common;
     nrm_model model;
     nrm_io_error error;
-    if (nrm_terrain_model(field, asked->flat, &common->normals, &model, &error) != NRM_IO_OK) {
+    if (nrm_terrain_model(field, asked->flat, &common->writing, &model, &error) != NRM_IO_OK) {
         return complain(EXIT_FAILURE, "%s", error.message);
     }
     (void)snprintf(what, DESCRIPTION_SIZE, "%zu %s triangles with %c up", model.mesh.face_count,

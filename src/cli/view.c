@@ -244,7 +244,6 @@ static int run_view(const arguments *given) {
                         own.output);
     }
     asked.recompute = !own.keep_edges || own.sharing.weld || text_of(given, "weight");
-    view->normals = own.normals;
     view->title = strrchr(own.input, '/') ? strrchr(own.input, '/') + 1 : own.input;
     nrm_io_error error;
     if (nrm_view_check(own.output, view, &own.writing, &own.with_materials, &error) != NRM_IO_OK) {

@@ -37,7 +37,7 @@ bool nrm_channel_is_everywhere(const nrm_image *image, unsigned channel, unsigne
 bool nrm_image_is_bump_map(const nrm_image *image);
 
 /* Checks a field and the options for it, so that no later call on them can fail. */
-bool nrm_check_heightfield(io_call *call, const nrm_heightfield *field, const nrm_options *options);
+bool nrm_check_heightfield(io_call *call, const nrm_heightfield *field);
 
 bool nrm_decode_png(io_call *call, span file, nrm_image *image);
 bool nrm_decode_pgm(io_call *call, span file, nrm_image *image);

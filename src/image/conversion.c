@@ -108,8 +108,7 @@ static void fill_and_pad(io_call *call, job *work, const nrm_model *model, uint8
                              .visit = change_texels,
                              .context = work,
                              .visited = visited,
-                             .stage = "converting",
-                             .threads = work->asked.threads};
+                             .stage = "converting"};
     texel_counts counts;
     if (!nrm_walk_texels(call, &walk, &counts)) {
         return;
@@ -126,8 +125,7 @@ static void fill_and_pad(io_call *call, job *work, const nrm_model *model, uint8
                  shared);
     }
     const texel_layer layer = {map->samples, row_size(map) / map->width};
-    nrm_pad_texels(call, &(texel_padding){map->width, map->height, visited, SIZE_MAX, &layer, 1,
-                                          work->asked.threads});
+    nrm_pad_texels(call, &(texel_padding){map->width, map->height, visited, SIZE_MAX, &layer, 1});
 }
 
 /* Its messages name the mesh. */
@@ -139,7 +137,7 @@ static void change_space(io_call *map_call, job *work) {
     uint32_t *own_uvs = NULL;
     if (!visited) {
         nrm_fail_memory(&call);
-    } else if (nrm_map_model(&call, asked->model, true, asked->threads, &work->mapped)) {
+    } else if (nrm_map_model(&call, asked->model, true, &work->mapped)) {
         nrm_model model = work->mapped.model;
         if (asked->material) {
             model.uvs.indices = own_uvs = uvs_of_material(&call, &model, asked->material);
@@ -209,7 +207,7 @@ static bool convert(io_call *call, job *work) {
     if (work->asked.model) {
         change_space(call, work);
     } else {
-        nrm_for_each(work->asked.threads, from->height, recode_row, work);
+        nrm_for_each(&call->options.computing, from->height, recode_row, work);
     }
     return call->status == NRM_IO_OK;
 }

@@ -65,11 +65,10 @@ nrm_heightfield nrm_heightmap_field(const nrm_image *heights, bool y_up) {
     return field;
 }
 
-bool nrm_check_heightfield(io_call *call, const nrm_heightfield *field,
-                           const nrm_options *options) {
+bool nrm_check_heightfield(io_call *call, const nrm_heightfield *field) {
     nrm_report report;
-    return nrm_heightfield_part(field, (nrm_rectangle){0}, (nrm_output){0}, 0, options, &report) ==
-               NRM_OK ||
+    return nrm_heightfield_part(field, (nrm_rectangle){0}, (nrm_output){0}, 0,
+                                &call->options.computing, &report) == NRM_OK ||
            nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "%s", report.cause);
 }
 
@@ -106,22 +105,22 @@ static void fill_band(void *context, size_t band, size_t worker) {
 }
 
 nrm_io_status nrm_terrain_normal_map(const nrm_heightfield *field, nrm_map_encoding encoding,
-                                     const nrm_options *threads, nrm_image *map,
+                                     const nrm_io_options *options, nrm_image *map,
                                      nrm_io_error *error) {
-    io_call call = nrm_image_call("terrain", NULL, error);
-    map_job job = {
-        field, {.threads = 1, .isa = threads ? threads->isa : NRM_ISA_AUTO}, encoding, {0}};
+    io_call call = nrm_image_call("terrain", options, error);
+    map_job job = {field, {.threads = 1, .isa = call.options.computing.isa}, encoding, {0}};
     if (!map) {
         nrm_fail(&call, NRM_IO_ERROR_ARGUMENT, "there is nowhere to put the map");
         return call.status;
     }
-    if (nrm_check_heightfield(&call, field, threads)) {
+    if (nrm_check_heightfield(&call, field)) {
         call.status =
             nrm_normal_map_create(field->grid.columns, field->grid.rows, encoding, &job.map, error);
     }
     if (call.status == NRM_IO_OK) {
         job.options.fallback[field->y_up ? 1 : 2] = 1;
-        nrm_for_each(threads, (job.map.height + BLOCK_ROWS - 1) / BLOCK_ROWS, fill_band, &job);
+        nrm_for_each(&call.options.computing, (job.map.height + BLOCK_ROWS - 1) / BLOCK_ROWS,
+                     fill_band, &job);
     }
     *map = job.map;
     return call.status;

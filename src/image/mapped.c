@@ -202,36 +202,26 @@ static bool assemble(const mapper *work) {
            follow_triangles(&mapped->triangles, &model->uvs, &mapped->uv_indices);
 }
 
-/* Triangulating takes a count of threads, and no scheduler. */
-static bool triangulate_on(io_call *call, const mapper *work) {
-    const int own = call->options.threads;
-    call->options.threads = work->options.scheduler.run ? 1 : work->options.threads;
-    const bool done = nrm_triangulate(call, work->source, &work->mapped->triangles);
-    call->options.threads = own;
-    return done;
-}
-
-static mapper mapper_for(const nrm_model *source, const nrm_options *threads,
-                         mapped_model *mapped) {
+static mapper mapper_for(const io_call *call, const nrm_model *source, mapped_model *mapped) {
     return (mapper){.source = source,
                     .corner_count = nrm_first_corner(&source->mesh, source->mesh.face_count),
-                    .options = angle_options(threads),
+                    .options = angle_options(call),
                     .mapped = mapped};
 }
 
-nrm_status nrm_normals_for_maps(const nrm_model *source, const nrm_options *threads,
+nrm_status nrm_normals_for_maps(const io_call *call, const nrm_model *source,
                                 nrm_attribute *normals) {
     nrm_model bare = *source;
     bare.normals = (nrm_attribute){0};
     mapped_model owner = {0};
-    mapper work = mapper_for(&bare, threads, &owner);
+    mapper work = mapper_for(call, &bare, &owner);
     const nrm_status status = find_normals(&work);
     *normals = (nrm_attribute){owner.normals, work.normals.count, owner.normal_indices};
     return status;
 }
 
 bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
-                   const nrm_options *threads, mapped_model *mapped) {
+                   mapped_model *mapped) {
     *mapped = (mapped_model){0};
     if (!nrm_check_model(call, source)) {
         return false;
@@ -244,9 +234,9 @@ bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
                         "the mesh has no UVs (texture coordinates), which a map needs; unwrap it "
                         "in a modelling program, and export it with them");
     }
-    mapper work = mapper_for(source, threads, mapped);
+    mapper work = mapper_for(call, source, mapped);
     work.options.fallback[2] = 1;
-    if (!triangulate_on(call, &work)) {
+    if (!nrm_triangulate(call, source, &mapped->triangles)) {
         return false;
     }
     nrm_status status = find_normals(&work);

@@ -23,20 +23,20 @@ typedef struct mapped_model {
 /* Stored normals are kept. A corner without one gets what modelling programs give it: weighted by
  * angle, and hard where smoothing groups, or the crease of a `cad` model, say so, and smooth across
  * the seams of a `seamed` one. Stored tangents are kept where their normals are; the others are
- * MikkTSpace's. With tangents, a model without UVs is refused. `threads` may be NULL. Release the
+ * MikkTSpace's. With tangents, a model without UVs is refused. Release the
  * result after an error too. */
 bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
-                   const nrm_options *threads, mapped_model *mapped);
+                   mapped_model *mapped);
 void nrm_release_mapped(mapped_model *mapped);
 
 /* The normals that nrm_map_model gives the corners without one, on the source's own faces, but zero
  * where they are undefined. The caller frees the values and the indices, after an error too. */
-nrm_status nrm_normals_for_maps(const nrm_model *source, const nrm_options *threads,
+nrm_status nrm_normals_for_maps(const io_call *call, const nrm_model *source,
                                 nrm_attribute *normals);
 
-/* Weights by angle, on the threads that `threads` names, and takes nothing else from it. */
-static inline nrm_options angle_options(const nrm_options *threads) {
-    const nrm_options given = threads ? *threads : (nrm_options){0};
+/* Weights by angle, on the call's threads. */
+static inline nrm_options angle_options(const io_call *call) {
+    const nrm_options given = call->options.computing;
     return (nrm_options){.weight = NRM_WEIGHT_ANGLE,
                          .threads = given.threads,
                          .isa = given.isa,

@@ -119,14 +119,14 @@ bool nrm_pad_texels(io_call *call, const texel_padding *padding) {
     if (padding->reach == 0) {
         return true;
     }
-    const size_t workers = nrm_worker_count(padding->threads, padding->height);
+    const size_t workers = nrm_worker_count(&call->options.computing, padding->height);
     padder work = {padding, calloc(padding->width * padding->height, sizeof *work.nearest_rows),
                    calloc(workers * padding->width, sizeof *work.pieces)};
     const bool ready = work.nearest_rows && work.pieces;
     if (ready) {
         const size_t strips = (padding->width + STRIP_WIDTH - 1) / STRIP_WIDTH;
-        nrm_for_each(padding->threads, strips, scan_columns, &work);
-        nrm_for_each(padding->threads, padding->height, pad_row, &work);
+        nrm_for_each(&call->options.computing, strips, scan_columns, &work);
+        nrm_for_each(&call->options.computing, padding->height, pad_row, &work);
     }
     free(work.nearest_rows);
     free(work.pieces);

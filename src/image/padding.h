@@ -16,7 +16,6 @@ typedef struct texel_padding {
     size_t reach;          /* in texels; SIZE_MAX fills the image */
     const texel_layer *layers;
     size_t layer_count;
-    const nrm_options *threads; /* or NULL */
 } texel_padding;
 
 /* Each other texel copies the nearest filled one, in every layer, if that lies within `reach` along

@@ -160,8 +160,7 @@ bool nrm_encode_png(io_call *call, const nrm_image *image, char **bytes, size_t 
     *bytes = (char *)work.file;
     *size = 0;
     if (work.bands && work.file) {
-        nrm_for_each(&(nrm_options){.threads = call->options.threads}, work.band_count, make_band,
-                     &work);
+        nrm_for_each(&call->options.computing, work.band_count, make_band, &work);
         *size = assemble(&work);
     }
     free(work.bands);

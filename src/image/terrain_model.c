@@ -73,8 +73,7 @@ static void join_cells(const nrm_heightfield *field, uint32_t *indices) {
     }
 }
 
-static bool build(io_call *call, const nrm_heightfield *field, bool flat, nrm_options options,
-                  nrm_model *model) {
+static bool build(io_call *call, const nrm_heightfield *field, bool flat, nrm_model *model) {
     const size_t vertices = field->grid.columns * field->grid.rows;
     const size_t faces = 2 * (field->grid.columns - 1) * (field->grid.rows - 1);
     const size_t normal_count = flat ? faces : vertices;
@@ -98,6 +97,7 @@ static bool build(io_call *call, const nrm_heightfield *field, bool flat, nrm_op
     for (size_t corner = 0; flat && corner < 3 * faces; corner++) {
         owners[corner] = (uint32_t)(corner / 3);
     }
+    nrm_options options = call->options.computing;
     options.clockwise = false;
     for (size_t axis = 0; axis < 3; axis++) {
         options.fallback[axis] = axis == (field->y_up ? 1 : 2);
@@ -109,15 +109,16 @@ static bool build(io_call *call, const nrm_heightfield *field, bool flat, nrm_op
                                          : nrm_heightfield_normals(field, output, &options, NULL));
 }
 
-nrm_io_status nrm_terrain_model(const nrm_heightfield *field, bool flat, const nrm_options *threads,
-                                nrm_model *model, nrm_io_error *error) {
-    io_call call = nrm_image_call("terrain", NULL, error);
+nrm_io_status nrm_terrain_model(const nrm_heightfield *field, bool flat,
+                                const nrm_io_options *options, nrm_model *model,
+                                nrm_io_error *error) {
+    io_call call = nrm_image_call("terrain", options, error);
     if (!model) {
         nrm_fail(&call, NRM_IO_ERROR_ARGUMENT, "there is nowhere to put the model");
         return call.status;
     }
     *model = (nrm_model){0};
-    if (!nrm_check_heightfield(&call, field, threads)) {
+    if (!nrm_check_heightfield(&call, field)) {
         return call.status;
     }
     const nrm_height_grid grid = field->grid;
@@ -125,7 +126,7 @@ nrm_io_status nrm_terrain_model(const nrm_heightfield *field, bool flat, const n
         nrm_fail(&call, NRM_IO_ERROR_CONTENT,
                  "a mesh needs at least 2 x 2 heights and at most %d in all, not %zu x %zu",
                  NRM_TERRAIN_MAX_VERTICES, grid.columns, grid.rows);
-    } else if (!build(&call, field, flat, threads ? *threads : (nrm_options){0}, model)) {
+    } else if (!build(&call, field, flat, model)) {
         nrm_terrain_model_release(model);
     }
     return call.status;

@@ -332,10 +332,10 @@ static bool equip_workers(walker *work, size_t workers) {
 }
 
 static texel_counts walk_bands(io_call *call, walker *work) {
-    const size_t workers = nrm_worker_count(work->walk->threads, work->bands.band_count);
+    const size_t workers = nrm_worker_count(&call->options.computing, work->bands.band_count);
     work->states = calloc(workers, sizeof *work->states);
     if (equip_workers(work, workers)) {
-        nrm_for_each(work->walk->threads, work->bands.band_count, walk_band, work);
+        nrm_for_each(&call->options.computing, work->bands.band_count, walk_band, work);
     } else {
         nrm_fail_memory(call);
     }

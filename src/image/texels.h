@@ -29,9 +29,8 @@ typedef struct texel_walk {
     const uint32_t *kinds; /* optional, for each triangle: any number, for `mixed` */
     texel_visitor *visit;
     void *context;
-    uint8_t *visited;           /* optional, for each texel: set to 1 if it is visited, else to 0 */
-    const char *stage;          /* what the call's progress is of; NULL reports none */
-    const nrm_options *threads; /* or NULL */
+    uint8_t *visited;  /* optional, for each texel: set to 1 if it is visited, else to 0 */
+    const char *stage; /* what the call's progress is of; NULL reports none */
 } texel_walk;
 
 /* Counts of texels. */

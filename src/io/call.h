@@ -39,6 +39,12 @@ static inline void nrm_progress(const io_call *call, const char *stage, double d
     }
 }
 
+/* The call's threads or scheduler, and none of its other choices. */
+static inline nrm_options nrm_threads_of(const io_call *call) {
+    const nrm_options *given = &call->options.computing;
+    return (nrm_options){.threads = given->threads, .scheduler = given->scheduler};
+}
+
 /* Distinct phrases for one message. Those that do not fit are summed up as "and more". */
 typedef struct phrase_list {
     char phrases[12][48];

@@ -17,7 +17,7 @@
 enum { WORTH_THREADS = 8 << 20, SHARE_SIZE = 4 << 20, LARGEST_READ = 16 * SHARE_SIZE };
 
 nrm_options nrm_reading_threads(const reader *in, size_t size) {
-    return (nrm_options){.threads = size < WORTH_THREADS ? 1 : in->call->options.threads};
+    return size < WORTH_THREADS ? (nrm_options){.threads = 1} : nrm_threads_of(in->call);
 }
 
 typedef struct shared_read {

@@ -103,7 +103,7 @@ static neighbour load(reader *in, const char *path, const struct stat *status) {
     }
     nrm_io_error error;
     /* assimp's process has none of the host's threads. */
-    io_call call = {.path = path, .options.threads = 1, .error = &error};
+    io_call call = {.path = path, .options.computing.threads = 1, .error = &error};
     nrm_source file = {0};
     if (!nrm_load(&(reader){.call = &call, .source = &file}) ||
         !append(in, &in->source->allocations, &file.bytes, sizeof file.bytes)) {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Texture coordinates choose a quad's diagonal. Where there are none, any that are all equal do. */
-static nrm_status cut_faces(const nrm_model *model, int threads, uint32_t *corners) {
+static nrm_status cut_faces(const nrm_model *model, nrm_options threads, uint32_t *corners) {
     const nrm_mesh *mesh = &model->mesh;
     const nrm_attribute *uvs = &model->uvs;
     const size_t count =
@@ -24,8 +24,7 @@ static nrm_status cut_faces(const nrm_model *model, int threads, uint32_t *corne
     const nrm_tangent_source source = {.positions = nrm_input_f64(model->positions),
                                        .uvs = nrm_input_uv_f64(own ? *own : uvs->values, 0),
                                        .uvs_per_corner = uvs->indices};
-    const nrm_status status =
-        nrm_tangent_triangles(mesh, &source, corners, &(nrm_options){.threads = threads}, NULL);
+    const nrm_status status = nrm_tangent_triangles(mesh, &source, corners, &threads, NULL);
     free(own);
     return status;
 }
@@ -69,7 +68,8 @@ static void finish_faces(const nrm_model *model, uint32_t *corners, uint32_t *fa
     }
 }
 
-static nrm_status triangulate(const nrm_model *model, int threads, nrm_triangulation *triangles) {
+static nrm_status triangulate(const nrm_model *model, nrm_options threads,
+                              nrm_triangulation *triangles) {
     const nrm_mesh *mesh = &model->mesh;
     const size_t count = nrm_first_corner(mesh, mesh->face_count) - 2 * mesh->face_count;
     const bool has_polygons = count > mesh->face_count;
@@ -103,7 +103,7 @@ static nrm_status triangulate(const nrm_model *model, int threads, nrm_triangula
 
 bool nrm_triangulate(io_call *call, const nrm_model *model, nrm_triangulation *triangles) {
     *triangles = (nrm_triangulation){0};
-    return nrm_core_succeeded(call, triangulate(model, call->options.threads, triangles));
+    return nrm_core_succeeded(call, triangulate(model, nrm_threads_of(call), triangles));
 }
 
 nrm_status nrm_model_triangulate(const nrm_model *model, nrm_triangulation *triangles) {
@@ -111,7 +111,8 @@ nrm_status nrm_model_triangulate(const nrm_model *model, nrm_triangulation *tria
         return NRM_ERROR_ARGUMENT;
     }
     *triangles = (nrm_triangulation){0};
-    return nrm_model_fault(model) ? NRM_ERROR_ARGUMENT : triangulate(model, 0, triangles);
+    return nrm_model_fault(model) ? NRM_ERROR_ARGUMENT
+                                  : triangulate(model, (nrm_options){0}, triangles);
 }
 
 void nrm_triangulation_release(nrm_triangulation *triangles) {

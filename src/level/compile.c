@@ -67,8 +67,8 @@ static bool divide(level_job *job) {
     }
     nrm_vector *corners = walls ? list_corners(job, walls, count) : NULL;
     if (corners) {
-        job->space = nrm_divide_space(job->call, &job->threads, (nrm_soup){corners, count},
-                                      !job->settings.no_visibility);
+        job->space =
+            nrm_divide_space(job->call, (nrm_soup){corners, count}, !job->settings.no_visibility);
     }
     free(walls);
     free(corners);
@@ -178,8 +178,8 @@ typedef struct request {
 } request;
 
 static bool take_steps(level_job *job, const nrm_model *model) {
-    const nrm_options threads = angle_options(job->settings.threads);
-    job->threads = (nrm_options){.threads = threads.threads, .scheduler = threads.scheduler};
+    /* No other choice may change a level. */
+    job->call->options.computing = nrm_threads_of(job->call);
     if (!nrm_take_model(job, model)) {
         return false;
     }

@@ -56,7 +56,6 @@ typedef struct page {
 typedef struct nrm_level_storage {
     io_call *call;
     nrm_level_settings settings;
-    nrm_options threads;
     nrm_level_report report;
 
     mapped_model mapped;

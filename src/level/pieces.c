@@ -142,10 +142,11 @@ static bool take_triangles(level_job *job, intake *from) {
     const nrm_face_output planes = {nrm_output_f64(from->normals), from->areas, NULL};
     nrm_split *welded = NULL;
     bool taken =
-        nrm_core_succeeded(
-            job->call, nrm_face_normals(&model->mesh, positions, planes, &job->threads, NULL)) &&
-        nrm_core_succeeded(job->call, nrm_split_create(&points, &(nrm_sharing){.weld = true},
-                                                       &job->threads, &welded, NULL));
+        nrm_core_succeeded(job->call, nrm_face_normals(&model->mesh, positions, planes,
+                                                       &job->call->options.computing, NULL)) &&
+        nrm_core_succeeded(job->call,
+                           nrm_split_create(&points, &(nrm_sharing){.weld = true},
+                                            &job->call->options.computing, &welded, NULL));
     if (taken) {
         from->firsts = welded->mesh.normal_groups;
         taken = take_runs(job, from);
@@ -236,8 +237,7 @@ bool nrm_take_model(level_job *job, const nrm_model *model) {
     nrm_model creased = *model;
     creased.cad = true;
     intake from = {0};
-    if (!nrm_map_model(job->call, &creased, false, &job->threads, &job->mapped) ||
-        !list_looks(job, model) ||
+    if (!nrm_map_model(job->call, &creased, false, &job->mapped) || !list_looks(job, model) ||
         !compile_pattern(job->call, job->settings.detail, &from.detail)) {
         return false;
     }

@@ -29,8 +29,7 @@ typedef struct nrm_space_summary {
 
 /* Triangles that are degenerate or not finite are passed over. Without `visibility` each cluster
  * sees all. The result is the same on any number of threads. NULL after a failure. */
-nrm_space *nrm_divide_space(io_call *call, const nrm_options *options, nrm_soup structural,
-                            bool visibility);
+nrm_space *nrm_divide_space(io_call *call, nrm_soup structural, bool visibility);
 
 /* Valid until the space is freed. It has no groups or faces until nrm_place_faces. */
 const nrm_level *nrm_level_of(const nrm_space *space);

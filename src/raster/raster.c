@@ -228,8 +228,8 @@ static void draw_band(void *context, size_t number, size_t worker) {
     nrm_paint(&work->seen, &rows, work->rgb + 3 * top * view->width);
 }
 
-bool nrm_rasterize(io_call *call, const drawing *shown, const camera *view,
-                   const nrm_options *threads, uint8_t *rgb) {
+bool nrm_rasterize(io_call *call, const drawing *shown, const camera *view, uint8_t *rgb) {
+    const nrm_options *threads = &call->options.computing;
     job work = {.call = call,
                 .seen = nrm_projection(shown, view),
                 .primitive_count = shown->scene->triangle_count + shown->lines.count,

@@ -6,8 +6,7 @@
 #include "io/call.h"
 
 /* Writes 8-bit RGB for each pixel of the camera's picture, whose size must be one that an image may
- * have. Of `threads` it reads what nrm_for_each does. */
-bool nrm_rasterize(io_call *call, const drawing *shown, const camera *view,
-                   const nrm_options *threads, uint8_t *rgb);
+ * have. */
+bool nrm_rasterize(io_call *call, const drawing *shown, const camera *view, uint8_t *rgb);
 
 #endif

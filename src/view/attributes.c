@@ -35,11 +35,12 @@ static bool overlay(io_call *call, const nrm_attribute *computed, complete_model
     return true;
 }
 
-double *nrm_smooth_normals(io_call *call, const nrm_model *model, const nrm_options *options) {
+double *nrm_smooth_normals(io_call *call, const nrm_model *model) {
     double *normals = nrm_new_array(call, model->mesh.vertex_count, 3 * sizeof *normals);
     if (normals &&
-        !nrm_core_succeeded(call, nrm_normals(&model->mesh, nrm_input_f64(model->positions),
-                                              nrm_output_f64(normals), options, NULL))) {
+        !nrm_core_succeeded(call,
+                            nrm_normals(&model->mesh, nrm_input_f64(model->positions),
+                                        nrm_output_f64(normals), &call->options.computing, NULL))) {
         free(normals);
         return NULL;
     }
@@ -58,11 +59,11 @@ static bool complete_normals(io_call *call, const nrm_view_options *view, comple
     nrm_model *model = &result->model;
     nrm_attribute computed = view->computed_normals;
     if (!computed.values && nrm_view_has_normal_map(model, view)) {
-        nrm_core_succeeded(call, nrm_normals_for_maps(model, &view->normals, &computed));
+        nrm_core_succeeded(call, nrm_normals_for_maps(call, model, &computed));
         result->normals =
             (owned_attribute){(double *)computed.values, (uint32_t *)computed.indices};
     } else if (!computed.values) {
-        result->normals.values = nrm_smooth_normals(call, model, &view->normals);
+        result->normals.values = nrm_smooth_normals(call, model);
         computed = (nrm_attribute){result->normals.values, model->mesh.vertex_count, NULL};
     }
     if (call->status == NRM_IO_OK && model->normals.values) {
@@ -72,13 +73,13 @@ static bool complete_normals(io_call *call, const nrm_view_options *view, comple
     return call->status == NRM_IO_OK;
 }
 
-static bool complete_tangents(io_call *call, const nrm_view_options *view, complete_model *result) {
+static bool complete_tangents(io_call *call, complete_model *result) {
     const nrm_model *model = &result->model;
     float *tangents = result->tangents =
         nrm_new_array(call, corner_count(model), 4 * sizeof(float));
     if (tangents && !is_complete(model, &model->tangents)) {
         const nrm_tangent_output output = nrm_tangent_output_strided(tangents, 0, NRM_FORMAT_F32);
-        nrm_core_succeeded(call, nrm_corner_tangents(model, output, &view->normals));
+        nrm_core_succeeded(call, nrm_corner_tangents(model, output, &call->options.computing));
     }
     for (size_t corner = 0; tangents && model->tangents.values && corner < corner_count(model);
          corner++) {
@@ -96,7 +97,7 @@ bool nrm_complete_model(io_call *call, const nrm_model *model, const nrm_view_op
     *result = (complete_model){.model = *model};
     result->model.reversed = NULL;
     return (is_complete(model, &model->normals) || complete_normals(call, view, result)) &&
-           (!with_tangents || !model->uvs.values || complete_tangents(call, view, result));
+           (!with_tangents || !model->uvs.values || complete_tangents(call, result));
 }
 
 void nrm_release_complete_model(complete_model *complete) {

@@ -26,7 +26,7 @@ bool nrm_complete_model(io_call *call, const nrm_model *model, const nrm_view_op
 void nrm_release_complete_model(complete_model *complete);
 
 /* One for each vertex, for the caller to free. NULL after a failure. */
-double *nrm_smooth_normals(io_call *call, const nrm_model *model, const nrm_options *options);
+double *nrm_smooth_normals(io_call *call, const nrm_model *model);
 
 /* Zeroed, and not NULL even if it is empty, unless memory has run out: which it reports. */
 static inline void *nrm_new_array(io_call *call, size_t count, size_t size) {

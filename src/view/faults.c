@@ -15,8 +15,8 @@ static void judge(io_call *call, const subject *shown, const excerpt *part, bool
     const nrm_stored_normals normals = {nrm_input_f64(stored.values), stored.indices, stored.count};
     nrm_findings *found;
     if (call->status == NRM_IO_OK &&
-        nrm_core_succeeded(call, nrm_findings_create(&mesh, &normals, NULL, &shown->view->normals,
-                                                     &found, NULL))) {
+        nrm_core_succeeded(call, nrm_findings_create(&mesh, &normals, NULL,
+                                                     &call->options.computing, &found, NULL))) {
         const nrm_list lists[] = {found->opposed_vertices, found->directionless_vertices};
         for (size_t kind = 0; kind < COUNT_OF(lists); kind++) {
             for (size_t i = 0; i < lists[kind].count; i++) {

@@ -115,7 +115,7 @@ static nrm_vector face_normal(io_call *call, const subject *shown, size_t face) 
     double normal[3] = {0, 0, 0};
     nrm_core_succeeded(call, nrm_face_normals(&alone, nrm_input_f64(model->positions),
                                               (nrm_face_output){.normals = nrm_output_f64(normal)},
-                                              &shown->view->normals, NULL));
+                                              &call->options.computing, NULL));
     return nrm_get_xyz(normal, 0);
 }
 
@@ -206,7 +206,7 @@ void nrm_fault_lines(io_call *call, const subject *shown, line_set *set) {
         }
     }
     thin(call, shown, &list, 1, set);
-    double *outward = list.count ? nrm_smooth_normals(call, model, &shown->view->normals) : NULL;
+    double *outward = list.count ? nrm_smooth_normals(call, model) : NULL;
     for (size_t i = 0; outward && i < list.count; i++) {
         const size_t vertex = vertex_at(&model->mesh, list.sites[i].number);
         set->lines[set->count++] = (scene_line){.root = nrm_get_xyz(model->positions, vertex),
@@ -231,7 +231,7 @@ static bool survey_batch(io_call *call, subject *shown, size_t first) {
     float areas[BATCH];
     const nrm_face_output faces = {.normals = nrm_output_f32(normals), .areas = areas};
     if (!nrm_core_succeeded(call, nrm_face_normals(&batch, nrm_input_f32(world->positions), faces,
-                                                   &shown->view->normals, NULL))) {
+                                                   &call->options.computing, NULL))) {
         return false;
     }
     for (size_t corner = 0; corner < 3 * batch.face_count; corner++) {

@@ -40,7 +40,7 @@ static bool choose_kind(io_call *call, request *asked) {
         "a view is written as png, html or obj; give one as the extension or the format");
 }
 
-static void fill_defaults(request *asked) {
+static void fill_defaults(io_call *call, request *asked) {
     nrm_view_options *view = &asked->view;
     view->width = view->width ? view->width : DEFAULT_SIDE;
     view->height = view->height ? view->height : DEFAULT_SIDE;
@@ -51,7 +51,7 @@ static void fill_defaults(request *asked) {
             nrm_default_mode(readable ? asked->model : NULL, view, asked->kind == OUTPUT_OBJ);
     }
     /* What is shown is directions, for a model's own winding and UVs, and nothing where none is. */
-    nrm_options *core = &view->normals;
+    nrm_options *core = &call->options.computing;
     core->clockwise = core->unnormalized = core->v_down = false;
     memset(core->fallback, 0, sizeof core->fallback);
 }
@@ -79,7 +79,7 @@ static bool check_map(io_call *call, const nrm_image *map) {
 }
 
 static bool check_options(io_call *call, request *asked) {
-    fill_defaults(asked);
+    fill_defaults(call, asked);
     const char *fault = options_fault(asked);
     if (fault) {
         return nrm_fail(call, NRM_IO_ERROR_ARGUMENT, "%s", fault);
@@ -126,8 +126,8 @@ static bool draw_picture(io_call *call, request *asked, const drawing *shown, nr
     if (culled) {
         nrm_cull(&asked->view, &view, culled, &scaled, &asked->report);
     }
-    const bool drawn = call->status == NRM_IO_OK &&
-                       nrm_rasterize(call, &scaled, &view, &asked->view.normals, picture->samples);
+    const bool drawn =
+        call->status == NRM_IO_OK && nrm_rasterize(call, &scaled, &view, picture->samples);
     free(culled);
     return drawn;
 }

@@ -126,7 +126,9 @@ Test(maps, any_threads_give_the_same_bytes) {
     const nrm_options threads[] = {
         {.threads = 1}, {.threads = 2}, {.threads = 7}, {.scheduler = {run_backwards, &runs, 3}}};
     for (size_t i = 0; i < COUNT_OF(threads); i++) {
-        bake((nrm_bake_settings){.width = 64, .samples = 1, .threads = &threads[i]});
+        nrm_baked_release(&baked);
+        cr_assert(nrm_bake(&low.model, &high.model, &(nrm_bake_settings){.width = 64, .samples = 1},
+                           &(nrm_io_options){.computing = threads[i]}, &baked, NULL) == NRM_IO_OK);
         const nrm_bake_files files = {.normals = i ? "other.png" : "first.png"};
         cr_assert(nrm_baked_write(&baked, files, NULL, NULL) == NRM_IO_OK);
         expect_same_bytes("first.png", files.normals);
@@ -185,15 +187,14 @@ Test(maps, any_allocation_may_fail) {
     add_patch(&high, sheet("b_high", 0, 1, 0));
     high.model.normals = (nrm_attribute){0};
     high.model.cad = true;
-    const nrm_bake_settings settings = {
-        .width = 4, .displacement = true, .threads = &(nrm_options){.threads = 1}};
+    const nrm_bake_settings settings = {.width = 4, .displacement = true};
+    const nrm_io_options alone = {.computing.threads = 1};
     const nrm_bake_files files = {"a.png", "b.png", NULL};
     long failing = 0;
     for (bool failed = true; failed;) {
         until_failure = ++failing;
-        nrm_io_status status = nrm_bake(&low.model, &high.model, &settings, NULL, &baked, NULL);
-        status =
-            status ? status : nrm_baked_write(&baked, files, &(nrm_io_options){.threads = 1}, NULL);
+        nrm_io_status status = nrm_bake(&low.model, &high.model, &settings, &alone, &baked, NULL);
+        status = status ? status : nrm_baked_write(&baked, files, &alone, NULL);
         failed = until_failure <= 0;
         until_failure = 0;
         cr_assert(status == (failed ? NRM_IO_ERROR_MEMORY : NRM_IO_OK), "allocation %ld", failing);
@@ -224,10 +225,10 @@ static bool has_seen_enough(void *context) {
 Test(maps, a_bake_shows_progress_and_can_be_cancelled) {
     add_patch(&low, sheet(NULL, 0, 1, 0));
     add_patch(&high, sheet(NULL, 0, 1, 0));
-    const nrm_bake_settings settings = {.width = 64, .threads = &(nrm_options){.threads = 1}};
+    const nrm_bake_settings settings = {.width = 64};
     watcher seen = {.cancel_at = 0.5};
     const nrm_io_options options = {
-        .progress = watch, .cancelled = has_seen_enough, .context = &seen};
+        .progress = watch, .cancelled = has_seen_enough, .context = &seen, .computing.threads = 1};
     cr_expect(nrm_bake(&low.model, &high.model, &settings, &options, &baked, NULL) ==
               NRM_IO_ERROR_SYSTEM);
     cr_expect(!baked.normals.samples);

@@ -17,7 +17,7 @@ static ray_scene *scene_of(const surface *of, const uint32_t *sets, size_t set_c
                                    triangles->mesh.face_count,
                                    sets,
                                    set_count};
-    ray_scene *scene = nrm_ray_scene_create(&(io_call){0}, &geometry, NULL);
+    ray_scene *scene = nrm_ray_scene_create(&(io_call){0}, &geometry);
     cr_assert(scene);
     return scene;
 }

@@ -192,14 +192,14 @@ Test(files, what_is_written_reads_back_and_is_the_same_on_any_threads) {
         void *bytes;
         size_t encoded;
         nrm_image again;
-        cr_assert(nrm_image_write("a.png", &image, &(nrm_io_options){.threads = 3}, NULL) ==
-                  NRM_IO_OK);
+        cr_assert(nrm_image_write("a.png", &image, &(nrm_io_options){.computing.threads = 3},
+                                  NULL) == NRM_IO_OK);
         cr_assert(nrm_image_read("a.png", NULL, &again, NULL) == NRM_IO_OK);
         cr_assert(again.width == 301 && again.channels == image.channels &&
                   again.bits == image.bits);
         cr_expect(memcmp(again.samples, image.samples, size) == 0);
-        cr_assert(nrm_image_encode(&image, &(nrm_io_options){.threads = 1}, &bytes, &encoded,
-                                   NULL) == NRM_IO_OK);
+        cr_assert(nrm_image_encode(&image, &(nrm_io_options){.computing.threads = 1}, &bytes,
+                                   &encoded, NULL) == NRM_IO_OK);
         const contents saved = contents_of("a.png");
         cr_expect(saved.size == encoded && memcmp(saved.bytes, bytes, encoded) == 0);
         expect_sound_stream(bytes, encoded, size + image.height);

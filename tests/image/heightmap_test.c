@@ -60,7 +60,8 @@ Test(heightmap, a_map_of_many_blocks_has_the_heightfields_normals) {
     nrm_image map;
     cr_assert(nrm_heightfield_normals(&field, nrm_output_f64(normals), NULL, NULL) == NRM_OK);
     cr_assert(nrm_terrain_normal_map(&field, (nrm_map_encoding){.bits = 16},
-                                     &(nrm_options){.threads = 3}, &map, NULL) == NRM_IO_OK);
+                                     &(nrm_io_options){.computing.threads = 3}, &map,
+                                     NULL) == NRM_IO_OK);
     size_t wrong = 0;
     for (size_t i = 0; i < COUNT_OF(normals); i++) {
         wrong += fabs(((uint16_t *)map.samples)[i] - 65535 * (normals[i] + 1) / 2) > 0.5001;

@@ -11,7 +11,7 @@ SCRATCH_SUITE(mapped);
 /* Every corner of the first face on the shared edge must have this normal. */
 static void expect_edge_normal(nrm_model model, nrm_vector normal) {
     mapped_model mapped;
-    cr_assert(nrm_map_model(&(io_call){0}, &model, true, NULL, &mapped));
+    cr_assert(nrm_map_model(&(io_call){0}, &model, true, &mapped));
     cr_assert(mapped.model.mesh.face_count == 4 && mapped.model.tangents.count == 12);
     for (size_t corner = 0; corner < 6; corner++) {
         const nrm_vector position = mapped_position(&mapped, corner);

@@ -6,7 +6,7 @@
 
 SCRATCH_SUITE(memory);
 
-static const nrm_options one_thread = {.threads = 1};
+static const nrm_io_options one_thread = {.computing.threads = 1};
 
 static nrm_io_status heights_to_object_space_map(void) {
     nrm_image heights;
@@ -15,12 +15,12 @@ static nrm_io_status heights_to_object_space_map(void) {
     nrm_model model = {0};
     nrm_io_status status = nrm_heightmap_read("in.pgm", NRM_CHANNEL_GREY, NULL, &heights, NULL);
     const nrm_heightfield field = nrm_heightmap_field(&heights, false);
-    const nrm_map_conversion conversion = {
-        .model = &model, .to_object_space = true, .threads = &one_thread};
+    const nrm_map_conversion conversion = {.model = &model, .to_object_space = true};
     status =
         status ? status : nrm_terrain_normal_map(&field, conversion.from, &one_thread, &map, NULL);
     status = status ? status : nrm_terrain_model(&field, true, &one_thread, &model, NULL);
-    status = status ? status : nrm_normal_map_convert(&map, &conversion, NULL, &object, NULL);
+    status =
+        status ? status : nrm_normal_map_convert(&map, &conversion, &one_thread, &object, NULL);
     status = status ? status : nrm_image_write("out.png", &object, NULL, NULL);
     nrm_terrain_model_release(&model);
     nrm_image_release(&object);

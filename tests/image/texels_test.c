@@ -134,8 +134,8 @@ Test(padding, each_texel_within_reach_copies_the_nearest_filled_one) {
         }
         const bool limited = round >= 4;
         const texel_layer layer = {sources, sizeof *sources};
-        const texel_padding padding = {
-            PADDED_WIDTH, PADDED_HEIGHT, filled, limited ? 3 : SIZE_MAX, &layer, 1, NULL};
+        const texel_padding padding = {PADDED_WIDTH,           PADDED_HEIGHT, filled,
+                                       limited ? 3 : SIZE_MAX, &layer,        1};
         cr_assert(nrm_pad_texels(&(io_call){0}, &padding));
         for (int i = 0; i < PADDED_COUNT; i++) {
             const int least = squared_gap_to_filled(filled, i);

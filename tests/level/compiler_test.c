@@ -153,8 +153,7 @@ Test(compiler, any_number_of_threads_gives_the_same_bytes) {
     add_light(NRM_LIGHT_POINT, (nrm_vector){5.5, 1.5, 5.5}, 3);
     const char *const paths[] = {"one.glb", "three.glb"};
     for (int i = 0; i < 2; i++) {
-        const nrm_options threads = {.threads = 1 + 2 * i};
-        shop.settings.threads = &threads;
+        shop.threads = 1 + 2 * i;
         compile();
         write_level((nrm_level_files){.level = paths[i]});
     }
@@ -237,9 +236,10 @@ Test(compiler, lighting_shows_progress_and_can_be_cancelled) {
     build_lit_dungeon();
     compile();
     int reports = 0;
-    const nrm_io_options options = {
-        .progress = count_lighting, .cancelled = cancel_at_once, .context = &reports};
-    shop.settings.threads = &(nrm_options){.threads = 1};
+    const nrm_io_options options = {.progress = count_lighting,
+                                    .cancelled = cancel_at_once,
+                                    .context = &reports,
+                                    .computing.threads = 1};
     nrm_compiled_level compiled;
     cr_expect(nrm_level_compile(&shop.model, &shop.settings, &options, &compiled, NULL) ==
               NRM_IO_ERROR_SYSTEM);

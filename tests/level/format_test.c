@@ -161,10 +161,9 @@ Test(stored, the_compiler_survives_each_failed_allocation) {
     nrm_space *space = NULL;
     size_t failures = 0;
     while (!space) {
-        io_call call = {.path = "scene"};
+        io_call call = {.path = "scene", .options.computing.threads = 1};
         failing_allocation = allocations + ++failures;
-        space = nrm_divide_space(&call, &(nrm_options){.threads = 1},
-                                 (nrm_soup){built.corners, built.count}, true);
+        space = nrm_divide_space(&call, (nrm_soup){built.corners, built.count}, true);
         failing_allocation = 0;
         cr_assert(call.status == (space ? NRM_IO_OK : NRM_IO_ERROR_MEMORY));
     }

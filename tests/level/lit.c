@@ -60,8 +60,10 @@ nrm_io_status try_to_compile(void) {
     shop.lighting.lights = shop.lights;
     shop.settings.lighting = &shop.lighting;
     shop.warnings[0] = '\0';
-    return nrm_level_compile(&shop.model, &shop.settings, &(nrm_io_options){.warn = note_warning},
-                             &shop.compiled, &shop.error);
+    return nrm_level_compile(
+        &shop.model, &shop.settings,
+        &(nrm_io_options){.warn = note_warning, .computing.threads = shop.threads}, &shop.compiled,
+        &shop.error);
 }
 
 void compile(void) {

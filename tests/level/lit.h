@@ -16,6 +16,7 @@ typedef struct workshop {
     size_t part_count;
     nrm_model model; /* compile() sets its mesh, positions, runs and materials */
     nrm_level_settings settings;
+    int threads;
     nrm_light lights[4];
     nrm_lighting lighting; /* counts those */
     nrm_compiled_level compiled;

@@ -89,9 +89,8 @@ void skew(scene *built, double scale, double distance) {
 }
 
 nrm_space *divided(scene built, int threads) {
-    io_call call = {.path = "scene"};
-    nrm_space *space = nrm_divide_space(&call, &(nrm_options){.threads = threads},
-                                        (nrm_soup){built.corners, built.count}, true);
+    io_call call = {.path = "scene", .options.computing.threads = threads};
+    nrm_space *space = nrm_divide_space(&call, (nrm_soup){built.corners, built.count}, true);
     cr_assert(space);
     return space;
 }

@@ -92,12 +92,11 @@ static void run_backwards(void *context, size_t parts, nrm_task *task, void *tas
 
 Test(raster, the_bytes_do_not_depend_on_the_threads) {
     const nrm_model dense = torus(LARGEST_TORUS, 1, 0);
-    nrm_view_options view = {NRM_VIEW_FACE_LINES, .most_lines = 300, .normals.threads = 1};
-    const picture alone = draw(dense, view);
-    view.normals.threads = 3;
-    const picture shared = draw(dense, view);
-    view.normals = (nrm_options){.scheduler = {run_backwards, NULL, 7}};
-    const picture backwards = draw(dense, view);
+    const nrm_view_options view = {NRM_VIEW_FACE_LINES, .most_lines = 300};
+    const picture alone = draw_on((nrm_options){.threads = 1}, dense, view);
+    const picture shared = draw_on((nrm_options){.threads = 3}, dense, view);
+    const picture backwards =
+        draw_on((nrm_options){.scheduler = {run_backwards, NULL, 7}}, dense, view);
     cr_expect(count_pixels(&alone, is_red) > 20);
     cr_expect(picture_difference(&alone, &shared) == 0 &&
               picture_difference(&alone, &backwards) == 0);
@@ -118,7 +117,7 @@ Test(raster, only_the_triangles_of_the_ranges_are_drawn) {
     const camera view = {
         2, 1, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .distance = 1, .slope = 0.4, .near = 0.1};
     uint8_t pixels[6];
-    cr_assert(nrm_rasterize(&(io_call){0}, &(drawing){&world, .look = LOOK_NORMALS}, &view, NULL,
-                            pixels));
+    cr_assert(
+        nrm_rasterize(&(io_call){0}, &(drawing){&world, .look = LOOK_NORMALS}, &view, pixels));
     cr_expect(memcmp(pixels, (uint8_t[]){28, 31, 38, 128, 128, 128}, sizeof pixels) == 0);
 }

@@ -154,11 +154,11 @@ static bool after_a_while(void *count) {
 Test(files, drawing_can_be_cancelled) {
     const nrm_model square = model_of(SQUARE);
     int count = 0;
-    const nrm_io_options options = {.cancelled = after_a_while, .context = &count};
+    const nrm_io_options options = {
+        .cancelled = after_a_while, .context = &count, .computing.threads = 1};
     nrm_image image;
     nrm_io_error error;
-    cr_expect(nrm_view_draw(&square, &(nrm_view_options){.normals.threads = 1}, &options, &image,
-                            NULL, &error) == NRM_IO_ERROR_SYSTEM);
+    cr_expect(nrm_view_draw(&square, NULL, &options, &image, NULL, &error) == NRM_IO_ERROR_SYSTEM);
     cr_expect_str_eq(error.message, "model: drawing was cancelled");
     cr_expect(!image.samples);
 }
@@ -166,19 +166,17 @@ Test(files, drawing_can_be_cancelled) {
 Test(files, any_allocation_may_fail) {
     const nrm_model model =
         model_of(SQUARE_VERTICES SQUARE_UVS "vn 0 0 -1\nf 1/1/1 2/2/1 3/3/1\nf 1/1 2/2 3/3 4/4\n");
-    const nrm_view_options view = {NRM_VIEW_VERTEX_LINES,
-                                   8,
-                                   8,
-                                   .most_lines = 2,
+    const nrm_view_options view = {NRM_VIEW_VERTEX_LINES, 8, 8, .most_lines = 2,
                                    .normal_map =
-                                       &(nrm_image){1, 1, 3, 8, (uint8_t[]){128, 128, 255}, 0},
-                                   .normals.threads = 1};
+                                       &(nrm_image){1, 1, 3, 8, (uint8_t[]){128, 128, 255}, 0}};
+    const nrm_io_options alone = {.computing.threads = 1};
     static const char *const paths[] = {"view.png", "view.html", "view.obj"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         bool failed = true;
         for (long allowed = 0; failed; allowed++) {
             until_failure = allowed + 1;
-            const nrm_io_status status = nrm_view_write(paths[i], &model, &view, NULL, NULL, NULL);
+            const nrm_io_status status =
+                nrm_view_write(paths[i], &model, &view, &alone, NULL, NULL);
             failed = until_failure <= 0;
             until_failure = 0;
             cr_assert(status == (failed ? NRM_IO_ERROR_MEMORY : NRM_IO_OK), "%s, allocation %ld",

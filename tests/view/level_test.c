@@ -66,9 +66,11 @@ static void compile(scene built) {
     free(built.corners);
 }
 
+static const nrm_options alone = {.threads = 1};
+
 static nrm_view_options from(nrm_vector eye, nrm_vector target) {
     return (nrm_view_options){.level = made.level,
-                              .normals.threads = 1,
+
                               .camera = {NRM_PLACE_EYE_AND_TARGET, .eye = {eye.x, eye.y, eye.z},
                                          .target = {target.x, target.y, target.z},
                                          .field_of_view = 120}};
@@ -87,9 +89,9 @@ Test(levels, culling_changes_no_pixel_from_any_point) {
         for (uint64_t i = 0, state = seed; i < POINTS; i++) {
             const nrm_vector eye = random_air(made.level, &state);
             nrm_view_options view = from(eye, random_air(made.level, &state));
-            const picture part = draw(made.model, view);
+            const picture part = draw_on(alone, made.model, view);
             view.unculled = true;
-            const picture whole = draw(made.model, view);
+            const picture whole = draw_on(alone, made.model, view);
             cr_assert(part.report.leaf == leaf_at(made.level, eye) &&
                       !whole.report.culled_triangles);
             cr_assert(picture_difference(&part, &whole) == 0, "level %d, point %d", (int)seed,

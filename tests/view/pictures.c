@@ -52,13 +52,18 @@ static void note_warning(void *context, const char *message) {
 }
 
 picture draw(nrm_model model, nrm_view_options view) {
+    return draw_on((nrm_options){0}, model, view);
+}
+
+picture draw_on(nrm_options threads, nrm_model model, nrm_view_options view) {
     picture drawn;
     nrm_image image;
     nrm_io_error error;
     view.width = view.height = SIDE;
     warnings[0] = '\0';
-    const nrm_io_status status = nrm_view_draw(
-        &model, &view, &(nrm_io_options){.warn = note_warning}, &image, &drawn.report, &error);
+    const nrm_io_status status =
+        nrm_view_draw(&model, &view, &(nrm_io_options){.warn = note_warning, .computing = threads},
+                      &image, &drawn.report, &error);
     cr_assert(status == NRM_IO_OK, "%s", error.message);
     const uint8_t *sample = image.samples;
     for (size_t i = 0; i < (size_t)SIDE * SIDE; i++, sample += 3) {

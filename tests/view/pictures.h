@@ -35,6 +35,7 @@ rgb color_at(const picture *drawn, double x, double y);
 
 /* Draws at SIDE x SIDE, and fails the test on an error. Warnings go to `warnings`. */
 picture draw(nrm_model model, nrm_view_options view);
+picture draw_on(nrm_options threads, nrm_model model, nrm_view_options view);
 
 bool is_background(rgb color);
 bool is_green(rgb color);

@@ -37,7 +37,7 @@ static inline nrm_vector direction_or(nrm_vector a, nrm_vector fallback) {
 
 /* How the core is to compute for this call: the rest of its options follows from glTF. */
 static inline nrm_options computing_options(const io_call *call, const nrm_mesh *mesh) {
-    const nrm_options given = call->options.computing ? *call->options.computing : (nrm_options){0};
+    const nrm_options given = call->options.computing;
     return (nrm_options){.weight = given.weight,
                          .threads = nrm_threads_for(given.threads, mesh->face_count),
                          .isa = given.isa,

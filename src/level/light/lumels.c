@@ -51,10 +51,7 @@ static bool walk_pages(const stage *set, unsigned side_samples, texel_visitor *v
         pieces[i] = (ranked){{chart_at(job, piece_at(job, i)->chart)->page, 0}, i};
     }
     nrm_sort_ranked(pieces, count);
-    const texel_walk walk = {.side_samples = side_samples,
-                             .conservative = true,
-                             .visit = visit,
-                             .threads = &job->threads};
+    const texel_walk walk = {.side_samples = side_samples, .conservative = true, .visit = visit};
     bool walked = true;
     for (size_t first = 0, end; walked && first < count; first = end) {
         end = end_of_rank(pieces, count, first);
@@ -140,9 +137,9 @@ static bool pad_owners(const stage *set) {
     for (size_t i = 0; padded && i < job->pages.count; i++) {
         const page *sheet = page_at(job, i);
         const texel_layer layer = {set->owners + sheet->first, sizeof *set->owners};
-        padded = nrm_pad_texels(job->call,
-                                &(texel_padding){sheet->width, sheet->height, filled + sheet->first,
-                                                 GUTTER, &layer, 1, &job->threads});
+        padded =
+            nrm_pad_texels(job->call, &(texel_padding){sheet->width, sheet->height,
+                                                       filled + sheet->first, GUTTER, &layer, 1});
     }
     free(filled);
     return padded;

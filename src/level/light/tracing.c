@@ -35,7 +35,8 @@ static void run_batch(void *context, size_t batch, size_t worker) {
 
 bool nrm_for_lumels(const stage *set, const char *name, lumel_task *task, void *context) {
     loop work = {set, name, task, context, false};
-    nrm_for_each(&set->job->threads, (set->count + BATCH - 1) / BATCH, run_batch, &work);
+    nrm_for_each(&set->job->call->options.computing, (set->count + BATCH - 1) / BATCH, run_batch,
+                 &work);
     return !work.cancelled || nrm_fail(set->job->call, NRM_IO_ERROR_SYSTEM, "cancelled");
 }
 
@@ -57,7 +58,7 @@ bool nrm_build_rays(stage *set) {
         job->points.items, job->points.count, triangles, count, set->any_see_through ? sets : NULL,
         SET_COUNT};
     nrm_ray_scene_destroy(set->rays);
-    set->rays = nrm_ray_scene_create(job->call, &geometry, &job->threads);
+    set->rays = nrm_ray_scene_create(job->call, &geometry);
     free(triangles);
     return set->rays;
 }

@@ -206,15 +206,14 @@ static bool build(const request *job, nrm_space *space, wall_list list) {
     return escape == 0 || nrm_fail_memory(job->call);
 }
 
-nrm_space *nrm_divide_space(io_call *call, const nrm_options *options, nrm_soup structural,
-                            bool visibility) {
+nrm_space *nrm_divide_space(io_call *call, nrm_soup structural, bool visibility) {
     const request job = {call, visibility, seconds_now()};
     nrm_space *space = calloc(1, sizeof *space);
     if (!space) {
         nrm_fail_memory(call);
         return NULL;
     }
-    space->options = options;
+    space->options = &call->options.computing;
     fit_space(space, structural);
     wall_list list = {0};
     const bool listed = list_walls(call, space, structural, &list);

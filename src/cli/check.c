@@ -79,7 +79,7 @@ static nrm_status survey_normals(const settings *chosen, survey *found, nrm_repo
     for (size_t corner = 0; status == NRM_OK && corner < nrm_first_corner(mesh, mesh->face_count);
          corner++) {
         const double *normal =
-            shaded.values + 3 * (size_t)nrm_vector_at(mesh, &shaded.normals, corner);
+            shaded.normals.values + 3 * (size_t)nrm_vector_at(mesh, &shaded.normals, corner);
         const bool defined = normal[0] != 0 || normal[1] != 0 || normal[2] != 0;
         uint8_t *state = &states[((const uint32_t *)mesh->indices)[corner]];
         *state = defined && *state != NOT_DEFINED ? DEFINED : NOT_DEFINED;

@@ -20,7 +20,7 @@ static size_t count_unshaded(const nrm_model *model) {
 /* Makes corners that share a sum across a seam name one normal, so that they share it in a morph.
  */
 static nrm_status name_shared_normals(edit *result) {
-    const nrm_mesh *split = result->shaded.split ? &result->shaded.split->mesh : NULL;
+    const nrm_mesh *split = result->shaded.shared.split ? &result->shaded.shared.split->mesh : NULL;
     if (!split || !split->normal_groups) {
         return NRM_OK;
     }

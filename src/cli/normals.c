@@ -22,13 +22,13 @@ typedef struct job {
 static void count(job *totals, const settings *fitted, const edit *done) {
     totals->vertices += done->model.mesh.vertex_count;
     totals->faces += done->model.mesh.face_count;
-    totals->undefined += done->shaded.undefined;
-    totals->joined += done->shaded.joined;
+    totals->undefined += done->shaded.shared.undefined;
+    totals->joined += done->shaded.shared.joined;
     totals->parts += fitted->sharing.welding.parts ? fitted->part_count : 0;
     totals->reversed += done->turned.faces.count;
     totals->unshaded += done->unshaded;
     totals->edge_source = totals->edge_source ? totals->edge_source : done->shaded.edge_source;
-    totals->cad_crease |= done->shaded.cad_crease;
+    totals->cad_crease |= done->shaded.shared.rule == EDGES_OF_CAD;
     /* A format that is always welded needs no advice to weld. */
     totals->hard_seams |= done->shaded.hard_seams && (fitted->keep_edges || !done->model.seamed);
 }

@@ -3,7 +3,7 @@
 #define NORMALIS_CLI_RUNS_H
 
 #include "cli.h"
-#include "src/support/runs.h"
+#include "src/io/runs.h"
 
 /* The runs, with smoothing groups that agree with normals of the given kind; NULL without memory.
  */

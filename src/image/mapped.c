@@ -1,9 +1,8 @@
 /* Normals and tangents are found on the source's own faces, and then follow it into triangles. */
 #include "mapped.h"
 #include "io/model.h"
-#include "support/runs.h"
-
-#include <normalis/split.h>
+#include "io/runs.h"
+#include "io/sharing.h"
 
 typedef struct mapper {
     const nrm_model *source;
@@ -26,47 +25,39 @@ static uint32_t stored_normal_at(const mapper *work, size_t corner) {
                : NRM_NO_INDEX;
 }
 
-/* Leaves *split NULL if each vertex simply has its own normal. */
-static nrm_status share_normals(const mapper *work, nrm_split **split) {
+static nrm_status share_normals(const mapper *work, shared_normals *shared) {
     const nrm_model *source = work->source;
-    nrm_mesh mesh = source->mesh;
-    mesh.rest = nrm_input_f64(source->positions);
-    nrm_sharing sharing = {.weld = source->seamed};
-    uint32_t *groups = NULL;
-    if (has_smoothing_groups(source)) {
-        sharing.smoothing_groups = groups = face_smoothing_groups(source);
-        if (!groups) {
-            return NRM_ERROR_MEMORY;
-        }
-    } else if (source->cad) {
-        sharing.shading = NRM_SHADING_CREASED;
-        sharing.crease_angle = CAD_CREASE_DEGREES / 180.0 * NRM_PI;
-    } else if (!sharing.weld) {
-        return NRM_OK;
-    }
     uint32_t *parts = NULL;
     size_t part_count;
-    nrm_status status = sharing.weld ? find_parts(source, &parts, &part_count) : NRM_OK;
-    sharing.welding.parts = parts;
+    nrm_status status = source->seamed ? find_parts(source, &parts, &part_count) : NRM_OK;
+    const sharing_request asked = {{.weld = source->seamed, .welding.parts = parts},
+                                   .own_edges = true};
     if (status == NRM_OK) {
-        status = nrm_split_create(&mesh, &sharing, &work->options, split, NULL);
+        status = nrm_share_normals(source, asked, &work->options, shared, &(nrm_report){0});
     }
     free(parts);
-    free(groups);
     return status;
 }
 
-/* Appends a normal for each of the mesh's vertices, for the corners that have no stored one. */
-static nrm_status append_normals(mapper *work, const nrm_mesh *mesh) {
+/* Appends the computed normals, for the corners that have no stored one. */
+static nrm_status append_normals(mapper *work, shared_normals *shared) {
+    const nrm_mesh *mesh = shared_mesh(work->source, shared);
     mapped_model *mapped = work->mapped;
     const size_t count = work->stored_count + mesh->vertex_count;
     if (count > NRM_MAX_COUNT) {
         return NRM_ERROR_LIMIT;
     }
-    double *values = reallocarray(mapped->normals, count, 3 * sizeof *values);
+    const size_t size = sizeof(double[3]);
+    double *values = reallocarray(shared->values, count, size);
     if (!values) {
         return NRM_ERROR_MEMORY;
     }
+    shared->values = NULL;
+    if (work->stored_count) {
+        memmove(values + 3 * work->stored_count, values, mesh->vertex_count * size);
+        memcpy(values, mapped->normals, work->stored_count * size);
+    }
+    free(mapped->normals);
     mapped->normals = values;
     if (count > work->source->mesh.vertex_count) {
         mapped->normal_indices = calloc(work->corner_count, sizeof *mapped->normal_indices);
@@ -81,8 +72,7 @@ static nrm_status append_normals(mapper *work, const nrm_mesh *mesh) {
         }
     }
     work->normals = (nrm_attribute){values, count, mapped->normal_indices};
-    return nrm_normals(mesh, nrm_input_f64(work->source->positions),
-                       nrm_output_f64(values + 3 * work->stored_count), &work->options, NULL);
+    return NRM_OK;
 }
 
 static nrm_status find_normals(mapper *work) {
@@ -104,12 +94,12 @@ static nrm_status find_normals(mapper *work) {
         return NRM_OK;
     }
     work->mapped->computed_normals = !stored->values;
-    nrm_split *split = NULL;
-    nrm_status status = share_normals(work, &split);
+    shared_normals shared = {0};
+    nrm_status status = share_normals(work, &shared);
     if (status == NRM_OK) {
-        status = append_normals(work, split ? &split->mesh : &work->source->mesh);
+        status = append_normals(work, &shared);
     }
-    nrm_split_destroy(split);
+    nrm_release_shared(&shared);
     return status;
 }
 

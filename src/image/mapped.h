@@ -20,10 +20,9 @@ typedef struct mapped_model {
     nrm_run *runs;
 } mapped_model;
 
-/* Stored normals are kept. A corner without one gets what modelling programs give it: weighted by
- * angle, and hard where smoothing groups, or the crease of a `cad` model, say so, and smooth across
- * the seams of a `seamed` one. Stored tangents are kept where their normals are; the others are
- * MikkTSpace's. With tangents, a model without UVs is refused. Release the
+/* Stored normals are kept. A corner without one gets that of nrm_share_normals for the model's own
+ * edges, weighted by angle as modelling programs do. Stored tangents are kept where their normals
+ * are; the others are MikkTSpace's. With tangents, a model without UVs is refused. Release the
  * result after an error too. */
 bool nrm_map_model(io_call *call, const nrm_model *source, bool with_tangents,
                    mapped_model *mapped);

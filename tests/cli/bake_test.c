@@ -119,3 +119,23 @@ Test(bake, the_examples_in_the_help_run) {
     cr_expect(result.status == 0, "%s", result.err);
     expect_part(result.out, "model.glb: 2 triangles");
 }
+
+Test(bake, a_two_sided_sheet_gets_the_normals_that_the_normals_command_gives) {
+    nrm_model sheet =
+        load_text("sheet.obj", "v 0 0 0\nv 0 1 0\nv 0 0 1\nv 0 0 0\nv 0 1 0\nv 0 0 1\n"
+                               "vt 0 0\nvt 1 0\nvt 0 1\nvt 1 1\n"
+                               "f 1/1 2/2 3/3\nf 4/4 6/3 5/2\n");
+    cr_assert(!nrm_model_write("sheet.glb", &sheet, NULL, NULL));
+    const outcome result =
+        shell("normalis normals sheet.glb -o shaded.glb --weight angle && "
+              "normalis bake sheet.glb sheet.glb -o a.png -s 8 --gltf baked.glb");
+    cr_assert(result.status == 0, "%s", result.err);
+    static const char *const paths[] = {"shaded.glb", "baked.glb"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const nrm_model model = load(paths[i]);
+        for (size_t corner = 0; corner < 6; corner++) {
+            const size_t normal = nrm_vector_at(&model.mesh, &model.normals, corner);
+            cr_expect(model.normals.values[3 * normal] == (corner < 3 ? 1 : -1), "%s", paths[i]);
+        }
+    }
+}

@@ -1,14 +1,11 @@
 /* What a model's runs of faces say about its parts and its hard edges. */
-#ifndef NORMALIS_SUPPORT_RUNS_H
-#define NORMALIS_SUPPORT_RUNS_H
+#ifndef NORMALIS_IO_RUNS_H
+#define NORMALIS_IO_RUNS_H
 
 #include <normalis/io.h>
 
 #include <stdlib.h>
 #include <string.h>
-
-/* What a model that is `cad` gets, unless some other shading is asked for. */
-enum { CAD_CREASE_DEGREES = 30 };
 
 static inline size_t end_of_run(const nrm_model *model, size_t run) {
     return run + 1 < model->run_count ? model->runs[run + 1].first_face : model->mesh.face_count;

@@ -11,8 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The largest is enough to be shared between threads. */
-enum { SMALL_SIDE = 3, MEDIUM_SIDE = 41, LARGE_SIDE = 150 };
+/* The large one is enough to be shared between threads. */
+enum { SMALL_SIDE = 3, MEDIUM_SIDE = 41, LARGE_SIDE = 130 };
 
 typedef struct settings {
     const char *isa;
@@ -72,7 +72,7 @@ static void print_plan(const sample *sheet, const nrm_options *options, const ch
         require(strcmp(nrm_isa_name(report.isa), isa) == 0, "the named instruction set runs");
         printf(" %016" PRIx64 " (%zu undefined)", hash_bytes(outputs[i].x, sizes[i]),
                report.undefined);
-        if (options->weight == NRM_WEIGHT_AREA && !options->unnormalized) {
+        if (options->weight == NRM_WEIGHT_AREA && !soa && count < (size_t)FAR_SIDE * FAR_SIDE) {
             printf(" %016" PRIx64, hash_packed(plan, inputs[i], count, options));
         }
     }
@@ -115,8 +115,9 @@ static void check_without_plan(const sample *sheet, const nrm_options *options) 
 
 static void print_sample(uint32_t side, sample_faces faces, sample_flaw flaw, settings run) {
     sample sheet = sample_create(side, faces, flaw);
-    for (int weight = NRM_WEIGHT_AREA; weight <= NRM_WEIGHT_MAX; weight++) {
-        for (int sums = 0; sums < (side == LARGE_SIDE ? 1 : 2); sums++) {
+    int last_weight = side == FAR_SIDE ? NRM_WEIGHT_AREA : NRM_WEIGHT_MAX;
+    for (int weight = NRM_WEIGHT_AREA; weight <= last_weight; weight++) {
+        for (int sums = 0; sums < (side >= LARGE_SIDE ? 1 : 2); sums++) {
             nrm_options options = {.weight = (nrm_weight)weight,
                                    .threads = run.threads,
                                    .unnormalized = sums,
@@ -124,7 +125,7 @@ static void print_sample(uint32_t side, sample_faces faces, sample_flaw flaw, se
             printf("side %" PRIu32 " faces %d flaw %d weight %d sums %d:", side, faces, flaw,
                    weight, sums);
             print_plan(&sheet, &options, run.isa);
-            if (flaw == FLAWLESS && side != LARGE_SIDE) {
+            if (flaw == FLAWLESS && side < LARGE_SIDE) {
                 check_without_plan(&sheet, &options);
             }
         }
@@ -142,5 +143,6 @@ int main(int count, char **arguments) {
         }
         print_sample(LARGE_SIDE, faces, NON_FINITE, run);
     }
+    print_sample(FAR_SIDE, TRIANGLES, NON_FINITE, run);
     return EXIT_SUCCESS;
 }

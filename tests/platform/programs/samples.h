@@ -5,6 +5,9 @@
 
 #include <normalis/normalis.h>
 
+/* Above 65,536 vertices plans prefetch and nrm_normals sweeps. */
+enum { FAR_SIDE = 257 };
+
 typedef enum sample_faces { TRIANGLES, QUADS, MIXED, FACE_KIND_COUNT } sample_faces;
 
 typedef enum sample_flaw {

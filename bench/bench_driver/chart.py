@@ -1,7 +1,7 @@
 """Draws a run as an SVG chart: a bar for each row's mean, and a dot for each mesh."""
 
 import math
-from itertools import cycle
+from itertools import chain
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from .results import Row, Run
@@ -18,6 +18,15 @@ def ticks(largest: float) -> list[float]:
     power = 10.0 ** math.floor(math.log10(largest / 8))
     step = next(power * factor for factor in (1, 2, 5, 10) if largest <= 8 * power * factor)
     return [step * i for i in range(math.ceil(largest / step) + 1)]
+
+
+def colours_of(panels: list[list[str]]) -> dict[str, str]:
+    """One colour for each mesh: the rarest among the meshes that share a panel with it."""
+    colours: dict[str, str] = {}
+    for mesh in dict.fromkeys(chain(*panels)):
+        beside = [colours.get(other) for meshes in panels if mesh in meshes for other in meshes]
+        colours[mesh] = min(COLOURS, key=beside.count)
+    return colours
 
 
 class Chart:
@@ -63,12 +72,11 @@ class Chart:
             self.add("circle", cx=LEFT + case.ratio * scale, cy=self.y, r=3, fill=colours[mesh])
         self.text(WIDTH - 16, number(row.mean), text_anchor="end", font_weight="bold")
 
-    def panel(self, figure: str, meshes: list[str], rows: list[Row]) -> None:
+    def panel(self, figure: str, colours: dict[str, str], rows: list[Row]) -> None:
         self.y += 2 * LINE
         better = "shorter" if figure == "cost" else "longer"
         title = f"{TITLES[figure]} ({better} is better; a target is a {bound(figure)})"
         self.text(16, title, font_weight="bold")
-        colours = dict(zip(meshes, cycle(COLOURS)))
         self.legend(colours)
         values = [case.ratio for row in rows for case in row.cases.values()]
         values += [target or 0 for row in rows for target in (row.target_mean, row.target_each)]
@@ -93,8 +101,10 @@ def draw(run: Run) -> str:
         "Bar and number: geometric mean, red if a target is missed. Dot: one mesh."
         " Line: target for the mean, or (dotted) for each mesh.",
     )
-    for figure, meshes, rows in groups(run):
-        chart.panel(figure, meshes, rows)
+    panels = groups(run)
+    colours = colours_of([meshes for _, meshes, _ in panels])
+    for figure, meshes, rows in panels:
+        chart.panel(figure, {mesh: colours[mesh] for mesh in meshes}, rows)
     height = int(chart.y + LINE + 4)
     chart.svg.attrib |= {"width": str(WIDTH), "height": str(height)}
     chart.svg.set("viewBox", f"0 0 {WIDTH} {height}")

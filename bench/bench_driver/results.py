@@ -11,6 +11,8 @@ from statistics import geometric_mean
 from subprocess import PIPE, STDOUT
 from typing import Any
 
+PLAN_BYTES_CEILING = 32  # for each triangle
+
 
 class BenchError(Exception):
     """A failure that its message explains."""
@@ -49,8 +51,17 @@ class Row:
         return target is not None and (ratio > target if self.figure == "cost" else ratio < target)
 
     @property
+    def plans_fit(self) -> bool:
+        """False if the row makes plans, and one of them keeps too much."""
+        return self.ours != "creation" or all(
+            case.bytes_kept["plan"] <= PLAN_BYTES_CEILING for case in self.cases.values()
+        )
+
+    @property
     def met(self) -> bool | None:
         """Whether the meshes that were run meet the targets; None without any target."""
+        if not self.plans_fit:
+            return False
         if self.target_mean is None and self.target_each is None:
             return None
         return not self.misses(self.mean, self.target_mean) and not any(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import groupby
 
-from .results import Case, Row, Run, notes
+from .results import PLAN_BYTES_CEILING, Case, Row, Run, notes
 
 TITLES = {
     "speedup": "Speed-up over the yardstick",
@@ -11,7 +11,7 @@ TITLES = {
     "bandwidth": "Memory traffic as a share of copy bandwidth",
 }
 VERDICTS = {None: "", True: "yes", False: "NO"}
-DETAIL_CEILINGS = {"plan bytes/tri": 32}
+PLAN_BYTES = "plan bytes/tri"
 
 
 def number(value: float | None) -> str:
@@ -55,7 +55,7 @@ def details(row: Row, times: bool = False) -> dict[str, Detail]:
     found = {f"{name} ns/tri": _time_of(name) for name in names if times}
     if row.ours == "creation":
         found["creation ns/tri"] = _time_of("creation")
-        found["plan bytes/tri"] = lambda case: case.bytes_kept["plan"]
+        found[PLAN_BYTES] = lambda case: case.bytes_kept["plan"]
         found["payback, textbook"] = lambda case: payback(case, "textbook")
         found["payback, one_shot"] = lambda case: payback(case, "one_shot")
     return found
@@ -74,9 +74,8 @@ def _lines(row: Row, meshes: list[str], times: bool) -> list[list[str]]:
     lines = [[row.name, row.yardstick, *ratios, number(row.mean), _target(row), VERDICTS[row.met]]]
     for label, detail in details(row, times).items():
         target, met = "", None
-        if ceiling := DETAIL_CEILINGS.get(label):
-            target = f"each {ceiling}"
-            met = all((detail(case) or 0) <= ceiling for case in row.cases.values())
+        if label == PLAN_BYTES:
+            target, met = f"each {PLAN_BYTES_CEILING}", row.plans_fit
         lines.append([f"  {label}", "", *across(detail), "", target, VERDICTS[met]])
     return lines
 

@@ -24,10 +24,11 @@ std::vector<uint32_t> nearest(const std::vector<Point> &positions, size_t count)
     return vertices;
 }
 
-std::shared_ptr<nrm_plan> plan_with(const nrm_mesh &mesh, const nrm_options &options) {
+std::shared_ptr<nrm_plan> plan_with(const Library &library, const nrm_mesh &mesh,
+                                    const nrm_options &options) {
     nrm_plan *plan = nullptr;
-    require(nrm_plan_create(&mesh, &options, &plan, nullptr));
-    return {plan, nrm_plan_destroy};
+    require(library.plan_create(&mesh, &options, &plan, nullptr));
+    return {plan, library.plan_destroy};
 }
 
 // One of a crowd, with memory of its own.
@@ -54,7 +55,7 @@ void verify(const Member &member) {
     }
 }
 
-Contestant batch(const Stage &stage, const Job &job, Plans plans) {
+Contestant batch(const Library &library, const Stage &stage, const Job &job, Plans plans) {
     const Mesh shape = patch(grid(32, Shape::triangles), 1000);
     const nrm_options options = options_for(job);
     auto crowd = std::make_shared<std::vector<Member>>(
@@ -65,14 +66,16 @@ Contestant batch(const Stage &stage, const Job &job, Plans plans) {
         member.view = member.mesh.view();
         member.normals.resize(shape.positions.size());
         const bool own = plans == Plans::each || (plans == Plans::one && items.empty());
-        member.plan = own ? plan_with(member.view, options) : crowd->front().plan;
+        member.plan = own ? plan_with(library, member.view, options) : crowd->front().plan;
         items.push_back({member.plan.get(),
                          &member.view,
                          {nrm_input_f32(member.mesh.positions[0].data()),
                           nrm_output_f32(member.normals[0].data()),
                           {}}});
     }
-    const auto run = [=] { require(nrm_batch(items.data(), items.size(), &options, nullptr)); };
+    const auto run = [=, &library] {
+        require(library.batch(items.data(), items.size(), &options, nullptr));
+    };
     return {"batch", job.threads, run, [=] {
                 for (Member &member : *crowd) {
                     std::ranges::fill(member.normals, Point{});
@@ -84,19 +87,19 @@ Contestant batch(const Stage &stage, const Job &job, Plans plans) {
 
 } // namespace
 
-Contestant partial_update(const Library & /*library*/, Stage &stage, const Job &job) {
+Contestant partial_update(const Library &library, Stage &stage, const Job &job) {
     nrm_options options = options_for(job);
     options.partial_updates = true;
-    const auto plan = plan_with(stage.view, options);
+    const auto plan = plan_with(library, stage.view, options);
     const nrm_frame frame{stage.positions(job), stage.normals(job), {}};
     const auto moved = nearest(stage.mesh.positions, stage.mesh.positions.size() / 100);
-    const auto run = [=] {
+    const auto run = [=, &library] {
         nrm_written written{};
-        require(nrm_plan_update_moved(plan.get(), &frame, moved.data(), moved.size(), &written,
-                                      nullptr));
+        require(library.plan_update_moved(plan.get(), &frame, moved.data(), moved.size(), &written,
+                                          nullptr));
     };
-    return {"partial", job.threads, run, [=, &stage] {
-                require(nrm_plan_update(plan.get(), &frame, nullptr));
+    return {"partial", job.threads, run, [=, &library, &stage] {
+                require(library.plan_update(plan.get(), &frame, nullptr));
                 for (const uint32_t vertex : moved) {
                     store(frame.normals, vertex, {NAN, NAN, NAN});
                 }
@@ -105,16 +108,16 @@ Contestant partial_update(const Library & /*library*/, Stage &stage, const Job &
             }};
 }
 
-Contestant batch_of_plans(const Library & /*library*/, Stage &stage, const Job &job) {
-    return batch(stage, job, Plans::each);
+Contestant batch_of_plans(const Library &library, Stage &stage, const Job &job) {
+    return batch(library, stage, job, Plans::each);
 }
 
-Contestant batch_of_poses(const Library & /*library*/, Stage &stage, const Job &job) {
-    return batch(stage, job, Plans::one);
+Contestant batch_of_poses(const Library &library, Stage &stage, const Job &job) {
+    return batch(library, stage, job, Plans::one);
 }
 
-Contestant batch_of_meshes(const Library & /*library*/, Stage &stage, const Job &job) {
-    return batch(stage, job, Plans::none);
+Contestant batch_of_meshes(const Library &library, Stage &stage, const Job &job) {
+    return batch(library, stage, job, Plans::none);
 }
 
 } // namespace bench

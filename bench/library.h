@@ -34,6 +34,8 @@
     X(split_destroy)                                                                               \
     X(workspace_create)                                                                            \
     X(workspace_destroy)                                                                           \
+    X(plan_update_moved)                                                                           \
+    X(batch)                                                                                       \
     X(plan_create)                                                                                 \
     X(plan_normals)                                                                                \
     X(plan_size)                                                                                   \

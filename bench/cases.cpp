@@ -35,6 +35,23 @@ std::vector<Case> select_lines(const Settings &settings) {
     return lines;
 }
 
+// The small mesh that stands for a row's whole set. Both paths change their ways beyond the
+// cache, so their main rows get a second.
+bool is_sample(const std::string &line, const std::string &mesh) {
+    constexpr std::pair<const char *, const char *> samples[] = {
+        {"awkward.", "collapses"},   {"bandwidth.", "grid_500k"},    {"batch.", "tile_257"},
+        {"creased.", "uv_elephant"}, {"create.growth", "strip_20k"}, {"partial.", "grid_500k"},
+        {"small.", "patch_300"},     {"tangents.", "uv_elephant"},   {"terrain.", "tile_257"},
+        {"volume.", "elephant"},     {"jvp.", "elephant"},           {"vjp.", "elephant"}};
+    for (const auto &[prefix, sample] : samples) {
+        if (line.starts_with(prefix)) {
+            return mesh == sample;
+        }
+    }
+    return mesh == "armadillo" || (mesh == "grid_500k" && (line.starts_with("plan.area.") ||
+                                                           line.starts_with("once.area.")));
+}
+
 bool differ_only_in_yardstick(const Case &a, const Case &b) {
     return a.source == b.source && a.job == b.job && a.row->entrants[0] == b.row->entrants[0];
 }
@@ -50,13 +67,14 @@ std::vector<Case> select_cases(const Settings &settings, const std::vector<Sourc
             continue;
         }
         for (Case test : lines) {
+            const bool wanted = settings.sample ? is_sample(test.name, source.name)
+                                                : (test.row->sets & source.sets) != 0;
             test.name += "/" + source.name;
             test.source = &source;
             const auto repeats = [&](const Case &other) {
                 return !settings.baseline.empty() && differ_only_in_yardstick(test, other);
             };
-            if ((test.row->sets & source.sets) != 0 &&
-                std::none_of(cases.begin(), cases.end(), repeats)) {
+            if (wanted && std::none_of(cases.begin(), cases.end(), repeats)) {
                 cases.push_back(test);
             }
         }

@@ -3,11 +3,18 @@
 
 #include "awkward.h"
 
+#include <map>
+
 namespace bench {
 namespace {
 
-Mesh cgal(const std::string &name) {
-    return read_off(NORMALIS_BENCH_MESHES "/" + name + ".off");
+// Several meshes are made from each of these small files, so each is read once.
+const Mesh &cgal(const std::string &name) {
+    static std::map<std::string, Mesh> files;
+    if (!files.contains(name)) {
+        files[name] = read_off(NORMALIS_BENCH_MESHES "/" + name + ".off");
+    }
+    return files[name];
 }
 
 Mesh reshaped(const Mesh &triangles, Shape shape) {
@@ -73,6 +80,7 @@ std::vector<Source> built_in_meshes(bool miniature, bool huge) {
         [=](Shape) { return fan(miniature ? 1000 : 1000000, 100); });
     add("soup_1M", growth_set | awkward_set,
         [=](Shape shape) { return soup(grid(side(709), shape)); });
+    add("strip_20k", growth_set, [](Shape) { return strip(20000); });
     add("grid_500k", growth_set, [=](Shape shape) { return grid(side(501), shape); });
     add("grid_5M", growth_set | height_set, [=](Shape shape) { return grid(side(1583), shape); });
     if (huge) {

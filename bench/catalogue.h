@@ -4,6 +4,7 @@
 #include "mesh.h"
 
 #include <functional>
+#include <stdexcept>
 
 namespace bench {
 
@@ -30,7 +31,12 @@ struct Source {
 // `huge` adds a mesh of 50 million triangles.
 std::vector<Source> built_in_meshes(bool miniature, bool huge);
 
-// The mesh files in `folder`, as a bench set. Each is read when it is first made.
+struct Unreadable : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+// The mesh files in `folder`, as a bench set. Each is read when it is first made, which
+// may throw Unreadable.
 std::vector<Source> folder_meshes(const std::string &folder);
 
 } // namespace bench

@@ -126,9 +126,12 @@ Contestant hand_written_sse(const Library & /*library*/, Stage &stage, const Job
     auto *out = static_cast<float *>(stage.normals(plain).x);
     const auto scratch = std::make_shared<Buffer>(
         sizeof(float) * hand_sse_scratch(stage.view.vertex_count, job.threads), 1024);
-    return writing_normals("hand_sse", stage, plain, [=, &stage, threads = job.threads] {
-        hand_sse(&stage.view, in, out, reinterpret_cast<float *>(scratch->data()), threads);
-    });
+    return writing_normals(
+        "hand_sse", stage, plain,
+        [=, &stage, threads = job.threads] {
+            hand_sse(&stage.view, in, out, reinterpret_cast<float *>(scratch->data()), threads);
+        },
+        true);
 }
 
 Contestant memory_copy(const Library & /*library*/, Stage &stage, const Job &job) {

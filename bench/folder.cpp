@@ -52,7 +52,7 @@ Mesh read_mesh(const std::string &path, Shape shape, bool wants_uvs) {
     nrm_model model;
     nrm_io_error error;
     if (nrm_model_read(path.c_str(), nullptr, &model, &error) != NRM_IO_OK) {
-        throw std::runtime_error(error.message);
+        throw Unreadable(error.message);
     }
     const std::unique_ptr<nrm_model, void (*)(nrm_model *)> owner(&model, nrm_model_release);
     if (model.mesh.face_count == 0) {
@@ -91,9 +91,19 @@ Mesh read_mesh(const std::string &path, Shape shape, bool wants_uvs) {
     return with_vertices(std::move(mesh), model, wants_uvs);
 }
 
+// Only a format that no reader takes makes an empty file a wrong argument.
+bool can_be_read(const std::string &extension) {
+    nrm_io_options options{};
+    options.format = extension.c_str();
+    nrm_model model;
+    const nrm_io_status status = nrm_model_read("/dev/null", &options, &model, nullptr);
+    nrm_model_release(&model);
+    return status != NRM_IO_ERROR_ARGUMENT;
+}
+
 bool is_mesh_file(const std::filesystem::path &path) {
     return !path.filename().string().starts_with('.') && path.has_extension() &&
-           !is_directory(path) && nrm_check_target(path.c_str(), nullptr, nullptr) == NRM_IO_OK;
+           !is_directory(path) && can_be_read(path.extension().string().substr(1));
 }
 
 } // namespace

@@ -114,8 +114,12 @@ class Suite {
             } catch (const Unavailable &unavailable) {
                 state.SkipWithError(("skipped: " + unavailable.reason).c_str());
             } catch (const std::exception &error) {
-                state.SkipWithError(error.what());
-                failed = true;
+                // A file that cannot be read says nothing about either revision.
+                const bool skip = !settings.baseline.empty() &&
+                                  dynamic_cast<const Unreadable *>(&error) != nullptr;
+                state.SkipWithError(
+                    ((skip ? "skipped: " : "") + std::string(error.what())).c_str());
+                failed |= !skip;
             }
         }
     }

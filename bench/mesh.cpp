@@ -165,6 +165,18 @@ Mesh fan(uint32_t triangle_count, uint32_t triangles_a_turn) {
     return mesh;
 }
 
+Mesh strip(uint32_t triangle_count) {
+    Mesh mesh;
+    for (uint32_t i = 0; i < triangle_count + 2; i++) {
+        const float x = static_cast<float>(i) / 2;
+        mesh.positions.push_back({x, static_cast<float>(i % 2), std::sin(x / 7)});
+    }
+    for (uint32_t i = 0; i < triangle_count; i++) {
+        mesh.add_face({i + i % 2, i + 1 - i % 2, i + 2});
+    }
+    return mesh;
+}
+
 Mesh subdivided(const Mesh &mesh, Shape shape) {
     Mesh result;
     result.shape = shape;

@@ -53,6 +53,9 @@ Mesh grid(uint32_t side, Shape shape);
 // A cone of triangles round one vertex.
 Mesh fan(uint32_t triangle_count, uint32_t triangles_a_turn);
 
+// A wavy ribbon, one triangle wide, in the order of a triangle strip.
+Mesh strip(uint32_t triangle_count);
+
 // Splits each triangle into four, or with Shape::quads each face into a quad for each corner.
 Mesh subdivided(const Mesh &mesh, Shape shape);
 

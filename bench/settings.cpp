@@ -56,7 +56,14 @@ constexpr Option options[] = {
     {"meshes", "REGEX", "only meshes whose name has a match",
      [](Settings &s, const char *text) { s.meshes = text; }},
     {"folder", "DIR", "the meshes in this folder, in place of the built-in ones",
-     [](Settings &s, const char *text) { s.folder = text; }},
+     [](Settings &s, const char *text) {
+         s.folder = text;
+         if (s.folder.empty()) {
+             throw std::runtime_error("the name is empty");
+         }
+     }},
+    {"sample", nullptr, "run each row on one small mesh, in place of its set",
+     [](Settings &s, const char *) { s.sample = true; }},
     {"threads", "N,N", "thread counts (1,2)",
      [](Settings &s, const char *text) { s.threads = thread_counts(text); }},
     {"isa", "NAME", "the instruction set (auto)",

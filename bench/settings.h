@@ -14,7 +14,7 @@ struct Settings {
     std::vector<int> threads{1, 2};
     nrm_isa isa = NRM_ISA_AUTO;
     Pace pace;
-    bool miniature = false, huge = false, baseline_first = false;
+    bool miniature = false, huge = false, sample = false, baseline_first = false;
     std::string folder;            // the user's meshes, in place of the built-in ones
     std::string library, baseline; // shared libraries
 };

@@ -1,6 +1,8 @@
 // Lays out the contestants' buffers, and checks what they write.
 #include "stage.h"
 
+#include "library.h"
+
 #include <cmath>
 #include <stdexcept>
 
@@ -147,6 +149,10 @@ void Stage::verify(const Job &job, bool naive) {
         }
     }
     if (wrong > (well_shaped ? 0 : total / 100)) {
+        if (naive && !well_shaped) {
+            throw Unavailable{"the yardstick's plain arithmetic gives wrong normals on this mesh, "
+                              "as it does at an extreme scale"};
+        }
         throw std::runtime_error(std::to_string(wrong) + " of " + std::to_string(total) +
                                  " normals differ from the reference, the first at index " +
                                  std::to_string(first_wrong));

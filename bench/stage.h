@@ -57,6 +57,7 @@ class Stage {
     void spoil(const Job &job);
     // Throws unless the job's normals agree with the scalar reference in f64.
     // On an awkward mesh a `naive` loop may be coarse, and may write anything for no normal.
+    // On a user's mesh it may be wrong, which makes the case Unavailable.
     void verify(const Job &job, bool naive = false);
 
   private:

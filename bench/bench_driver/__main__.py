@@ -87,12 +87,21 @@ def run_suite(executable: Path, options: argparse.Namespace) -> bool:
     return not run.failed
 
 
-def run_comparison(executable: Path, new: Path, old: Path, options: argparse.Namespace) -> bool:
-    arguments = forwarded(options)
+def comparison_arguments(options: argparse.Namespace) -> list[str]:
+    """The defaults come first, so that the user's own options override them."""
+    defaults = [f"--rows={regression.DEFAULT_ROWS}", "--threads=1"] if options.rows is None else []
     if options.meshes is None and options.folder is None:
-        arguments.append(f"--benchmark_filter={regression.DEFAULT_CASES}")
-    sampler = regression.ProcessSampler(executable, new, old, arguments)
-    findings = regression.compare(sampler, options.tolerance / 100)
+        defaults.append("--sample")
+    return defaults + forwarded(options)
+
+
+def run_comparison(executable: Path, new: Path, old: Path, options: argparse.Namespace) -> bool:
+    sampler = regression.ProcessSampler(executable, new, old, comparison_arguments(options))
+    try:
+        findings = regression.compare(sampler, options.tolerance / 100)
+    except regression.CasesFailed as failures:
+        print(failures)
+        return False
     summary = regression.summary(findings, options.against, options.tolerance / 100)
     print(*notes("Not compared", sampler.skipped), summary, sep="\n", flush=True)
     cases = {name: asdict(found) | {"change": found.change} for name, found in findings.items()}

@@ -22,11 +22,15 @@ SCREENING_PROCESSES = 6
 CONFIRMING_PROCESSES = (6, 6, 12)  # each batch runs only what the earlier ones left undecided
 FALSE_ALARM_RISK = 0.01  # for a whole comparison
 
-# Every row on one mesh in cache, and the main rows on a tiny mesh and on one beyond the cache.
-DEFAULT_CASES = r"/armadillo/|/patch_300/|^(plan|once)\.area\..t/grid/"
+# layout.soa and layout.strided run the code of both their halves.
+DEFAULT_ROWS = r"^(?!layout\.\w+_(in|out)\.)"
 
 # Runs one process on the named cases (None: on all), and returns their ratios.
 Sampler = Callable[[Collection[str] | None], dict[str, float]]
+
+
+class CasesFailed(BenchError):
+    """The new revision gave a wrong result, so its speed is beside the point."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +119,7 @@ class ProcessSampler:
         # A wrong result from the old revision is no fault of the new one.
         old_faults = {name: why for name, why in run.failed.items() if why.startswith("baseline:")}
         if len(old_faults) < len(run.failed):
-            raise BenchError("cases failed\n" + "\n".join(notes("FAILED", run.failed)))
+            raise CasesFailed("\n".join(notes("FAILED", run.failed)))
         self.skipped |= run.skipped | old_faults
         return {
             f"{row.name}/{mesh}": case.ratio for row in run.rows for mesh, case in row.cases.items()

@@ -15,13 +15,16 @@ Entrant peer_vtk;      // area weights, f32
 inline Contestant keeping_normals(const char *name, Stage &stage, const Job &job,
                                   const std::function<void()> &run,
                                   const std::function<std::array<double, 3>(size_t)> &normal) {
-    Contestant contestant = writing_normals(name, stage, job, [=, &stage] {
-        run();
-        const nrm_output output = stage.normals(job);
-        for (size_t vertex = 0; vertex < stage.view.vertex_count; vertex++) {
-            store(output, vertex, normal(vertex));
-        }
-    });
+    Contestant contestant = writing_normals(
+        name, stage, job,
+        [=, &stage] {
+            run();
+            const nrm_output output = stage.normals(job);
+            for (size_t vertex = 0; vertex < stage.view.vertex_count; vertex++) {
+                store(output, vertex, normal(vertex));
+            }
+        },
+        true);
     contestant.run = run;
     return contestant;
 }

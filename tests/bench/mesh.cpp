@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <criterion/criterion.h>
 #include <set>
+#include <span>
 
 using namespace bench;
 
@@ -61,6 +62,13 @@ Test(mesh, shuffling_moves_both_vertices_and_faces) {
     const std::vector<Point> before = soup(ordered).positions, after = soup(mixed).positions;
     cr_assert(before != after);
     cr_assert(std::is_permutation(before.begin(), before.end(), after.begin()));
+}
+
+Test(mesh, a_strip_is_in_order_and_faces_one_way) {
+    const Mesh ribbon = named("strip_20k");
+    cr_assert(ribbon.triangle_count() == 20000 && ribbon.positions.size() == 20002);
+    cr_assert(std::ranges::equal(std::span(ribbon.indices).first(9),
+                                 std::array<uint32_t, 9>{0, 1, 2, 2, 1, 3, 2, 3, 4}));
 }
 
 Test(mesh, a_patch_has_its_size_and_no_unused_vertex) {

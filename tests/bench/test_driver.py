@@ -1,15 +1,20 @@
 """scripts/bench from end to end, on small meshes. CTest names the binaries in the environment."""
 
+import contextlib
+import io
 import json
 import os
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 from xml.etree import ElementTree
 
+from bench_driver import __main__ as driver
+from bench_driver.chart import colours_of
 from bench_driver.regression import ProcessSampler
-from bench_driver.results import BenchError, Case, Row
+from bench_driver.results import BenchError, Case, Row, measure
 from bench_driver.table import payback
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "bench"
@@ -19,6 +24,8 @@ WRONG_LIBRARY = Path(os.environ["NORMALIS_WRONG_LIBRARY"])
 
 CORNERS = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\n"
 PYRAMID = CORNERS + "f 4 3 2 1\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n"
+TRIANGLE_X3D = """<X3D><Scene><Shape><IndexedFaceSet coordIndex="0 1 2 -1">
+<Coordinate point="0 0 0 1 0 0 0 1 0"/></IndexedFaceSet></Shape></Scene></X3D>"""
 AWKWARD_NAME = "a <b> & c|d (1+1) [é].obj"
 
 
@@ -59,6 +66,7 @@ class Suite(InFolder):
             (["--rows", "("], "--rows"),
             (["--threads", "1,x"], "--threads"),
             (["--isa", "mmx"], "reference"),
+            (["--folder="], "--folder.*empty"),
             ([f"--folder={self.folder}"], "no mesh"),
             ([f"--folder={self.folder}/absent"], "absent"),
         ]:
@@ -87,8 +95,50 @@ class Suite(InFolder):
         self.assertRegex(process.stdout, "FAILED .*broken.obj")
         self.assertEqual(list(self.rows()["faces.1t"]["cases"]), ["sound.obj"])
 
+    def test_a_format_that_is_only_read_is_timed_too(self):
+        (self.folder / "triangle.x3d").write_text(TRIANGLE_X3D)
+        self.bench("--folder", self.folder, "--rows", "faces.1t")
+        self.assertEqual(list(self.rows()["faces.1t"]["cases"]), ["triangle.x3d"])
+
+    def test_a_mesh_that_defeats_the_yardstick_is_skipped(self):
+        (self.folder / "tiny.obj").write_text("v 0 0 0\nv 1e-12 0 0\nv 0 1e-12 0\nf 1 2 3\n")
+        process = self.bench("--folder", self.folder, "--rows", "plan.(area|vs_sse).1t")
+        self.assertEqual(process.returncode, 0, process.stdout)
+        self.assertRegex(process.stdout, "Skipped .*tiny.obj and 1 more: the yardstick.*scale")
+
+    def test_every_row_has_a_sample_mesh(self):
+        def cases(*arguments):
+            command = [str(EXECUTABLE), "--benchmark_list_tests", *arguments]
+            return subprocess.check_output(command, text=True).split()
+
+        rows = {case.split("/")[0] for case in cases()}
+        self.assertIn("tangents.plan.1t", rows)
+        self.assertEqual({case.split("/")[0] for case in cases("--sample")}, rows)
+
 
 class TwoLibraries(InFolder):
+    def compare(self, new, *arguments):
+        """Whether --against passes, and what it prints."""
+        with mock.patch("sys.argv", ["bench", "--check", f"--output={self.folder}", *arguments]):
+            options = driver.parse_options()
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            return driver.run_comparison(EXECUTABLE, new, LIBRARY, options), printed.getvalue()
+
+    def test_a_failed_case_fails_the_comparison(self):
+        passed, printed = self.compare(WRONG_LIBRARY, "--rows=no_workspace.1t")
+        self.assertFalse(passed)
+        self.assertIn("FAILED once.no_workspace.1t/armadillo", printed)
+
+    def test_an_unreadable_file_is_not_compared(self):
+        (self.folder / "broken.obj").write_text(CORNERS + "f 1 2 9\n")
+        sampler = self.sampler(LIBRARY, LIBRARY)
+        self.assertEqual(len(sampler(None)), 2)
+        self.assertIn("broken.obj", sampler.skipped["plan.area.1t/broken.obj"])
+
+    def test_every_row_calls_the_library_that_it_is_given(self):
+        arguments = ["--check", "--sample", "--threads=1", f"--library={WRONG_LIBRARY}"]
+        self.assertEqual(measure(EXECUTABLE, arguments).rows, [])
+
     def sampler(self, new, old):
         (self.folder / AWKWARD_NAME).write_text(PYRAMID)
         rows = "--rows=(plan.area|vs_sse|no_workspace).1t"
@@ -123,6 +173,16 @@ class Figures(unittest.TestCase):
             ("cost", None, None, None),
         ]:
             self.assertIs(Row("row", 1, figure, "ours", "theirs", mean, each, cases).met, met)
+
+    def test_a_plan_above_its_ceiling_of_bytes_misses_the_target(self):
+        for kept, met in (32, True), (32.1, False):
+            cases = {"a": Case(1, 1, 1, {}, {"plan": kept})}
+            self.assertIs(Row("row", 1, "cost", "creation", "textbook", None, 30, cases).met, met)
+
+    def test_meshes_that_share_a_panel_differ_in_colour(self):
+        colours = colours_of([list("abcdefgh"), list("xya")])
+        for panel in "abcdefgh", "xya":
+            self.assertEqual(len({colours[mesh] for mesh in panel}), len(panel))
 
     def test_payback(self):
         case = Case(1, 1, 1, {"creation": 60, "plan": 1, "textbook": 4, "one_shot": 0.9})

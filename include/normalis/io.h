@@ -135,6 +135,8 @@ typedef struct nrm_model {
     /* Its format copies a vertex wherever an attribute differs or an entity ends, so a seam is no
      * sign of a hard edge. */
     bool seamed;
+    /* Set for an nrm_editor: the output has a normal texture for some of these faces. */
+    bool normal_mapped;
     nrm_source *source;
 } nrm_model;
 

@@ -4,13 +4,17 @@
 #include "runs.h"
 #include "saving.h"
 #include "settings.h"
+#include "stored.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* A glTF is edited a mesh at a time, so the line sums over edits. */
 typedef struct job {
     const settings *chosen;
     bool keep_normals;
+    bool by_default; /* no option says what the normals are to be */
+    double turn;     /* the most degrees by which a normal under a normal map has turned */
     edit last;
     int status;
     double first_read, computing; /* seconds */
@@ -58,6 +62,10 @@ static bool edit_model(void *context, nrm_model *model, bool morphs) {
     if (status != NRM_OK) {
         run->status = complain_of_status(chosen->input, status, &report);
         return false;
+    }
+    if (run->by_default && model->normal_mapped) {
+        run->turn =
+            fmax(run->turn, largest_turn(&model->mesh, &model->normals, &run->last.model.normals));
     }
     *model = run->last.model;
     run->computing += seconds_now() - started;
@@ -120,6 +128,11 @@ static int edit_file(job *run) {
     if (run->hard_seams) {
         warn_of_hard_seams(chosen);
     }
+    if (run->turn > 1) {
+        warn("%s: its normal map was made for the stored normals, and the new ones differ by up to "
+             "%.0f degrees; --keep-normals keeps them",
+             chosen->input, run->turn);
+    }
     if (run->unshaded) {
         warn("%s: %zu faces have no stored normals to keep, and get new ones", chosen->input,
              run->unshaded);
@@ -148,6 +161,8 @@ static int run_normals(const arguments *given) {
     if (run.keep_normals && !own.keep_edges) {
         return complain(EXIT_USAGE, "--keep-normals cannot go with --smooth, --crease or --flat");
     }
+    run.by_default = own.keep_edges && !run.keep_normals && !own.orient && !own.flip &&
+                     !text_of(given, "weight");
     own.writing.add_tangents = text_of(given, "tangents");
     own.normals.fallback[2] = 1; /* other programs divide by a normal's length */
     nrm_io_error error;

@@ -13,13 +13,14 @@ static const double merging = 0.004;
 /* Of random directions, 45% have a smaller cosine with a given line. Hardly any real normal has. */
 static const double unrelated_cosine = 0.45;
 
-static double dot(const double *a, const double *b) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+static bool within(nrm_vector a, nrm_vector b, double distance) {
+    const nrm_vector step = nrm_sub(a, b);
+    return nrm_dot(step, step) <= distance * distance;
 }
 
-static bool within(const double *a, const double *b, double distance) {
-    const double step[3] = {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
-    return dot(step, step) <= distance * distance;
+static double squared_length(const nrm_attribute *normals, size_t index) {
+    const nrm_vector normal = nrm_get_xyz(normals->values, index);
+    return nrm_dot(normal, normal);
 }
 
 /* The pairs of a stored and a computed normal: one for each corner or, where both go by vertex,
@@ -55,11 +56,13 @@ static bool is_worthless(const pairs *all, bool *unfit) {
     size_t unrelated = 0;
     for (size_t pair = 0; pair < all->count; pair++) {
         const size_t index = index_in(all, all->stored, pair);
-        const double *fresh = all->computed->values + 3 * index_in(all, all->computed, pair);
-        if (weight_of(all, pair) && index != NRM_NO_INDEX && dot(fresh, fresh) != 0) {
-            const double *old = all->stored->values + 3 * index;
-            const double along = dot(old, fresh);
-            const bool fits = along * along > unrelated_cosine * unrelated_cosine * dot(old, old);
+        const nrm_vector fresh =
+            nrm_get_xyz(all->computed->values, index_in(all, all->computed, pair));
+        if (weight_of(all, pair) && index != NRM_NO_INDEX && nrm_dot(fresh, fresh) != 0) {
+            const nrm_vector old = nrm_get_xyz(all->stored->values, index);
+            const double along = nrm_dot(old, fresh);
+            const bool fits =
+                along * along > unrelated_cosine * unrelated_cosine * nrm_dot(old, old);
             compared += weight_of(all, pair);
             unrelated += fits ? 0 : weight_of(all, pair);
             if (unfit && !fits) {
@@ -86,13 +89,13 @@ static bool are_near(const pairs *all, const uint32_t *groups, sum_record *sums)
         if (!weight_of(all, pair) || sum->stored_plus_one == index + 1) {
             continue;
         }
-        const double *fresh = all->computed->values + 3 * normal;
-        if (index == NRM_NO_INDEX || !within(stored->values + 3 * index, fresh, merging)) {
+        const nrm_vector fresh = nrm_get_xyz(all->computed->values, normal);
+        if (index == NRM_NO_INDEX || !within(nrm_get_xyz(stored->values, index), fresh, merging)) {
             return false;
         }
-        const double *old = stored->values + 3 * index;
+        const nrm_vector old = nrm_get_xyz(stored->values, index);
         sum->merged |= sum->stored_plus_one &&
-                       !within(old, stored->values + 3 * (size_t)(sum->stored_plus_one - 1), 0);
+                       !within(old, nrm_get_xyz(stored->values, sum->stored_plus_one - 1), 0);
         sum->moved |= !within(old, fresh, rounding);
         sum->stored_plus_one = (uint32_t)index + 1;
     }
@@ -108,7 +111,7 @@ static bool is_current(const nrm_attribute *stored, const nrm_attribute *compute
         current = sums[i].merged || !sums[i].moved;
     }
     for (size_t i = 0; i < stored->count && current; i++) { /* some may have no corner */
-        current = fabs(dot(stored->values + 3 * i, stored->values + 3 * i) - 1) <= 2 * rounding;
+        current = fabs(squared_length(stored, i) - 1) <= 2 * rounding;
     }
     return current;
 }
@@ -133,8 +136,22 @@ nrm_status judge_stored(const nrm_mesh *mesh, const nrm_attribute *stored,
 }
 
 static bool has_direction(const nrm_attribute *normals, size_t index) {
-    return index != NRM_NO_INDEX &&
-           dot(normals->values + 3 * index, normals->values + 3 * index) > 0;
+    return index != NRM_NO_INDEX && squared_length(normals, index) > 0;
+}
+
+double largest_turn(const nrm_mesh *mesh, const nrm_attribute *stored,
+                    const nrm_attribute *computed) {
+    double cosine = 1;
+    for (size_t corner = 0; corner < nrm_first_corner(mesh, mesh->face_count); corner++) {
+        const size_t index = nrm_vector_at(mesh, stored, corner);
+        if (has_direction(stored, index)) {
+            const nrm_vector fresh =
+                nrm_get_xyz(computed->values, nrm_vector_at(mesh, computed, corner));
+            cosine =
+                fmin(cosine, nrm_dot(nrm_direction(nrm_get_xyz(stored->values, index)), fresh));
+        }
+    }
+    return acos(fmax(cosine, -1)) * 180 / NRM_PI;
 }
 
 nrm_status isolate_directionless(const nrm_model *model, uint32_t **parts) {

@@ -17,6 +17,10 @@ nrm_status judge_stored(const nrm_mesh *mesh, const nrm_attribute *stored,
                         const nrm_attribute *computed, const uint32_t *groups, verdict *result,
                         bool *unfit);
 
+/* The largest angle, in degrees, between a corner's stored normal and its computed one. */
+double largest_turn(const nrm_mesh *mesh, const nrm_attribute *stored,
+                    const nrm_attribute *computed);
+
 /* Parts for a weld, in which each vertex without a stored direction is alone: the core takes two
  * missing normals to agree. For the caller to free; NULL if there is no such vertex. */
 nrm_status isolate_directionless(const nrm_model *model, uint32_t **parts);

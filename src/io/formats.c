@@ -359,6 +359,10 @@ static void edit_input(io_call *call, void *argument) {
         }
     } else if (parse_source(&in)) {
         nrm_model model = in.source->model;
+        for (size_t i = 0; format->holds_looks && i < model.run_count; i++) {
+            const nrm_material *material = nrm_material_of(&model, &model.runs[i]);
+            model.normal_mapped |= material && material->normal_texture.bytes;
+        }
         drop_bytes(in.source, format);
         if (nrm_call_editor(call, job->editor, &model, false)) {
             if (format->read == nrm_gltf_read) {

@@ -139,3 +139,22 @@ Test(bake, a_two_sided_sheet_gets_the_normals_that_the_normals_command_gives) {
         }
     }
 }
+
+Test(bake, replacing_the_normals_under_a_map_gets_a_warning) {
+    write_text("tilted.obj", SQUARE("0") "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nvn 0 0.28 0.96\n"
+                                         "f 1/1/1 2/2/1 3/3/1 4/4/1\n");
+    write_text("a.mtl", "newmtl a\nnorm map.png\n");
+    cr_assert(!shell(BAKE "-o map.png --gltf flat.glb && "
+                          "normalis bake tilted.obj high.obj -s 8 -o map.png --gltf tilted.glb && "
+                          "normalis normals tilted.obj -o plain.glb --keep-normals && "
+                          "(echo mtllib a.mtl; echo usemtl a; cat tilted.obj) > mapped.obj")
+                   .status);
+    const char *warning = "differ by up to 16 degrees; --keep-normals keeps them";
+    expect_part(shell("normalis normals tilted.glb -o out.glb --tangents").err, warning);
+    expect_part(shell("normalis normals mapped.obj -o out.glb").err, warning);
+    static const char *const quiet[] = {"flat.glb", "plain.glb", "tilted.glb --keep-normals",
+                                        "tilted.glb --smooth", "tilted.glb -w area"};
+    for (size_t i = 0; i < COUNT_OF(quiet); i++) {
+        cr_expect_str_empty(shell("normalis normals %s -o out.glb", quiet[i]).err, "%s", quiet[i]);
+    }
+}

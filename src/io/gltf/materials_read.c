@@ -75,6 +75,7 @@ void nrm_gltf_find_surfaces(gltf_contents *contents) {
         gltf_surface *surface = &contents->surfaces[i];
         surface->name = material ? name_material(document, material, i) : NULL;
         surface->mapping = main_mapping(document, material);
+        surface->normal_mapped = use_of(document, material, NORMAL_USE);
         surface->lightmap_set =
             lightmap ? nrm_gltf_size(document, lightmap, "texCoord", 1) : GLTF_NONE;
         nrm_gltf_shelve(&document->shelf, GLTF_MATERIALS, i);

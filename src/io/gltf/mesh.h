@@ -27,6 +27,7 @@ typedef struct gltf_mapping {
 typedef struct gltf_surface {
     const char *name;
     gltf_mapping mapping;
+    bool normal_mapped;
     size_t lightmap_set; /* of texture coordinates, or GLTF_NONE */
 } gltf_surface;
 

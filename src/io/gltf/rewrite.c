@@ -4,6 +4,18 @@
 
 #include <stdlib.h>
 
+static bool has_normal_map(const gltf_contents *contents, const gltf_mesh *mesh) {
+    bool found = false;
+    for (const gltf_block *block = mesh->blocks; block < mesh->blocks + mesh->block_count;
+         block++) {
+        for (size_t i = 0; i < block->primitive_count; i++) {
+            const size_t material = block->primitives[i].material;
+            found |= material != GLTF_NONE && contents->surfaces[material].normal_mapped;
+        }
+    }
+    return found;
+}
+
 static void edit_mesh(gltf_rewrite *rewrite, const gltf_mesh *mesh, const nrm_editor *editor) {
     io_call *call = rewrite->builder.call;
     reader own = {.call = call, .source = calloc(1, sizeof(nrm_source))};
@@ -19,6 +31,7 @@ static void edit_mesh(gltf_rewrite *rewrite, const gltf_mesh *mesh, const nrm_ed
         nrm_gltf_place(&rewrite->contents, mesh, NULL, NULL, &own) && nrm_finish_source(&own)) {
         own.source->model.seamed = true;
         nrm_model edited = own.source->model;
+        edited.normal_mapped = has_normal_map(&rewrite->contents, mesh);
         if (!nrm_call_editor(call, editor, &edited, mesh->morphs) ||
             !nrm_check_model(call, &edited)) {
             /* Each has reported why. */

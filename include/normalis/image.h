@@ -88,11 +88,8 @@ static inline unsigned nrm_image_quantize(const nrm_image *image, double value) 
 
 /* Interpolates each channel bilinearly, to a value from 0 to 1. (0, 0) is the bottom left corner of
  * the image, as in a model's UVs, so pixel (x, y) has its centre at u = (x + 0.5) / width and
- * v = 1 - (y + 0.5) / height. A coordinate that is not finite counts as 0. */
-NRM_API void nrm_image_sample(const nrm_image *image, double u, double v, nrm_wrap wrap,
-                              double values[4]);
-
-/* The same with a wrap along u and another along v, as an nrm_texture has. */
+ * v = 1 - (y + 0.5) / height. A coordinate that is not finite counts as 0. `wrap` is along u and v.
+ */
 NRM_API void nrm_texture_sample(const nrm_image *image, double u, double v, const nrm_wrap wrap[2],
                                 double values[4]);
 

@@ -147,7 +147,3 @@ void nrm_texture_sample(const nrm_image *image, double u, double v, const nrm_wr
                           white;
     }
 }
-
-void nrm_image_sample(const nrm_image *image, double u, double v, nrm_wrap wrap, double values[4]) {
-    nrm_texture_sample(image, u, v, (nrm_wrap[2]){wrap, wrap}, values);
-}

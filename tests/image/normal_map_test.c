@@ -54,7 +54,8 @@ Test(normal_map, sampling_is_bilinear_with_v_up_and_wraps_as_asked) {
                  {NAN, INFINITY, NRM_WRAP_CLAMP, 0.4}, {-1e-300, 1e300, NRM_WRAP_REPEAT, 0.4}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double values[4];
-        nrm_image_sample(&image, cases[i].u, cases[i].v, cases[i].wrap, values);
+        nrm_texture_sample(&image, cases[i].u, cases[i].v,
+                           (nrm_wrap[]){cases[i].wrap, cases[i].wrap}, values);
         cr_expect(fabs(values[0] - cases[i].value) < 1e-12, "case %zu: %g", i, values[0]);
     }
     cr_expect(fabs(nrm_srgb_to_linear(0.5) - 0.2140411) < 1e-7);

@@ -32,6 +32,6 @@ endmacro()
 
 normalis_load_component(io "io|image|view|bake|level" PNG)
 normalis_load_component(image "image|view|bake|level" JPEG ZLIB)
+normalis_load_component(bake "bake|level|view")
+normalis_load_component(level "level|view")
 normalis_load_component(view view)
-normalis_load_component(bake "bake|level")
-normalis_load_component(level level)

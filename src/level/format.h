@@ -3,7 +3,7 @@
 #ifndef NORMALIS_LEVEL_FORMAT_H
 #define NORMALIS_LEVEL_FORMAT_H
 
-#include "src/support/visibility.h"
+#include "visibility.h"
 
 #define LEVEL_SIGNATURE "NRMLEVEL"
 

@@ -2,7 +2,31 @@
 #include "format.h"
 
 uint32_t nrm_level_leaf_at(const nrm_level *level, const double point[3]) {
-    return leaf_holding(level, point);
+    uint32_t child = level->node_count && is_in_box(level, point) ? 0 : NRM_LEVEL_OUTSIDE;
+    while (!(child & NRM_LEVEL_LEAF)) {
+        const nrm_level_node *node = &level->nodes[child];
+        const double *plane = node->plane;
+        const double height = plane[0] * point[0] + plane[1] * point[1] + plane[2] * point[2];
+        child = node->children[height + plane[3] < 0];
+    }
+    return child == NRM_LEVEL_OUTSIDE ? child : child & ~NRM_LEVEL_LEAF;
+}
+
+static const uint64_t *row_of(const nrm_level *level, uint32_t leaf) {
+    return level->rows + level->leaves[leaf].cluster * row_words(level->cluster_count);
+}
+
+static bool sees_any(const nrm_level *level, uint32_t leaf, nrm_level_span clusters) {
+    if (leaf >= level->leaf_count) {
+        return true;
+    }
+    const uint64_t *row = row_of(level, leaf);
+    for (size_t i = 0; i < clusters.count; i++) {
+        if (has_bit(row, level->touched[clusters.first + i])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool nrm_level_sees(const nrm_level *level, uint32_t leaf, uint32_t other) {

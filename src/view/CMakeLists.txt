@@ -8,4 +8,4 @@ add_custom_command(
   COMMENT "Embedding the viewer's page")
 
 file(GLOB sources CONFIGURE_DEPENDS *.c ../raster/*.c)
-normalis_add_library(view ABOVE image SOURCES ${sources} page_text.c)
+normalis_add_library(view ABOVE level SOURCES ${sources} page_text.c)

@@ -1,6 +1,6 @@
-/* Reads a level's stored arrays, and calls nothing of the level library. */
+/* A level's leaves, portals and leak as lines, and what an eye in it cannot see. */
 #include "level.h"
-#include "support/visibility.h"
+#include "level/visibility.h"
 
 /* Leaves shrink by this share, so that those that touch keep their own edges. */
 static const double leaf_inset = 0.04;
@@ -131,15 +131,14 @@ void nrm_cull(const nrm_view_options *view, const camera *from, bool *culled, dr
     double eye[3];
     nrm_set_xyz(eye, 0, nrm_add_scaled(world->origin, seen, world->scale));
     const bool within = !from->orthographic && is_in_box(level, eye);
-    report->leaf = within ? leaf_holding(level, eye) : NRM_LEVEL_OUTSIDE;
+    report->leaf = within ? nrm_level_leaf_at(level, eye) : NRM_LEVEL_OUTSIDE;
     shown->backs = report->leaf != NRM_LEVEL_OUTSIDE || shown->look == LOOK_FAULTS ? BACKS_DRAWN
                    : within ? BACKS_BY_MATERIAL
                             : BACKS_CULLED;
     shown->culled = culled;
     for (size_t i = 0; i < world->range_count; i++) {
         const scene_range *range = &world->ranges[i];
-        culled[i] =
-            !view->unculled && !sees_any(level, report->leaf, level->groups[range->group].clusters);
+        culled[i] = !view->unculled && !nrm_level_sees_group(level, report->leaf, range->group);
         report->culled_triangles += culled[i] ? range->count : 0;
     }
 }

@@ -1,4 +1,5 @@
 /* `normalis bake`: the detail of one mesh, as maps for a coarser one. */
+#include "loading.h"
 #include "maps.h"
 #include "saving.h"
 #include "settings.h"

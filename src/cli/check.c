@@ -1,4 +1,5 @@
 /* `normalis check`: what is wrong with a mesh, as text or as JSON. */
+#include "loading.h"
 #include "reversal.h"
 #include "settings.h"
 #include "shading.h"

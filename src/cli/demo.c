@@ -1,4 +1,5 @@
 /* `normalis demo`: a plan's update beside the scalar path, on a mesh that moves every frame. */
+#include "loading.h"
 #include "settings.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* `normalis level`: a scene, compiled into a GLB file with visibility and lightmaps. */
+#include "loading.h"
 #include "saving.h"
 #include "settings.h"
 

@@ -1,4 +1,5 @@
 /* normalis normal-map: from one encoding or space to another. */
+#include "loading.h"
 #include "maps.h"
 #include "saving.h"
 #include "settings.h"

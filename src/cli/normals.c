@@ -1,5 +1,6 @@
 /* `normalis normals`: read a file, compute its vertex normals, and write it again. */
 #include "edit.h"
+#include "loading.h"
 #include "progress.h"
 #include "runs.h"
 #include "saving.h"

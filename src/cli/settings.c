@@ -1,5 +1,6 @@
 /* The options that several commands share. */
 #include "settings.h"
+#include "loading.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,4 +1,5 @@
 /* normalis terrain: a heightmap to a normal map or a mesh. */
+#include "loading.h"
 #include "maps.h"
 #include "saving.h"
 #include "settings.h"

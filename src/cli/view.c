@@ -1,4 +1,5 @@
 /* `normalis view`: a mesh's normals as a picture, a web page or lines. */
+#include "loading.h"
 #include "maps.h"
 #include "saving.h"
 #include "settings.h"

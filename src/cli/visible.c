@@ -1,5 +1,6 @@
 /* `normalis visible`: which of some points may see each other in a compiled level. */
 #include "arguments.h"
+#include "loading.h"
 #include "src/io/source.h"
 
 #include <normalis/level.h>

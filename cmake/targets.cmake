@@ -41,7 +41,7 @@ function(normalis_add_library name)
   normalis_target_defaults(${target})
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   target_compile_options(${target} PRIVATE -fno-math-errno)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_include_directories(${target} SYSTEM PRIVATE ${NORMALIS_JANSSON_DIR})
   target_link_libraries(${target} PUBLIC normalis::${library_ABOVE} PRIVATE ${library_LINKS} m)
   set_target_properties(${target} PROPERTIES

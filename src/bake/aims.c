@@ -1,7 +1,7 @@
 /* Where the ray of each corner comes from. Corners at one point get one direction, even across a
  * hard edge, so that no strip of the high mesh lies between the rays of two faces. */
-#include "io/model.h"
 #include "job.h"
+#include "src/io/model.h"
 
 #include <normalis/split.h>
 

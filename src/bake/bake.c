@@ -1,7 +1,7 @@
 /* A bake from start to end: its settings, its steps in order, and what it has to report. */
-#include "image/codecs.h"
-#include "image/texels.h"
 #include "job.h"
+#include "src/image/codecs.h"
+#include "src/image/texels.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Writing a bake's files together, so that a failure leaves none of them changed. */
-#include "image/codecs.h"
-#include "io/output.h"
 #include "job.h"
+#include "src/image/codecs.h"
+#include "src/io/output.h"
 
 #include <libgen.h>
 #include <limits.h>

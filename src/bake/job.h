@@ -2,8 +2,8 @@
 #ifndef NORMALIS_BAKE_JOB_H
 #define NORMALIS_BAKE_JOB_H
 
-#include "image/mapped.h"
 #include "rays.h"
+#include "src/image/mapped.h"
 
 #include <normalis/bake.h>
 

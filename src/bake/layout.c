@@ -1,7 +1,7 @@
 /* Which faces of the low mesh a map is for: materials and tiles may each have a layout of UVs. */
-#include "image/texels.h"
-#include "io/runs.h"
 #include "job.h"
+#include "src/image/texels.h"
+#include "src/io/runs.h"
 
 /* A few parts that share texels across materials, as two eyes may, are likely to be copies. */
 static const double most_shared = 0.05;

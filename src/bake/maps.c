@@ -1,6 +1,6 @@
 /* Filling the maps: a texel is the mean of its rays that land, and the rest is padding. */
-#include "image/padding.h"
 #include "project.h"
+#include "src/image/padding.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

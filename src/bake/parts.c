@@ -1,6 +1,6 @@
 /* Pairing the parts of the two meshes by name: arm_low with arm_high and arm_high_bolts. */
-#include "io/runs.h"
 #include "job.h"
+#include "src/io/runs.h"
 
 #include <strings.h>
 

@@ -2,8 +2,8 @@
 #ifndef NORMALIS_BAKE_PROJECT_H
 #define NORMALIS_BAKE_PROJECT_H
 
-#include "image/texels.h"
 #include "job.h"
+#include "src/image/texels.h"
 
 typedef struct landing {
     bool found;

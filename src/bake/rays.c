@@ -1,7 +1,7 @@
 /* The one file that knows Embree, in version 3 or 4. */
 #include "rays.h"
-#include "io/library.h"
-#include "support/geometry.h"
+#include "src/io/library.h"
+#include "src/support/geometry.h"
 
 #include <normalis/parallel.h>
 

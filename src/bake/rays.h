@@ -2,8 +2,8 @@
 #ifndef NORMALIS_BAKE_RAYS_H
 #define NORMALIS_BAKE_RAYS_H
 
-#include "io/call.h"
-#include "support/vector.h"
+#include "src/io/call.h"
+#include "src/support/vector.h"
 
 /* Immutable: many threads may cast at one scene at once. */
 typedef struct ray_scene ray_scene;

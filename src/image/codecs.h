@@ -3,8 +3,8 @@
 #ifndef NORMALIS_IMAGE_CODECS_H
 #define NORMALIS_IMAGE_CODECS_H
 
-#include "io/call.h"
-#include "io/text.h"
+#include "src/io/call.h"
+#include "src/io/text.h"
 
 #include <normalis/image.h>
 #include <normalis/terrain.h>

@@ -1,7 +1,7 @@
 /* Image files: telling their formats apart, and moving them between paths and memory. */
 #include "codecs.h"
-#include "io/output.h"
-#include "io/source.h"
+#include "src/io/output.h"
+#include "src/io/source.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef NORMALIS_IMAGE_FOOTPRINTS_H
 #define NORMALIS_IMAGE_FOOTPRINTS_H
 
-#include "io/call.h"
+#include "src/io/call.h"
 
 /* A triangle, or that part of it which lies in one tile of a repeating image. */
 typedef struct footprint {

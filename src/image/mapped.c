@@ -1,8 +1,8 @@
 /* Normals and tangents are found on the source's own faces, and then follow it into triangles. */
 #include "mapped.h"
-#include "io/model.h"
-#include "io/runs.h"
-#include "io/sharing.h"
+#include "src/io/model.h"
+#include "src/io/runs.h"
+#include "src/io/sharing.h"
 
 typedef struct mapper {
     const nrm_model *source;

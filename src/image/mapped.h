@@ -2,8 +2,8 @@
 #ifndef NORMALIS_IMAGE_MAPPED_H
 #define NORMALIS_IMAGE_MAPPED_H
 
-#include "io/call.h"
-#include "support/geometry.h"
+#include "src/io/call.h"
+#include "src/support/geometry.h"
 
 #include <normalis/normal_map.h>
 

@@ -1,5 +1,5 @@
 /* Normals to and from the pixels of a map. */
-#include "support/geometry.h"
+#include "src/support/geometry.h"
 
 #include <normalis/normal_map.h>
 

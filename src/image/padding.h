@@ -2,7 +2,7 @@
 #ifndef NORMALIS_IMAGE_PADDING_H
 #define NORMALIS_IMAGE_PADDING_H
 
-#include "io/call.h"
+#include "src/io/call.h"
 
 /* Rows without gaps, of texels of any type. */
 typedef struct texel_layer {

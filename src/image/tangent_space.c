@@ -1,5 +1,5 @@
 /* The tangent frame at a point of a triangle, and directions into and out of it. */
-#include "support/geometry.h"
+#include "src/support/geometry.h"
 
 #include <float.h>
 #include <normalis/normal_map.h>

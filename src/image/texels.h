@@ -2,7 +2,7 @@
 #ifndef NORMALIS_IMAGE_TEXELS_H
 #define NORMALIS_IMAGE_TEXELS_H
 
-#include "io/call.h"
+#include "src/io/call.h"
 
 enum { MOST_TEXEL_SIDE_SAMPLES = 16, TEXEL_BATCH_SIZE = 256 };
 

@@ -1,6 +1,6 @@
 /* Takes a model through each step, and says what its author should know. */
 #include "job.h"
-#include "support/clock.h"
+#include "src/support/clock.h"
 
 /* The corners of the pieces that `order` lists, or of all, for the caller to free. */
 static nrm_vector *list_corners(const level_job *job, const uint32_t *order, size_t count) {

@@ -1,7 +1,7 @@
 /* The files of a compiled level: checking their names, and writing them. */
-#include "image/codecs.h"
-#include "io/output.h"
 #include "job.h"
+#include "src/image/codecs.h"
+#include "src/io/output.h"
 
 #include <libgen.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* A compiled level as a GLB file: the stored level, the atlases, and a node for each group. */
 #include "format.h"
-#include "io/gltf/primitive.h"
 #include "job.h"
+#include "src/io/gltf/primitive.h"
 
 #include <stdio.h>
 

@@ -2,9 +2,9 @@
 #ifndef NORMALIS_LEVEL_JOB_H
 #define NORMALIS_LEVEL_JOB_H
 
-#include "image/mapped.h"
-#include "io/source.h"
 #include "space.h"
+#include "src/image/mapped.h"
+#include "src/io/source.h"
 
 #include <normalis/level_compiler.h>
 

@@ -1,6 +1,6 @@
 /* Reading lights from JSON, with the names and units of KHR_lights_punctual. */
-#include "io/gltf/document.h"
 #include "job.h"
+#include "src/io/gltf/document.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* What a point of a piece looks like. */
-#include "io/model.h"
 #include "job.h"
+#include "src/io/model.h"
 
 /* Materials that were read from one image share its samples. */
 static const nrm_image *decoded_before(const level_job *job, const look *end, const void *bytes) {

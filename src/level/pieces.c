@@ -1,7 +1,7 @@
 /* From a model to the triangles of a level, each either structural or detail. */
-#include "io/model.h"
-#include "io/runs.h"
 #include "job.h"
+#include "src/io/model.h"
+#include "src/io/runs.h"
 
 #include <normalis/split.h>
 

@@ -1,7 +1,7 @@
 /* Sorts primitives into bands of rows, each of which one thread covers and paints in its cache. */
 #include "raster.h"
-#include "io/model.h"
 #include "paint.h"
+#include "src/io/model.h"
 
 #include <normalis/parallel.h>
 #include <stdatomic.h>

@@ -3,7 +3,7 @@
 #define NORMALIS_RASTER_RASTER_H
 
 #include "camera.h"
-#include "io/call.h"
+#include "src/io/call.h"
 
 /* Writes 8-bit RGB for each pixel of the camera's picture, whose size must be one that an image may
  * have. */

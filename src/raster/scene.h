@@ -2,7 +2,7 @@
 #ifndef NORMALIS_RASTER_SCENE_H
 #define NORMALIS_RASTER_SCENE_H
 
-#include "support/geometry.h"
+#include "src/support/geometry.h"
 
 #include <normalis/normal_map.h>
 

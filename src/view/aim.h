@@ -2,8 +2,8 @@
 #ifndef NORMALIS_VIEW_AIM_H
 #define NORMALIS_VIEW_AIM_H
 
-#include "io/call.h"
-#include "raster/camera.h"
+#include "src/io/call.h"
+#include "src/raster/camera.h"
 
 #include <normalis/view.h>
 

@@ -1,6 +1,6 @@
 /* Computes the normals and tangents that a model lacks, and merges them with those that it has. */
 #include "attributes.h"
-#include "image/mapped.h"
+#include "src/image/mapped.h"
 
 #include <stdlib.h>
 

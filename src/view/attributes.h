@@ -2,7 +2,7 @@
 #ifndef NORMALIS_VIEW_ATTRIBUTES_H
 #define NORMALIS_VIEW_ATTRIBUTES_H
 
-#include "io/model.h"
+#include "src/io/model.h"
 
 #include <normalis/view.h>
 

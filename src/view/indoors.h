@@ -2,7 +2,7 @@
 #ifndef NORMALIS_VIEW_INDOORS_H
 #define NORMALIS_VIEW_INDOORS_H
 
-#include "raster/camera.h"
+#include "src/raster/camera.h"
 
 #include <normalis/level.h>
 

@@ -1,6 +1,6 @@
 /* A level's leaves, portals and leak as lines, and what an eye in it cannot see. */
 #include "level.h"
-#include "level/visibility.h"
+#include "src/level/visibility.h"
 
 /* Leaves shrink by this share, so that those that touch keep their own edges. */
 static const double leaf_inset = 0.04;

@@ -3,7 +3,7 @@
 #define NORMALIS_VIEW_LEVEL_H
 
 #include "lines.h"
-#include "raster/camera.h"
+#include "src/raster/camera.h"
 
 /* They need no survey, and take the scene's scale for the line length. */
 line_maker nrm_leaf_lines, nrm_portal_lines, nrm_leak_lines;

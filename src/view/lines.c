@@ -2,7 +2,7 @@
 #include "lines.h"
 #include "faults.h"
 #include "frames.h"
-#include "io/copies.h"
+#include "src/io/copies.h"
 #include "thinning.h"
 
 enum { BATCH = 1024 };

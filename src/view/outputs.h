@@ -2,8 +2,8 @@
 #ifndef NORMALIS_VIEW_OUTPUTS_H
 #define NORMALIS_VIEW_OUTPUTS_H
 
-#include "io/output.h"
-#include "raster/camera.h"
+#include "src/io/output.h"
+#include "src/raster/camera.h"
 
 #include <normalis/level.h>
 

@@ -1,8 +1,8 @@
 /* The web page: the files of page/, round a scene as JSON. Arrays and the model's names go in as
  * base64, so no name can close a string or an element, whatever its bytes. */
-#include "level/visibility.h"
 #include "outputs.h"
-#include "raster/paint.h"
+#include "src/level/visibility.h"
+#include "src/raster/paint.h"
 
 #include <stdarg.h>
 #include <stdio.h>

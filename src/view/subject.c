@@ -1,6 +1,6 @@
 /* From a model's faces and corners to a scene's triangles and vertices. */
 #include "subject.h"
-#include "io/model.h"
+#include "src/io/model.h"
 
 /* A corner looks through this many of its vertex's copies, or a fan would take quadratic time. */
 enum { MOST_COMPARED = 16 };

@@ -3,7 +3,7 @@
 #define NORMALIS_VIEW_SUBJECT_H
 
 #include "attributes.h"
-#include "raster/scene.h"
+#include "src/raster/scene.h"
 
 typedef struct subject {
     const nrm_view_options *view;

@@ -2,7 +2,7 @@
 #ifndef NORMALIS_VIEW_THINNING_H
 #define NORMALIS_VIEW_THINNING_H
 
-#include "io/call.h"
+#include "src/io/call.h"
 
 typedef struct site {
     float position[3]; /* in the scene's cube */

@@ -1,12 +1,12 @@
 /* The public calls: they check the options, fill in defaults, and hand a drawing to an output. */
 #include "aim.h"
-#include "image/codecs.h"
-#include "io/model.h"
-#include "io/source.h"
 #include "level.h"
 #include "modes.h"
 #include "outputs.h"
-#include "raster/raster.h"
+#include "src/image/codecs.h"
+#include "src/io/model.h"
+#include "src/io/source.h"
+#include "src/raster/raster.h"
 
 #include <strings.h>
 

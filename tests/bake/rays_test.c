@@ -1,6 +1,6 @@
 /* Rays against a sphere, whose hits are known. */
-#include "bake/rays.h"
 #include "baking.h"
+#include "src/bake/rays.h"
 #include "support/mesh.h"
 
 BAKING_SUITE(rays);

@@ -3,7 +3,7 @@
 #define NORMALIS_TESTS_BAKE_SURFACES_H
 
 #include "io/scratch.h"
-#include "support/geometry.h"
+#include "src/support/geometry.h"
 
 /* Zeroed, it is empty. Each patch has vertices of its own, and is a run. */
 typedef struct surface {

@@ -1,6 +1,6 @@
 /* Preparing a model for mapping: which normals and tangents each corner gets. */
-#include "image/mapped.h"
 #include "io/scratch.h"
+#include "src/image/mapped.h"
 
 SCRATCH_SUITE(mapped);
 

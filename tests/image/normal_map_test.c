@@ -2,7 +2,7 @@
 #include "io/scratch.h"
 #include "support/mesh.h"
 
-#include "../../src/support/geometry.h"
+#include "src/support/geometry.h"
 
 #include <normalis/normal_map.h>
 #include <normalis/tangents.h>

@@ -1,7 +1,7 @@
 /* The walk over texels, and padding, against counting and brute force. */
-#include "image/padding.h"
-#include "image/texels.h"
 #include "io/scratch.h"
+#include "src/image/padding.h"
+#include "src/image/texels.h"
 #include "support/mesh.h"
 
 #include <math.h>

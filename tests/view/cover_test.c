@@ -1,7 +1,7 @@
 /* The rasteriser's own promises: its fill rule, its depth test, and its bytes on any threads. */
 #include "pictures.h"
-#include "raster/cover.h"
-#include "raster/raster.h"
+#include "src/raster/cover.h"
+#include "src/raster/raster.h"
 
 #include <stdlib.h>
 

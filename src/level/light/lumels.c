@@ -1,6 +1,6 @@
 /* From texels to the points of the level that they stand for. */
-#include "image/padding.h"
-#include "image/texels.h"
+#include "src/image/padding.h"
+#include "src/image/texels.h"
 #include "stage.h"
 
 /* A walk over one page. Its triangles are that page's pieces. */

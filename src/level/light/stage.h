@@ -2,8 +2,8 @@
 #ifndef NORMALIS_LEVEL_LIGHT_STAGE_H
 #define NORMALIS_LEVEL_LIGHT_STAGE_H
 
-#include "bake/rays.h"
-#include "level/charts.h"
+#include "src/bake/rays.h"
+#include "src/level/charts.h"
 
 enum {
     PACKET = 16,    /* rays that are cast together */

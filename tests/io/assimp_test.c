@@ -98,6 +98,45 @@ Test(assimp, nodes_are_placed_in_metres_with_y_up_and_mirrors_stay_outward) {
     nrm_model_release(&drawing);
 }
 
+/* Two triangles: the first three of four points, and the last three. */
+static const char *write_strip(const char *unit, const char *points) {
+    /* clang-format off */
+    write_format("in.dae",
+        "<?xml version='1.0'?><COLLADA version='1.4.1'><asset><unit meter='%s'/></asset>"
+        "<library_geometries><geometry id='g'><mesh>" SOURCE("p", 12, "%s", 3, XYZ)
+        "<vertices id='v'><input semantic='POSITION' source='#p'/></vertices>"
+        "<triangles count='2'><input semantic='VERTEX' source='#v' offset='0'/><p>0 1 2 2 1 3</p>"
+        "</triangles></mesh></geometry></library_geometries>"
+        COLLADA_END(NODE("a", "<instance_geometry url='#g'/>")), unit, points);
+    /* clang-format on */
+    return "in.dae";
+}
+
+Test(assimp, survey_coordinates_that_floats_spoil_are_refused_or_warned_of) {
+    write_strip("1", "0 5400000.1 0  9 5400000.1 0  0 5400000.2 0  9 5400009 0");
+    expect_failure("in.dae", "by up to 0.25 and collapse 1 of 2 faces; move the mesh nearer");
+    write_strip("1", "0 5400000 0  0 5400000.1 0  0 5400000.2 0.0  0 5400000.15 0");
+    expect_failure("in.dae", "collapse 2 of 2 faces");
+    load(write_strip("1", "0 5400000.1 0  9 5400000.1 0  0 5400009 0  9 5400009 0"));
+    expect_part(warnings, "by up to 0.25, which may bend its faces");
+}
+
+Test(assimp, faces_without_area_near_the_origin_are_the_files_own) {
+    static const char *const cases[][2] = {{"1", "0 0 0  1 0 0  2 0 0  2 1 0"},
+                                           {"1", "1 1 1  1 1 1  1 1 1  1 1 1"},
+                                           {"1", "5 0 0  5.01 0 0  5.01 0 0  5 0.01 0"},
+                                           {"0.001", "50000 0 0  50020 0 0  50020 0 0  50000 20 0"},
+                                           {"1", "0 0 0  6e6 0 0  6e6 0 0  0 6e6 0"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        cr_expect(load(write_strip(cases[i][0], cases[i][1])).mesh.face_count == 2);
+        cr_expect_str_empty(warnings);
+    }
+}
+
+Test(assimp, a_thousand_millimetres_are_exactly_a_metre) {
+    cr_expect(load(write_strip("0.001", "1000 0 0  0 1 0  0 0 1  0 0 0")).positions[0] == 1);
+}
+
 Test(assimp, an_fbx_has_its_own_axes_and_unit) {
 #define SETTING(name, type, value) "P: \"" name "\", \"" type "\", \"\", \"\"," #value "\n"
     const nrm_model model = load_text(
@@ -112,6 +151,7 @@ Test(assimp, an_fbx_has_its_own_axes_and_unit) {
                                         "\"Model::part\", \"Mesh\" {\nVersion: 232\n}\n}\n"
                                         "Connections: {\nC: \"OO\",2,0\nC: \"OO\",1,2\n}\n");
     expect_positions(&model, "2.54 0 0, 0 0 -2.54, 0 2.54 0");
+    cr_expect(model.positions[0] == 2.54);
     expect_objects(&model, "0 part");
     cr_expect(!model.runs[0].material);
 }

@@ -4,6 +4,7 @@
 #ifndef NORMALIS_IO_ASSIMP_IMPORT_H
 #define NORMALIS_IO_ASSIMP_IMPORT_H
 
+#include "../instancing.h"
 #include "../library.h"
 #include "../neighbours.h"
 
@@ -35,7 +36,17 @@ typedef struct scene_import {
     struct rlimit memory_limit, time_limit; /* as they were */
     size_t first_size, bytes_opened;        /* of the process, and of the files given to assimp */
     char unfollowed[320];                   /* the first path that was refused, and why */
+    bool warned_of_rounding;
 } scene_import;
+
+static inline bool is_zip(const nrm_source *source) {
+    return strncmp(source->bytes, "PK\3\4", 4) == 0;
+}
+
+static inline affine affine_of(const struct aiMatrix4x4 *m) {
+    return (affine){
+        {m->a1, m->b1, m->c1}, {m->a2, m->b2, m->c2}, {m->a3, m->b3, m->c3}, {m->a4, m->b4, m->c4}};
+}
 
 /* ---- process.c ---- */
 
@@ -57,6 +68,19 @@ void nrm_import_mend(scene_import *import);
 
 /* Sets the scene, or fails. The process's end frees it. */
 bool nrm_import_scene(scene_import *import);
+
+/* ---- axes.c ---- */
+
+/* Whether `name` is a part of the importer's. */
+bool nrm_imported_by(const struct aiScene *scene, const char *name);
+
+/* What stands in the place of the root node's transform. */
+affine nrm_import_root(const struct aiScene *scene);
+
+/* ---- precision.c ---- */
+
+/* Fails or warns if the mesh, which `map` places, is too far from its own origin for floats. */
+void nrm_import_check_rounding(scene_import *import, const struct aiMesh *mesh, const affine *map);
 
 /* ---- scene.c, materials.c ---- */
 

@@ -1,5 +1,4 @@
 /* Flattening assimp's scene: each node's meshes, where the node puts them. */
-#include "../instancing.h"
 #include "import.h"
 
 #include <normalis/transform.h>
@@ -20,62 +19,6 @@ typedef struct flattener {
     uint32_t node_number;
     void *names; /* a tree of part_name, which the process's end frees */
 } flattener;
-
-/* ---- Axes and units ---- */
-
-static const void *metadata(const struct aiScene *scene, const char *key, aiMetadataType type) {
-    const struct aiMetadata *all = scene->mMetaData;
-    for (unsigned i = 0; all && i < all->mNumProperties; i++) {
-        if (all->mValues[i].mType == type && strcmp(all->mKeys[i].data, key) == 0) {
-            return all->mValues[i].mData;
-        }
-    }
-    return NULL;
-}
-
-static bool imported_by(const struct aiScene *scene, const char *name) {
-    const struct aiString *importer = metadata(scene, "SourceAsset_Format", AI_AISTRING);
-    return importer && strstr(importer->data, name);
-}
-
-static affine affine_of(const struct aiMatrix4x4 *m) {
-    return (affine){
-        {m->a1, m->b1, m->c1}, {m->a2, m->b2, m->c2}, {m->a3, m->b3, m->c3}, {m->a4, m->b4, m->c4}};
-}
-
-/* An FBX says which of its axes point right, up and forward, and how many centimetres a unit has.
- */
-static affine fbx_axes(const struct aiScene *scene) {
-    static const char *const keys[3][2] = {
-        {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
-    const float *single = metadata(scene, "UnitScaleFactor", AI_FLOAT);
-    const double *wide = metadata(scene, "UnitScaleFactor", AI_DOUBLE);
-    const double centimetres = single ? *single : wide ? *wide : 1;
-    const double metres = (centimetres > 0 ? centimetres : 1) / 100;
-    const nrm_vector targets[3] = {{metres, 0, 0}, {0, metres, 0}, {0, 0, metres}};
-    nrm_vector axes[3];
-    unsigned named = 0;
-    for (int i = 0; i < 3; i++) {
-        const int32_t *axis = metadata(scene, keys[i][0], AI_INT32);
-        const int32_t *sign = metadata(scene, keys[i][1], AI_INT32);
-        if (axis && *axis >= 0 && *axis < 3) {
-            axes[*axis] = nrm_scale(targets[i], sign && *sign < 0 ? -1 : 1);
-            named |= 1U << *axis;
-        }
-    }
-    const nrm_vector *chosen = named == 7 ? axes : targets;
-    return (affine){chosen[0], chosen[1], chosen[2], {0, 0, 0}};
-}
-
-/* assimp has turned most formats to have y up. It leaves FBX, until version 5.4, and Blender's. */
-static affine root_transform(const struct aiScene *scene) {
-    if (imported_by(scene, "Autodesk FBX")) {
-        return fbx_axes(scene);
-    }
-    const affine own = affine_of(&scene->mRootNode->mTransformation);
-    const affine z_up = {{1, 0, 0}, {0, 0, -1}, {0, 1, 0}, {0, 0, 0}};
-    return imported_by(scene, "Blender") ? compose_affine(&z_up, &own) : own;
-}
 
 /* ---- Measuring ---- */
 
@@ -266,6 +209,7 @@ static void place_node(flattener *work, const struct aiNode *node, const affine 
                 object =
                     distinct_name(work, (node->mName.data[0] ? &node->mName : &mesh->mName)->data);
             }
+            nrm_import_check_rounding(work->import, mesh, map);
             start_run(work, object, mesh);
             place_mesh(work, mesh, size.vertices < size.corners, map);
         }
@@ -283,7 +227,7 @@ static bool has_own_reader(const struct aiScene *scene) {
                                             "(STL)",     "(DXF)", "glTF2"};
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(importers); i++) {
-        found = found || imported_by(scene, importers[i]);
+        found = found || nrm_imported_by(scene, importers[i]);
     }
     return found;
 }
@@ -299,7 +243,7 @@ static void flatten(flattener *work) {
         work->material_names[i] = nrm_import_material_name(work->import, i);
     }
     if (scene->mRootNode && measure_node(work, scene->mRootNode, 0, &(expansion){0})) {
-        const affine root = root_transform(scene);
+        const affine root = nrm_import_root(scene);
         place_node(work, scene->mRootNode, &root);
     }
 }
@@ -310,8 +254,8 @@ void nrm_import_meshes(scene_import *import) {
     nrm_list_phrase_if(&in->source->extras, scene->mNumAnimations, "animations");
     nrm_list_phrase_if(&in->source->extras, scene->mNumCameras, "cameras");
     nrm_list_phrase_if(&in->source->extras, scene->mNumLights, "lights");
-    if (imported_by(scene, "Autodesk FBX") || imported_by(scene, "Collada") ||
-        imported_by(scene, "IFC")) {
+    if (nrm_imported_by(scene, "Autodesk FBX") || nrm_imported_by(scene, "Collada") ||
+        nrm_imported_by(scene, "IFC")) {
         in->source->up = NRM_UP_Y;
         in->source->unit = 1;
     }

@@ -104,7 +104,7 @@ INLINE spoke spoke_at(const lane_wheels *wheels, size_t point) {
 INLINE wide3 wheel_tangents(lane_wheels *wheels, unsigned *empty) {
     wide2 sum = {splat(0), splat(0)};
     wide angles = splat(0);
-    wide squares = splat(0);
+    wide squares = taxicab(sub(wheels->hub, wheels->hub)); /* as padding would make it */
     mask doubtful = less(splat(0), splat(0));
     spoke last = {0};
     wide last_step = splat(0);
@@ -136,7 +136,8 @@ INLINE wide3 wheel_tangents(lane_wheels *wheels, unsigned *empty) {
     }
     wheels->doubtful |= lanes_of(doubtful);
     mask filled = less(splat(0), angles);
-    *empty = ~(wheels->doubtful | lanes_of(filled)) & ALL_LANES;
+    /* Instruction sets differ in the reach of a NaN, and so in whether its spoke is present. */
+    *empty = lanes_of(without(less(squares, splat(INFINITY)), filled)) & ~wheels->doubtful;
     wide3 tangents = out_of_plane(wheels, sum, angles, squares, splat(1));
     return (wide3){choose(filled, tangents.x, wheels->x.x), choose(filled, tangents.y, wheels->x.y),
                    choose(filled, tangents.z, wheels->x.z)};

@@ -204,6 +204,40 @@ Test(plans, give_the_same_bits_on_any_threads_and_vectors) {
     }
 }
 
+/* Vector instructions differ in what they make of a NaN, by the operand that it is in. */
+Test(plans, give_the_same_bits_whichever_component_is_not_finite) {
+    for (unsigned choice = 0; choice < 5 * 2 * CELLS_COUNT; choice++) {
+        nrm_format format = choice / 5 % 2 ? NRM_FORMAT_F64 : NRM_FORMAT_F32;
+        mapped shape = mapped_for_plan(shape_zoo(8, choice / 10), choice % 3, CUT_ISLANDS);
+        mapped spoiled = shape;
+        spoiled.mesh = mesh_copy(&shape.mesh);
+        for (size_t vertex = choice % 7; vertex < shape.mesh.vertex_count; vertex += 7) {
+            spoiled.mesh.points[vertex].xyz[vertex % 3] = vertex % 4 ? NAN : INFINITY;
+        }
+        frames first[2] = {0};
+        EACH_ISA(isa) {
+            nrm_options options = {.isa = isa, .weight = choice % 5};
+            nrm_plan *plan = plan_of(&shape, choice % 4 != 0, format, options);
+            frames found[2] = {update_frames(plan, &spoiled.mesh, format, true),
+                               tangents_once(&spoiled, format, options)};
+            for (size_t i = 0; i < 2; i++) {
+                REQUIRE(first[i].count == 0 || frames_identical(&first[i], &found[i]),
+                        "%s, choice %u, call %zu", nrm_isa_name(isa), choice, i);
+                if (first[i].count == 0 && isa != NRM_ISA_REFERENCE) {
+                    first[i] = found[i];
+                } else {
+                    frames_destroy(&found[i]);
+                }
+            }
+            nrm_plan_destroy(plan);
+        }
+        frames_destroy(&first[0]);
+        frames_destroy(&first[1]);
+        mesh_destroy(&spoiled.mesh);
+        mapped_destroy(&shape);
+    }
+}
+
 Test(plans, with_uvs_give_the_normals_of_those_without) {
     mapped shape = mapped_from(shape_zoo(20, CELLS_MIXED), MAP_WARPED);
     for (point *normal = shape.normals; normal < shape.normals + shape.mesh.vertex_count;

@@ -95,8 +95,8 @@ Contestant partial_update(const Library &library, Stage &stage, const Job &job) 
     const auto moved = nearest(stage.mesh.positions, stage.mesh.positions.size() / 100);
     const auto run = [=, &library] {
         nrm_written written{};
-        require(library.plan_update_moved(plan.get(), &frame, moved.data(), moved.size(), &written,
-                                          nullptr));
+        const nrm_list list{moved.data(), moved.size(), 0};
+        require(library.plan_update_moved(plan.get(), &frame, &list, &written, nullptr));
     };
     return {"partial", job.threads, run, [=, &library, &stage] {
                 require(library.plan_update(plan.get(), &frame, nullptr));

@@ -308,10 +308,11 @@ typedef struct nrm_written {
 
 /* Brings a frame's outputs up to date after only the listed positions have moved, to the bits of a
  * full update. It recomputes each tile, of about a thousand vertices, that they affect. The plan
- * must have been made with `partial_updates`. `written` is optional. */
+ * must have been made with `partial_updates`. The list may name a position more than once.
+ * `written` is optional. */
 NRM_API nrm_status nrm_plan_update_moved(const nrm_plan *plan, const nrm_frame *frame,
-                                         const uint32_t *moved, size_t moved_count,
-                                         nrm_written *written, nrm_report *report);
+                                         const nrm_list *moved, nrm_written *written,
+                                         nrm_report *report);
 
 /* The bytes that the plan keeps. */
 NRM_API size_t nrm_plan_size(const nrm_plan *plan);

@@ -1,5 +1,6 @@
 /* Partial updates: the index from positions to the units that read them, and its use. */
 #include "src/core/memory.h"
+#include "src/core/mesh.h"
 #include "src/core/parallel.h"
 #include "src/core/plan.h"
 
@@ -85,15 +86,15 @@ typedef struct page {
     uint16_t units[PAGE]; /* those to be run, ascending, from first_unit */
 } page;
 
-static void find_affected(page *work, const uint32_t *moved, size_t moved_count) {
+static void find_affected(page *work, const nrm_list *moved) {
     const nrm_plan *plan = work->plan;
     size_t left = plan->unit_count - work->first_unit;
     size_t size = left < PAGE ? left : PAGE;
     bool marks[PAGE];
     memset(marks, 0, size);
     bool all_loners = false;
-    for (size_t i = 0; i < moved_count; i++) {
-        const size_t *starts = plan->reader_starts + moved[i];
+    for (size_t i = 0; i < moved->count; i++) {
+        const size_t *starts = plan->reader_starts + (moved->numbers[i] - moved->index_base);
         for (size_t reader = starts[0]; reader < starts[1]; reader++) {
             size_t unit = plan->readers[reader] - work->first_unit;
             all_loners |= plan->readers[reader] == ALL_LONERS;
@@ -138,31 +139,22 @@ static void note_written(const page *work, nrm_written *written) {
     }
 }
 
-static nrm_status check_moved(const nrm_call *call, const nrm_plan *plan, const uint32_t *moved,
-                              size_t moved_count) {
+static nrm_status check_moved(const nrm_call *call, const nrm_plan *plan, const nrm_list *moved) {
     if (!plan->options.partial_updates) {
         return nrm_fail(call, NRM_ERROR_ARGUMENT, "the plan was made without partial_updates");
     }
-    if (!moved && moved_count > 0) {
-        return nrm_fail(call, NRM_ERROR_ARGUMENT, "the list of moved positions is null");
-    }
-    nrm_corners listed = {.indices = moved, .count = moved_count};
-    if (moved_count > 0 && call->kernels->index_range(&listed).end >= plan->position_count) {
-        call->report->value = call->kernels->index_range(&listed).end;
-        return nrm_fail(call, NRM_ERROR_ARGUMENT, "a moved position is not one of the mesh's");
-    }
-    return NRM_OK;
+    return moved ? nrm_check_list(call, moved, plan->position_count)
+                 : nrm_fail(call, NRM_ERROR_ARGUMENT, "the list of moved positions is null");
 }
 
 nrm_status nrm_plan_update_moved(const nrm_plan *plan, const nrm_frame *frame,
-                                 const uint32_t *moved, size_t moved_count, nrm_written *written,
-                                 nrm_report *report) {
+                                 const nrm_list *moved, nrm_written *written, nrm_report *report) {
     if (written) {
         *written = (nrm_written){.vertices = written->vertices};
     }
     nrm_call call;
     nrm_status status = nrm_begin_update(&call, plan, frame, report);
-    if (status != NRM_OK || (status = check_moved(&call, plan, moved, moved_count)) != NRM_OK) {
+    if (status != NRM_OK || (status = check_moved(&call, plan, moved)) != NRM_OK) {
         return status;
     }
     page work;
@@ -170,7 +162,7 @@ nrm_status nrm_plan_update_moved(const nrm_plan *plan, const nrm_frame *frame,
     work.call = &call;
     work.frame = frame;
     for (work.first_unit = 0; work.first_unit < plan->unit_count; work.first_unit += PAGE) {
-        find_affected(&work, moved, moved_count);
+        find_affected(&work, moved);
         work.threads =
             nrm_update_threads(&call.options, plan->corner_count / plan->unit_count * work.count);
         call.report->undefined += nrm_parallel(&call.options, work.threads, run_share, &work);

@@ -28,7 +28,8 @@ static size_t expect_partial_update(const nrm_plan *plan, size_t count, float *x
     float *normals = filled(3 * count, sizeof *normals);
     nrm_written written = {.vertices = filled(count, sizeof(uint32_t))};
     nrm_frame frame = {.positions = nrm_input_f32(xyz), .normals = nrm_output_f32(normals)};
-    cr_assert_eq(nrm_plan_update_moved(plan, &frame, moved, moved_count, &written, NULL), NRM_OK);
+    nrm_list list = {moved, moved_count, 0};
+    cr_assert_eq(nrm_plan_update_moved(plan, &frame, &list, &written, NULL), NRM_OK);
     for (size_t i = 0; i < written.count; i++) {
         size_t vertex = written.vertices[i];
         REQUIRE(vertex >= written.begin && vertex < written.end, "outside the range");
@@ -83,9 +84,13 @@ Test(frames, a_partial_update_leaves_the_rest_alone) {
     nrm_frame frame = {.positions = nrm_input_f32(xyz), .normals = nrm_output_f32(normals)};
     const uint32_t moved[2] = {7, (uint32_t)mesh.vertex_count};
     nrm_report report;
-    cr_assert_eq(nrm_plan_update_moved(plain, &frame, moved, 1, NULL, NULL), NRM_ERROR_ARGUMENT);
-    cr_assert_eq(nrm_plan_update_moved(plan, &frame, moved, 2, NULL, &report), NRM_ERROR_ARGUMENT);
-    cr_assert_eq(report.value, mesh.vertex_count);
+    nrm_list list = {moved, 2, 1};
+    cr_assert_eq(nrm_plan_update_moved(plan, &frame, &list, NULL, NULL), NRM_OK);
+    cr_assert_eq(nrm_plan_update_moved(plain, &frame, &list, NULL, NULL), NRM_ERROR_ARGUMENT);
+    cr_assert_eq(nrm_plan_update_moved(plan, &frame, NULL, NULL, NULL), NRM_ERROR_ARGUMENT);
+    list.index_base = 0;
+    cr_assert_eq(nrm_plan_update_moved(plan, &frame, &list, NULL, &report), NRM_ERROR_INDEX);
+    cr_assert(report.face == 1 && report.value == mesh.vertex_count);
     free(normals);
     free(xyz);
     nrm_plan_destroy(plain);

@@ -292,7 +292,8 @@ Test(plans, update_in_part_through_position_indices_without_allocating) {
     memcpy(copies, records, mesh.vertex_count * sizeof *records);
     for (uint32_t moved = 0; moved < mesh.position_count; moved += 37) {
         ((float *)given.positions.memory.bytes)[3 * (size_t)moved + 2] += 0.25F;
-        cr_assert_eq(nrm_plan_update_moved(plan, &frames[0], &moved, 1, NULL, NULL), NRM_OK);
+        nrm_list list = {&(uint32_t){moved + moved % 2}, 1, moved % 2};
+        cr_assert_eq(nrm_plan_update_moved(plan, &frames[0], &list, NULL, NULL), NRM_OK);
         cr_assert_eq(nrm_plan_update(plan, &frames[1], NULL), NRM_OK);
         cr_assert_arr_eq(records, copies, mesh.vertex_count * sizeof *records);
     }

@@ -126,9 +126,9 @@ static void call_frames(const job *work) {
         moved[row] = row * SIDE + row;
     }
     nrm_written written = {.vertices = allocate(count, sizeof(uint32_t))};
-    require_threads(
-        nrm_plan_update_moved(work->plan, &items[0].frame, moved, SIDE, &written, &report),
-        &report);
+    require_threads(nrm_plan_update_moved(work->plan, &items[0].frame, &(nrm_list){moved, SIDE, 0},
+                                          &written, &report),
+                    &report);
     free(written.vertices);
 }
 

@@ -1,7 +1,8 @@
 /* Normalis: tangents that agree with MikkTSpace. docs/tangents.md states the rules.
  *
  * For tangents every frame: split the mesh here, give the split's mesh its `rest` and `uvs`, make a
- * plan of it, and ask nrm_plan_update for tangents. */
+ * plan of it, and ask nrm_plan_update for tangents. Split with the normals that the plan will give:
+ * computed ones, or stored ones only if they are also its `authored_normals`. */
 #ifndef NORMALIS_TANGENTS_H
 #define NORMALIS_TANGENTS_H
 
@@ -33,7 +34,8 @@ NRM_API nrm_status nrm_tangents(const nrm_mesh *mesh, const nrm_tangent_source *
                                 nrm_report *report);
 
 /* Splits each vertex whose corners differ in tangent, sign, normal or UV. Corner i of the split's
- * meshes is corner i of this one. On an error *split is NULL. */
+ * meshes is corner i of this one. For a plan, the source needs the normals that the plan will give.
+ * On an error *split is NULL. */
 NRM_API nrm_status nrm_split_tangents(const nrm_mesh *mesh, const nrm_tangent_source *source,
                                       const nrm_options *options, nrm_split **split,
                                       nrm_report *report);

@@ -343,6 +343,7 @@ Test(plans, refuse_a_mesh_that_is_not_split_and_other_mistakes) {
     EACH_ISA(isa) {
         expect_no_plan(&given.mesh, (nrm_options){.isa = isa}, "nrm_split_tangents", &report);
         cr_assert(report.face == 1 && report.value == 2);
+        cr_assert(strstr(report.cause, "the normals that the plan will give"));
     }
     given.mesh.face_count = 1;
     expect_no_plan(&given.mesh, (nrm_options){.unnormalized = true}, "unnormalized", &report);

@@ -47,7 +47,8 @@ static nrm_status find_entries(nrm_rest *rest) {
                 rest->welded.call.report->value = (uint64_t)vertex + rest->mesh->index_base;
                 return nrm_fail(&rest->welded.call, NRM_ERROR_ARGUMENT,
                                 "a vertex's corners differ in tangent: split the mesh with "
-                                "nrm_split_tangents first");
+                                "nrm_split_tangents, using the normals that the plan will give "
+                                "(computed ones, unless authored_normals is set)");
             }
         }
     }

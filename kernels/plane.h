@@ -19,9 +19,13 @@ static inline bool nrm_make_unit(nrm_vector *vector) {
     return true;
 }
 
-/* The axes of Duff and others, "Building an Orthonormal Basis, Revisited", 2017. */
+/* The z of a unit normal at which its plane's axes jump. They must somewhere, and an undefined
+ * tangent is one of them, so this is far from the normals of walls, floors and diagonals. */
+#define NRM_PLANE_JUMP (-0.359375)
+
+/* The axes of Duff and others, "Building an Orthonormal Basis, Revisited", 2017, but for that. */
 static inline nrm_plane nrm_plane_of(nrm_vector unit) {
-    double side = unit.z < 0 ? -1 : 1;
+    double side = unit.z < NRM_PLANE_JUMP ? -1 : 1;
     double factor = -1 / (side + unit.z);
     double product = unit.x * unit.y * factor;
     return (nrm_plane){{1 + side * unit.x * unit.x * factor, side * product, -side * unit.x},

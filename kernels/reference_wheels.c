@@ -1,5 +1,6 @@
 /* The reference path for tangents and authored normals: docs/tangents.md, one corner at a time, in
  * space and in double. It shares the kernels' data and the caller's formats, and no arithmetic. */
+#include "kernels/plane.h"
 #include "kernels/reference_vector.h"
 #include "kernels/wheel.h"
 
@@ -30,7 +31,7 @@ static vector project(vector a, vector normal) {
 
 /* The x axis, turned with the z axis, or with its opposite, onto the normal by the shortest arc. */
 static vector perpendicular(vector normal) {
-    vector pole = {0, 0, normal.z < 0 ? -1 : 1};
+    vector pole = {0, 0, normal.z < NRM_PLANE_JUMP ? -1 : 1};
     vector middle = add(normal, pole);
     return subtract((vector){1, 0, 0}, multiply(middle, normal.x / dot(middle, pole)));
 }

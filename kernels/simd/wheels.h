@@ -2,6 +2,7 @@
 #ifndef NORMALIS_KERNELS_SIMD_WHEELS_H
 #define NORMALIS_KERNELS_SIMD_WHEELS_H
 
+#include "kernels/plane.h"
 #include "kernels/simd/chunk.h"
 #include "kernels/simd/finish.h"
 #include "kernels/wheel.h"
@@ -54,7 +55,7 @@ INLINE lane_wheels wheels_at(const nrm_job *job, const nrm_wheels *wheels, size_
     mask sound = is_sound(square, splat(0));
     lanes.doubtful = lanes_of(sound) ^ ALL_LANES;
     wide3 unit = scale(normal, splat(1) / square_root(choose(sound, square, splat(1))));
-    wide side = choose(less(unit.z, splat(0)), splat(-1), splat(1));
+    wide side = choose(less(unit.z, splat(NRM_PLANE_JUMP)), splat(-1), splat(1));
     wide factor = splat(-1) / (side + unit.z);
     wide product = unit.x * unit.y * factor;
     lanes.x = (wide3){splat(1) + side * unit.x * unit.x * factor, side * product, -side * unit.x};

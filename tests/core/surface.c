@@ -127,6 +127,28 @@ Test(winding, keeps_cavities_and_inner_solids_as_they_are_to_their_host) {
     mesh_destroy(&mesh);
 }
 
+/* Every other cube has a cavity, which must turn over with it, and only with it. */
+Test(winding, finds_hosts_in_walls_floors_and_blocks_of_solids) {
+    const size_t sides[][2] = {{1, 24}, {24, 1}, {24, 24}, {8, 8}, {1, 1}};
+    for (size_t way = 0; way < COUNT_OF(sides); way++) {
+        test_mesh mesh = {0};
+        size_t inward = 0;
+        for (size_t i = 0; i < 576; i++) {
+            size_t row = i / sides[way][0];
+            size_t cell[3] = {i % sides[way][0], row % sides[way][1], row / sides[way][1]};
+            for (size_t inner = 0; inner <= i % 2; inner++) {
+                bool reversed = i % 3 == 0;
+                mesh_absorb(&mesh, cube(inner ? 0.25 : 0.5, (double)cell[0], (double)cell[1],
+                                        (double)cell[2], reversed != inner));
+                inward += reversed;
+            }
+        }
+        cr_assert_eq(orient(&mesh, NULL, false).inside_out_components, inward);
+        cr_assert_eq(orient(&mesh, NULL, false).flips.count, 0);
+        mesh_destroy(&mesh);
+    }
+}
+
 Test(winding, keeps_solids_that_touch_apart) {
     for (int offset = 0; offset < 4; offset++) { /* coincident; a face, an edge, a corner shared */
         test_mesh mesh =

@@ -10,27 +10,95 @@ typedef struct nesting {
     nrm_vector *probes; /* for each component */
     int64_t *windings;  /* likewise, of the present host round its probe */
     size_t count;       /* of components with a volume */
-    nrm_entry *by_x;    /* those, by their probes' x */
+    /* Those, as a k-d tree of their probes: the middle of each range parts the rest of it. */
+    nrm_entry *tree;
+    uint8_t *axes;   /* for each middle, along which it does */
+    uint32_t *found; /* by the last search */
     size_t guest_count;
-    nrm_entry *guests; /* those of them that lie within the present host's bounds */
+    uint32_t *guests; /* the components that lie within the present host's bounds */
 } nesting;
 
-/* The place of the first entry whose key is at least that of `x`. */
-static size_t first_from(const nrm_entry entries[], size_t count, double x) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (entries[middle].key < nrm_ordered(x + 0.0)) {
-            low = middle + 1;
-        } else {
-            count = middle;
-        }
-    }
-    return low;
-}
+/* A range of so few is not parted. */
+#define LEAF 8
+/* Ranges that wait their turn: at most one for each level of the tree. */
+#define DEPTH 40
 
 static bool is_below(nrm_vector a, nrm_vector b) {
     return a.x < b.x && a.y < b.y && a.z < b.z;
+}
+
+static double along(nrm_vector vector, unsigned axis) {
+    return axis == 0 ? vector.x : axis == 1 ? vector.y : vector.z;
+}
+
+/* The axis along which the probes spread furthest, measured in their components' sizes. */
+static uint8_t widest_axis(const nesting *work, nrm_range range) {
+    uint8_t widest = 0;
+    double most = 0;
+    for (uint8_t axis = 0; axis < 3; axis++) {
+        double low = DBL_MAX;
+        double high = -DBL_MAX;
+        double sizes = 0;
+        for (size_t i = range.begin; i < range.end; i++) {
+            const nrm_component *component = &work->components->all[work->tree[i].value];
+            double place = along(work->probes[work->tree[i].value], axis);
+            low = place < low ? place : low;
+            high = nrm_larger(high, place);
+            sizes += along(component->greatest, axis) - along(component->least, axis);
+        }
+        if (sizes > 0 && (high - low) / sizes > most) {
+            most = (high - low) / sizes;
+            widest = axis;
+        }
+    }
+    return widest;
+}
+
+static void plant_tree(const nesting *work) {
+    nrm_range waiting[DEPTH] = {{0, work->count}};
+    for (size_t depth = 1; depth > 0;) {
+        nrm_range range = waiting[--depth];
+        if (nrm_range_size(range) <= LEAF) {
+            continue;
+        }
+        size_t middle = range.begin + nrm_range_size(range) / 2;
+        unsigned axis = work->axes[middle] = widest_axis(work, range);
+        for (size_t i = range.begin; i < range.end; i++) {
+            work->tree[i].key = nrm_ordered(along(work->probes[work->tree[i].value], axis));
+        }
+        nrm_sort(work->tree + range.begin, nrm_range_size(range));
+        waiting[depth++] = (nrm_range){range.begin, middle};
+        waiting[depth++] = (nrm_range){middle + 1, range.end};
+    }
+}
+
+/* Lists in `found` the components whose probes are from `low` up to, but not at, `high`. */
+static size_t search(const nesting *work, nrm_vector low, nrm_vector high) {
+    size_t count = 0;
+    nrm_range waiting[DEPTH];
+    waiting[0] = (nrm_range){0, work->count};
+    for (size_t depth = 1; depth > 0;) {
+        nrm_range range = waiting[--depth];
+        if (nrm_range_size(range) > LEAF) {
+            size_t middle = range.begin + nrm_range_size(range) / 2;
+            unsigned axis = work->axes[middle];
+            double place = along(work->probes[work->tree[middle].value], axis);
+            if (along(low, axis) <= place) {
+                waiting[depth++] = (nrm_range){range.begin, middle};
+            }
+            if (place < along(high, axis)) {
+                waiting[depth++] = (nrm_range){middle + 1, range.end};
+            }
+            range = (nrm_range){middle, middle + 1};
+        }
+        for (size_t i = range.begin; i < range.end; i++) {
+            nrm_vector probe = work->probes[work->tree[i].value];
+            if (low.x <= probe.x && low.y <= probe.y && low.z <= probe.z && is_below(probe, high)) {
+                work->found[count++] = (uint32_t)work->tree[i].value;
+            }
+        }
+    }
+    return count;
 }
 
 /* How an edge turns about the z axis: a half-open rule, which gives the same answer from either of
@@ -43,16 +111,15 @@ static int crossing(nrm_vector from, nrm_vector to) {
     return from.y <= 0 ? side > 0 : -(side < 0);
 }
 
-static void wind_triangle(const nesting *work, const nrm_vector corners[3], double scale,
-                          int sign) {
-    double least = fmin(corners[0].x, fmin(corners[1].x, corners[2].x));
-    double greatest = fmax(corners[0].x, fmax(corners[1].x, corners[2].x));
-    for (size_t i = first_from(work->guests, work->guest_count, least); i < work->guest_count;
-         i++) {
-        size_t guest = work->guests[i].value;
-        if (work->probes[guest].x >= greatest) {
-            break;
-        }
+static void wind_triangle(const nesting *work, const nrm_vector corners[3],
+                          const nrm_component *host, int sign) {
+    nrm_vector low = {fmin(corners[0].x, fmin(corners[1].x, corners[2].x)),
+                      fmin(corners[0].y, fmin(corners[1].y, corners[2].y)), host->least.z};
+    nrm_vector high = {fmax(corners[0].x, fmax(corners[1].x, corners[2].x)),
+                       fmax(corners[0].y, fmax(corners[1].y, corners[2].y)), host->greatest.z};
+    double scale = host->scale;
+    for (size_t i = search(work, low, high); i-- > 0;) {
+        size_t guest = work->found[i];
         nrm_vector a = nrm_scale(nrm_sub(corners[0], work->probes[guest]), scale);
         nrm_vector b = nrm_scale(nrm_sub(corners[1], work->probes[guest]), scale);
         nrm_vector c = nrm_scale(nrm_sub(corners[2], work->probes[guest]), scale);
@@ -65,13 +132,12 @@ static void wind_triangle(const nesting *work, const nrm_vector corners[3], doub
 
 static void list_guests(nesting *work, const nrm_component *host) {
     work->guest_count = 0;
-    for (size_t i = first_from(work->by_x, work->count, nextafter(host->least.x, DBL_MAX));
-         i < work->count && work->probes[work->by_x[i].value].x < host->greatest.x; i++) {
-        size_t number = work->by_x[i].value;
+    for (size_t i = search(work, host->least, host->greatest); i-- > 0;) {
+        uint32_t number = work->found[i];
         const nrm_component *guest = &work->components->all[number];
         if (work->hosts[number] == number && is_below(host->least, guest->least) &&
             is_below(guest->greatest, host->greatest)) {
-            work->guests[work->guest_count++] = work->by_x[i];
+            work->guests[work->guest_count++] = number;
             work->windings[number] = 0;
         }
     }
@@ -89,11 +155,11 @@ static void claim_guests(nesting *work, uint32_t number) {
             nrm_vector triangle[3] = {nrm_corner_position(welded, corners.begin),
                                       nrm_corner_position(welded, corner - 1),
                                       nrm_corner_position(welded, corner)};
-            wind_triangle(work, triangle, host->scale, nrm_is_contrary(components, face) ? -1 : 1);
+            wind_triangle(work, triangle, host, nrm_is_contrary(components, face) ? -1 : 1);
         }
     }
     for (size_t i = 0; i < work->guest_count; i++) {
-        size_t guest = work->guests[i].value;
+        size_t guest = work->guests[i];
         work->hosts[guest] = work->windings[guest] != 0 ? number : (uint32_t)guest;
     }
 }
@@ -101,28 +167,30 @@ static void claim_guests(nesting *work, uint32_t number) {
 uint32_t *nrm_find_hosts(const nrm_components *components) {
     nrm_welded *welded = components->welded;
     size_t count = components->count;
-    nrm_entry *entries = nrm_take(&welded->arena, count, 3 * sizeof *entries);
+    nrm_entry *entries = nrm_take(&welded->arena, count, 2 * sizeof *entries);
     nesting work = {.components = components,
                     .hosts = nrm_take(&welded->arena, count, sizeof(uint32_t)),
                     .probes = nrm_take(&welded->arena, count, sizeof(nrm_vector)),
-                    .windings = nrm_take(&welded->arena, count, sizeof(int64_t))};
-    if (!entries || !work.hosts || !work.probes || !work.windings) {
+                    .windings = nrm_take_filled(&welded->arena, count, sizeof(int64_t), 0),
+                    .axes = nrm_take(&welded->arena, count, sizeof(uint8_t)),
+                    .found = nrm_take(&welded->arena, count, 2 * sizeof(uint32_t))};
+    if (!entries || !work.hosts || !work.probes || !work.windings || !work.axes || !work.found) {
         return NULL;
     }
-    work.by_x = entries + count;
-    work.guests = entries + 2 * count;
+    work.tree = entries + count;
+    work.guests = work.found + count;
     for (size_t i = 0; i < count; i++) {
         const nrm_component *component = &components->all[i];
         if (component->volume != 0) {
             nrm_range corners = nrm_face_corners(&welded->topology, component->first_face);
             work.probes[i] = nrm_corner_position(welded, corners.begin);
-            work.by_x[work.count] = (nrm_entry){nrm_ordered(work.probes[i].x + 0.0), i};
+            work.tree[work.count].value = i;
             /* A host begins further left than any of its guests, and so comes before them. */
             entries[work.count++] = (nrm_entry){nrm_ordered(component->least.x), i};
         }
     }
     nrm_sort(entries, work.count);
-    nrm_sort(work.by_x, work.count);
+    plant_tree(&work);
     nrm_count_up(work.hosts, count);
     for (size_t i = 0; i < work.count; i++) {
         if (work.hosts[entries[i].value] == entries[i].value) {

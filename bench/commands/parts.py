@@ -24,11 +24,14 @@ INDICES = [quad[i] for quad in QUADS for i in (0, 1, 2, 0, 2, 3)]
 ASSIMP_FORMATS = {"glb": "glb2", "gltf": "gltf2", "obj": "obj", "ply": "plyb"}
 
 # The input, and the output's format. The boxes of "shaded" have normals, which are out of date,
-# and a material each. Those of "primitives" are in one mesh.
+# and a material each. Those of "primitives" are in one mesh, as are those of "morphs", which
+# have two morph targets with default weights.
 CASES = [
     "bare.glb-glb",
     "shaded.glb-glb",
     "primitives.glb-glb",
+    "morphs.glb-glb",
+    "morphs.glb-ply",
     "minified.gltf-gltf",
     "indented.gltf-gltf",
     "bare.glb-obj",
@@ -44,7 +47,7 @@ def box(number: int) -> list[tuple[float, float, float]]:
     return [(east + x, north + y, height * z) for x, y, z in CORNERS]
 
 
-def boxes(count: int, shaded: bool) -> tuple[dict[str, Any], bytearray]:
+def boxes(count: int, shaded: bool, morphs: bool) -> tuple[dict[str, Any], bytearray]:
     """The document without its buffer, and that buffer."""
     lists: dict[str, list[Any]] = defaultdict(list)
     data = bytearray()
@@ -67,7 +70,12 @@ def boxes(count: int, shaded: bool) -> tuple[dict[str, Any], bytearray]:
             normals = [[(2 * side - 1) / 3**0.5 for side in corner] for corner in CORNERS]
             attributes["NORMAL"] = store_vectors(normals)
         indices = store(struct.pack("<36H", *INDICES), componentType=5123, count=36, type="SCALAR")
-        primitive = {"attributes": attributes, "indices": indices}
+        primitive: dict[str, Any] = {"attributes": attributes, "indices": indices}
+        if morphs:
+            lifts = [[(0, 0, height * z) for _, _, z in CORNERS] for height in (1, 2)]
+            primitive["targets"] = [
+                {"POSITION": store_vectors(lift, min=lift[0], max=lift[-1])} for lift in lifts
+            ]
         if shaded:
             primitive["material"] = number
             color = [number % 97 / 128, 0.5, 0.25, 1]
@@ -83,11 +91,13 @@ def contents(name: str, count: int) -> bytes:
         faces = "f %d %d %d\n" * 12 % tuple(index - 8 for index in INDICES)
         vertices = ("".join(f"v {x} {y} {z}\n" for x, y, z in box(i)) for i in range(count))
         return "".join(f"o box {i}\n{each}{faces}" for i, each in enumerate(vertices)).encode()
-    document, data = boxes(count, name.startswith("shaded"))
-    if name.startswith("primitives"):
+    document, data = boxes(count, name.startswith("shaded"), name.startswith("morphs"))
+    if name.startswith(("primitives", "morphs")):
         primitives = [mesh["primitives"][0] for mesh in document["meshes"]]
         document["meshes"] = [{"primitives": primitives}]
         document.update(nodes=[{"mesh": 0}], scenes=[{"nodes": [0]}])
+    if name.startswith("morphs"):
+        document["meshes"][0]["weights"] = [0.5, 0.25]
     document["buffers"] = [{"byteLength": len(data)}]
     if name.endswith(".gltf"):
         uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()

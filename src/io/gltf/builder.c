@@ -37,8 +37,18 @@ const char *nrm_gltf_rest(gltf_builder *builder, const char *before, const json_
     out->text.count = 0;
     print_text(out, before);
     nrm_gltf_print_members(out, members);
-    char *copy = out->text.count ? nrm_gltf_allocate(builder, out->text.count + 1, 1) : NULL;
-    return copy ? memcpy(copy, out->text.items, out->text.count) : "";
+    const char *text = out->text.items;
+    const size_t size = out->text.count;
+    if (!size) {
+        return "";
+    }
+    const char **known =
+        &builder->rests[(size + (uint8_t)text[size - 1]) % COUNT_OF(builder->rests)];
+    if (!*known || strnlen(*known, size + 1) != size || memcmp(*known, text, size) != 0) {
+        char *copy = nrm_gltf_allocate(builder, size + 1, 1);
+        *known = copy ? memcpy(copy, text, size) : "";
+    }
+    return *known;
 }
 
 void nrm_gltf_set(gltf_builder *builder, json_t *object, const char *key, json_t *value) {

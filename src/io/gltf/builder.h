@@ -27,12 +27,13 @@ typedef struct gltf_made {
 
 typedef struct gltf_builder {
     io_call *call;
-    gltf_shelf shelf;   /* all other JSON */
-    array views;        /* gltf_view */
-    array accessors;    /* gltf_made */
-    array allocations;  /* void * */
-    json_t *images;     /* the index of each that has been added, by the address of its bytes */
-    phrase_list losses; /* what it will not hold; nrm_gltf_finish tells the writer */
+    gltf_shelf shelf;      /* all other JSON */
+    array views;           /* gltf_view */
+    array accessors;       /* gltf_made */
+    array allocations;     /* void * */
+    const char *rests[16]; /* some that have been made, by a hash: most views have one of a few */
+    json_t *images;        /* the index of each that has been added, by the address of its bytes */
+    phrase_list losses;    /* what it will not hold; nrm_gltf_finish tells the writer */
 } gltf_builder;
 
 typedef enum gltf_target {

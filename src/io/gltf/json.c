@@ -336,6 +336,9 @@ static json_t *cut_elements(parser *text, array *texts) {
             return NULL;
         }
     }
+    /* Such lists are much of the memory, and a file's own do not grow. */
+    void *fitted = texts->count ? realloc(texts->items, texts->count * sizeof(gltf_text)) : NULL;
+    *texts = fitted ? (array){fitted, texts->count, texts->count} : *texts;
     return take(text, ']') ? made(text, json_array()) : refuse(text, "',' or ']' belongs here");
 }
 

@@ -17,6 +17,11 @@ typedef enum gltf_semantic {
     GLTF_SEMANTICS
 } gltf_semantic;
 
+/* The key of one that a morph target can change. */
+static inline const char *morphed_key(gltf_semantic semantic) {
+    return semantic == GLTF_POSITION ? "POSITION" : semantic == GLTF_NORMAL ? "NORMAL" : "TANGENT";
+}
+
 /* Which texture coordinates a texture takes, and how it moves them. */
 typedef struct gltf_mapping {
     size_t set;
@@ -78,6 +83,16 @@ static inline json_t *primitive_json(gltf_document *document, const gltf_block *
     const json_t *mesh = nrm_gltf_take(&document->shelf, GLTF_MESHES, block->mesh);
     return nrm_gltf_unfold(&document->shelf, json_object_get(mesh, "primitives"),
                            primitive->number);
+}
+
+/* Ends the use of that JSON. What many nodes show is not parsed again for each. */
+static inline void fold_primitive(gltf_document *document, const gltf_block *block,
+                                  const gltf_primitive *primitive) {
+    gltf_shelf *shelf = &document->shelf;
+    if (!nrm_gltf_stays_open(shelf, GLTF_MESHES, block->mesh)) {
+        const json_t *mesh = nrm_gltf_take(shelf, GLTF_MESHES, block->mesh);
+        nrm_gltf_fold(shelf, json_object_get(mesh, "primitives"), primitive->number);
+    }
 }
 
 /* ---- mesh.c ---- */

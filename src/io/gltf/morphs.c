@@ -54,12 +54,49 @@ static void find_sharing(poser *pose) {
     (void)sum_normals(pose, model->positions, pose->at_rest);
 }
 
-/* The block's attribute in a target as the file has it, which is where a fault can be named. */
+void nrm_gltf_read_targets(gltf_rewrite *rewrite, block_edit *part, const json_t *targets) {
+    const size_t count = json_array_size(targets);
+    if (count && !(part->targets = calloc(count, sizeof *part->targets))) {
+        nrm_fail_memory(rewrite->builder.call);
+        return;
+    }
+    part->target_count = count;
+    for (size_t i = 0; i < count; i++) {
+        const json_t *target = json_array_get(targets, i);
+        for (gltf_semantic semantic = GLTF_POSITION; semantic <= GLTF_TANGENT; semantic++) {
+            part->targets[i].accessors[semantic] = accessor_named(target, morphed_key(semantic));
+            /* Those that will be read are checked here, where a fault can be named. */
+            if (semantic == GLTF_POSITION || (semantic == GLTF_NORMAL && part->normals)) {
+                (void)nrm_gltf_attribute(&rewrite->document, target, morphed_key(semantic), 3, 3,
+                                         stored_count(part->block));
+            }
+        }
+    }
+}
+
+void nrm_gltf_write_targets(gltf_rewrite *rewrite, const block_edit *part, json_t *targets) {
+    for (size_t i = 0; i < part->target_count; i++) {
+        json_t *target = json_array_get(targets, i);
+        for (gltf_semantic semantic = GLTF_NORMAL; semantic <= GLTF_TANGENT; semantic++) {
+            const size_t accessor = part->targets[i].accessors[semantic];
+            if (accessor != GLTF_NONE && json_is_object(target)) {
+                nrm_gltf_set_index(&rewrite->builder, target, morphed_key(semantic), accessor);
+            }
+        }
+    }
+}
+
+static bool names(const block_edit *part, size_t target, gltf_semantic semantic) {
+    return target < part->target_count && part->targets[target].accessors[semantic] != GLTF_NONE;
+}
+
+/* The block's attribute in a target, while that is still the file's, or NULL. */
 static const gltf_accessor *stored_changes(const poser *pose, const block_edit *part, size_t target,
-                                           const char *name) {
-    const json_t *targets = json_object_get(part->first, "targets");
-    return nrm_gltf_attribute(&pose->edit->rewrite->document, json_array_get(targets, target), name,
-                              3, 3, stored_count(part->block));
+                                           gltf_semantic semantic) {
+    return names(part, target, semantic)
+               ? nrm_gltf_accessor_at(&pose->edit->rewrite->document,
+                                      part->targets[target].accessors[semantic])
+               : NULL;
 }
 
 /* Returns whether the target has positions at all. */
@@ -68,7 +105,7 @@ static bool take_pose(poser *pose, size_t target) {
     bool moves = false;
     for (size_t i = 0; i < edit->mesh->block_count; i++) {
         const block_edit *part = &edit->blocks[i];
-        const gltf_accessor *changes = stored_changes(pose, part, target, "POSITION");
+        const gltf_accessor *changes = stored_changes(pose, part, target, GLTF_POSITION);
         const size_t first = 3 * part->first_vertex;
         nrm_gltf_decode(changes, part->block->vertices, pose->stored, 3);
         for (size_t j = 0; j < 3 * part->block->vertices.count; j++) {
@@ -94,16 +131,18 @@ static nrm_vector turn_of(const poser *pose, const gltf_vertices *vertices, size
 }
 
 static void set_changes(const poser *pose, const block_edit *part, size_t target,
-                        const char *name) {
+                        gltf_semantic semantic) {
     gltf_rewrite *rewrite = pose->edit->rewrite;
     const gltf_array elements = float_vectors(pose->changes, part->vertices.count, 3);
-    nrm_gltf_replace(rewrite, json_array_get(part->targets, target), name,
-                     nrm_gltf_add_displacements(&rewrite->builder, elements, false));
+    size_t *accessors = part->targets[target].accessors;
+    accessors[semantic] =
+        nrm_gltf_succeed(rewrite, accessors[semantic], accessors[GLTF_POSITION],
+                         nrm_gltf_add_displacements(&rewrite->builder, elements, false));
 }
 
 /* Finds the block's normals in the pose, and returns whether any differs from that at rest. */
 static bool pose_normals(const poser *pose, const block_edit *part, size_t target, bool anew) {
-    const gltf_accessor *stored = stored_changes(pose, part, target, "NORMAL");
+    const gltf_accessor *stored = stored_changes(pose, part, target, GLTF_NORMAL);
     nrm_gltf_decode(stored, part->origins, pose->stored, 3);
     bool any = false;
     for (size_t i = 0; i < part->vertices.count; i++) {
@@ -141,18 +180,17 @@ static void reshade_target(poser *pose, size_t target) {
     }
     for (size_t i = 0; i < edit->mesh->block_count && building(&pose->scratch); i++) {
         const block_edit *part = &edit->blocks[i];
-        const json_t *json = json_array_get(part->targets, target);
-        if (!part->normals || !json_is_object(json)) {
+        if (!part->normals || target >= part->target_count) {
             continue;
         }
         const bool changes =
-            pose_normals(pose, part, target, anew) || json_object_get(json, "POSITION");
-        if (anew && (changes || json_object_get(json, "NORMAL"))) {
-            set_changes(pose, part, target, "NORMAL");
+            pose_normals(pose, part, target, anew) || names(part, target, GLTF_POSITION);
+        if (anew && (changes || names(part, target, GLTF_NORMAL))) {
+            set_changes(pose, part, target, GLTF_NORMAL);
         }
-        if (part->tangents && (changes || json_object_get(json, "TANGENT"))) {
+        if (part->tangents && (changes || names(part, target, GLTF_TANGENT))) {
             pose_tangents(pose, part);
-            set_changes(pose, part, target, "TANGENT");
+            set_changes(pose, part, target, GLTF_TANGENT);
         }
     }
 }
@@ -165,7 +203,7 @@ void nrm_gltf_reshade_targets(mesh_edit *edit) {
     size_t room = 0;
     for (const block_edit *part = edit->blocks; part < edit->blocks + edit->mesh->block_count;
          part++) {
-        const size_t count = part->normals ? json_array_size(part->targets) : 0;
+        const size_t count = part->normals ? part->target_count : 0;
         targets = count > targets ? count : targets;
         room = part->vertices.count > room ? part->vertices.count : room;
     }

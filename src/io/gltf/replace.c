@@ -20,7 +20,7 @@ static size_t share(gltf_rewrite *rewrite, size_t accessor, gltf_lineage *origin
     enum { MOST_TRIED = 16 };
     gltf_builder *builder = &rewrite->builder;
     const gltf_made *made = builder->accessors.items;
-    const size_t *earlier = rewrite->earlier.items;
+    const uint32_t *earlier = rewrite->earlier.items;
     for (size_t other = origin->latest, tried = 0; other && tried < MOST_TRIED; tried++) {
         if (are_twins(builder, &made[accessor], &made[other])) {
             builder->views.count -= view_count_of(&made[accessor]);
@@ -29,16 +29,13 @@ static size_t share(gltf_rewrite *rewrite, size_t accessor, gltf_lineage *origin
         }
         other = earlier[other - rewrite->old[GLTF_ACCESSORS].count];
     }
-    (void)append(rewrite->document.in, &rewrite->earlier, &origin->latest, sizeof(size_t));
-    origin->latest = accessor;
+    (void)append(rewrite->document.in, &rewrite->earlier, &origin->latest, sizeof origin->latest);
+    origin->latest = (uint32_t)accessor;
     return accessor;
 }
 
-static gltf_lineage *lineage_of(gltf_rewrite *rewrite, const json_t *owner, const char *key) {
-    const double number = nrm_gltf_value_of(json_object_get(owner, key));
-    return number >= 0 && number < (double)rewrite->old[GLTF_ACCESSORS].count
-               ? &rewrite->lineages[(size_t)number]
-               : NULL;
+static gltf_lineage *lineage_of(gltf_rewrite *rewrite, size_t number) {
+    return number < rewrite->old[GLTF_ACCESSORS].count ? &rewrite->lineages[number] : NULL;
 }
 
 static void inherit(gltf_rewrite *rewrite, gltf_made *heir, size_t old) {
@@ -58,20 +55,25 @@ static void inherit(gltf_rewrite *rewrite, gltf_made *heir, size_t old) {
     nrm_gltf_shelve(&rewrite->document.shelf, GLTF_ACCESSORS, old);
 }
 
-void nrm_gltf_replace(gltf_rewrite *rewrite, json_t *owner, const char *key, size_t accessor) {
+size_t nrm_gltf_succeed(gltf_rewrite *rewrite, size_t old, size_t positions, size_t accessor) {
     if (!building(&rewrite->builder)) {
-        return;
+        return old;
     }
-    gltf_lineage *old = lineage_of(rewrite, owner, key);
-    if (old) {
-        inherit(rewrite, (gltf_made *)rewrite->builder.accessors.items + accessor,
-                (size_t)(old - rewrite->lineages));
+    gltf_lineage *own = lineage_of(rewrite, old);
+    if (own) {
+        inherit(rewrite, (gltf_made *)rewrite->builder.accessors.items + accessor, old);
     }
     /* Normals and tangents that replace nothing come of the positions. */
-    gltf_lineage *origin = old ? old : lineage_of(rewrite, owner, "POSITION");
+    gltf_lineage *origin = own ? own : lineage_of(rewrite, positions);
     accessor = share(rewrite, accessor, origin ? origin : &(gltf_lineage){0});
-    if (old && !old->heir) {
-        old->heir = accessor;
+    if (own && !own->heir) {
+        own->heir = (uint32_t)accessor;
     }
-    nrm_gltf_set_index(&rewrite->builder, owner, key, accessor);
+    return accessor;
+}
+
+void nrm_gltf_replace(gltf_rewrite *rewrite, json_t *owner, const char *key, size_t accessor) {
+    nrm_gltf_set_index(&rewrite->builder, owner, key,
+                       nrm_gltf_succeed(rewrite, accessor_named(owner, key),
+                                        accessor_named(owner, "POSITION"), accessor));
 }

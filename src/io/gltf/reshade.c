@@ -45,30 +45,26 @@ static void find_origins(gltf_builder *builder, block_edit *part) {
     }
 }
 
-static void set_vectors(gltf_rewrite *rewrite, const block_edit *part, const char *name,
-                        const float *values, unsigned rows) {
+static void set_vectors(gltf_rewrite *rewrite, const block_edit *part, json_t *primitive,
+                        const char *name, const float *values, unsigned rows) {
+    json_t *attributes = json_object_get(primitive, "attributes");
+    const json_t *targets = json_object_get(primitive, "targets");
     if (values) {
         const gltf_array elements = float_vectors(values, part->vertices.count, rows);
         nrm_gltf_replace(
-            rewrite, part->attributes, name,
+            rewrite, attributes, name,
             nrm_gltf_add_accessor(&rewrite->builder, elements, GLTF_VERTEX_DATA, false));
         return;
     }
-    json_object_del(part->attributes, name);
-    for (size_t i = 0; i < json_array_size(part->targets); i++) {
-        json_object_del(json_array_get(part->targets, i), name);
+    json_object_del(attributes, name);
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        json_object_del(json_array_get(targets, i), name);
     }
 }
 
 static void shade_block(const mesh_edit *edit, block_edit *part) {
     gltf_builder *builder = &edit->rewrite->builder;
     const gltf_vertices *vertices = &part->vertices;
-    const json_t *first = part->first;
-    part->attributes = json_deep_copy(json_object_get(first, "attributes"));
-    part->targets = json_deep_copy(json_object_get(first, "targets"));
-    if (!part->attributes || (!part->targets && json_object_get(first, "targets"))) {
-        nrm_fail_memory(builder->call);
-    }
     if ((edit->new_normals || part->new_tangents) &&
         nrm_gltf_has(vertices, &edit->edited->normals) &&
         (part->normals = nrm_gltf_allocate(builder, vertices->count, sizeof(float[3])))) {
@@ -79,17 +75,11 @@ static void shade_block(const mesh_edit *edit, block_edit *part) {
         (part->tangents = nrm_gltf_allocate(builder, vertices->count, sizeof(float[4])))) {
         nrm_gltf_unit_tangents(vertices, vertices->made, part->normals, part->tangents);
     }
-    if (edit->new_normals) {
-        set_vectors(edit->rewrite, part, "NORMAL", part->normals, 3);
-    }
-    if (part->new_tangents) {
-        set_vectors(edit->rewrite, part, "TANGENT", part->tangents, 4);
-    }
 }
 
 /* Gives the new vertices the elements of an attribute, in the type that it has. */
 static void follow_split(gltf_rewrite *rewrite, const block_edit *part, json_t *owner,
-                         const char *key) {
+                         const char *key, bool displaces) {
     gltf_builder *builder = &rewrite->builder;
     const gltf_accessor *old =
         nrm_gltf_attribute(&rewrite->document, owner, key, 0, 0, stored_count(part->block));
@@ -100,7 +90,6 @@ static void follow_split(gltf_rewrite *rewrite, const block_edit *part, json_t *
     gltf_array elements = old->dense;
     elements.count = part->origins.count;
     elements.stride = padded_to_four(element_size(&elements));
-    const bool displaces = owner != part->attributes;
     void *bytes = displaces ? calloc(elements.count, elements.stride)
                             : nrm_gltf_allocate(builder, elements.count, elements.stride);
     if (!bytes) {
@@ -117,14 +106,16 @@ static void follow_split(gltf_rewrite *rewrite, const block_edit *part, json_t *
     free(displaces ? bytes : NULL);
 }
 
-static void follow_splits(gltf_rewrite *rewrite, const block_edit *part) {
-    for (size_t i = 0; part->renumbered && i <= json_array_size(part->targets); i++) {
-        json_t *owner = i ? json_array_get(part->targets, i - 1) : part->attributes;
+static void follow_splits(gltf_rewrite *rewrite, const block_edit *part, const json_t *primitive) {
+    const json_t *targets = json_object_get(primitive, "targets");
+    for (size_t i = 0; part->renumbered && i <= json_array_size(targets); i++) {
+        json_t *owner =
+            i ? json_array_get(targets, i - 1) : json_object_get(primitive, "attributes");
         const char *key;
         json_t *number;
         json_object_foreach(owner, key, number) {
             if (json_number_value(number) < (double)rewrite->old[GLTF_ACCESSORS].count) {
-                follow_split(rewrite, part, owner, key);
+                follow_split(rewrite, part, owner, key, i > 0);
             }
         }
     }
@@ -139,8 +130,10 @@ static void note_outdated(gltf_rewrite *rewrite, const json_t *owner) {
     }
 }
 
-/* Strips, fans and primitives without indices stay so while their triangles do. */
-static void finish_primitives(const mesh_edit *edit, const block_edit *part) {
+/* The others take the vertices of the first. Strips, fans and primitives without indices stay so
+ * while their triangles do. */
+static void finish_primitives(const mesh_edit *edit, const block_edit *part, const json_t *first) {
+    static const char *const shared[] = {"attributes", "targets"};
     gltf_builder *builder = &edit->rewrite->builder;
     const uint32_t *indices = part->vertices.indices;
     const uint32_t *old =
@@ -160,12 +153,15 @@ static void finish_primitives(const mesh_edit *edit, const block_edit *part) {
                              nrm_gltf_add_indices(builder, indices, count, part->vertices.count));
             json_object_del(primitive->mode == GLTF_TRIANGLES ? NULL : json, "mode");
         }
-        nrm_gltf_set(builder, json, "attributes", json_deep_copy(part->attributes));
-        if (part->targets) {
-            nrm_gltf_set(builder, json, "targets", json_deep_copy(part->targets));
+        for (size_t j = 0; i && j < COUNT_OF(shared); j++) {
+            const json_t *member = json_object_get(first, shared[j]);
+            if (member) {
+                nrm_gltf_set(builder, json, shared[j], json_deep_copy(member));
+            }
         }
-        nrm_gltf_fold(&edit->rewrite->document.shelf, json_object_get(edit->json, "primitives"),
-                      primitive->number);
+        if (i) {
+            fold_primitive(&edit->rewrite->document, part->block, primitive);
+        }
         indices += count;
         old += count;
     }
@@ -178,17 +174,36 @@ static void begin_block(const mesh_edit *edit, block_edit *part) {
         find_origins(&edit->rewrite->builder, part);
         shade_block(edit, part);
     }
+    if (edit->mesh->morphs) {
+        gltf_document *document = &edit->rewrite->document;
+        const json_t *first = primitive_json(document, part->block, part->block->primitives);
+        nrm_gltf_read_targets(edit->rewrite, part, json_object_get(first, "targets"));
+        fold_primitive(document, part->block, part->block->primitives);
+    }
+}
+
+static void write_block(const mesh_edit *edit, const block_edit *part) {
+    gltf_rewrite *rewrite = edit->rewrite;
+    json_t *first = primitive_json(&rewrite->document, part->block, part->block->primitives);
+    nrm_gltf_write_targets(rewrite, part, json_object_get(first, "targets"));
+    if (edit->new_normals) {
+        set_vectors(rewrite, part, first, "NORMAL", part->normals, 3);
+    }
+    if (part->new_tangents) {
+        set_vectors(rewrite, part, first, "TANGENT", part->tangents, 4);
+    }
+    follow_splits(rewrite, part, first);
+    finish_primitives(edit, part, first);
+    fold_primitive(&rewrite->document, part->block, part->block->primitives);
 }
 
 static void end_block(const mesh_edit *edit, block_edit *part) {
     if (part->changes && building(&edit->rewrite->builder)) {
-        follow_splits(edit->rewrite, part);
-        finish_primitives(edit, part);
+        write_block(edit, part);
     }
     nrm_gltf_free_vertices(&part->vertices);
     free((void *)part->origins.numbers);
-    json_decref(part->attributes);
-    json_decref(part->targets);
+    free(part->targets);
 }
 
 /* A morph target is shaded across all blocks. Without any, one block at a time is in hand. */
@@ -199,10 +214,10 @@ static void reshade_blocks(mesh_edit *edit) {
     for (size_t i = 0, vertex = 0, triangle = 0; i < mesh->block_count && building(builder); i++) {
         const gltf_block *block = &mesh->blocks[i];
         block_edit *part = &edit->blocks[held];
-        *part = (block_edit){
-            block, primitive_json(&edit->rewrite->document, block, block->primitives), vertex,
-            .vertices = {builder->call, edit->edited, &edit->triangles, .first_triangle = triangle,
-                         .triangle_count = block->triangle_count}};
+        *part = (block_edit){block, vertex,
+                             .vertices = {builder->call, edit->edited, &edit->triangles,
+                                          .first_triangle = triangle,
+                                          .triangle_count = block->triangle_count}};
         begin_block(edit, part);
         if (mesh->morphs) {
             held++;

@@ -8,15 +8,15 @@
 
 /* The numbers of new accessors that come of an old one, or 0. */
 typedef struct gltf_lineage {
-    size_t heir; /* the first that replaced it */
-    size_t latest;
+    uint32_t heir; /* the first that replaced it */
+    uint32_t latest;
 } gltf_lineage;
 
 /* The file's accessors, or its views. New ones follow these until the end. */
 typedef struct gltf_stock {
     size_t count;
     bool *was_used;
-    size_t *uses;    /* how many members name each */
+    uint32_t *uses;  /* how many members name each */
     size_t *numbers; /* at the end, for each new one: its number, plus one */
 } gltf_stock;
 
@@ -26,23 +26,29 @@ typedef struct gltf_rewrite {
     gltf_builder builder; /* it gets the document's shelf at the end */
     gltf_contents contents;
     gltf_stock old[2];      /* by GLTF_ACCESSORS and GLTF_VIEWS */
-    size_t *views;          /* for each old accessor: its own, or the count of the old ones */
+    uint32_t *views;        /* for each old accessor: its own, or the count of the old ones */
     gltf_lineage *lineages; /* for each old accessor */
-    array earlier;          /* size_t: for each new one, the one before it in its lineage */
+    array earlier;          /* uint32_t: for each new one, the one before it in its lineage */
     phrase_list outdated;   /* extensions of primitives whose indices have changed */
 } gltf_rewrite;
 
+/* The accessors that a morph target names, by semantic, or GLTF_NONE. */
+typedef struct target_edit {
+    size_t accessors[GLTF_TANGENT + 1];
+} target_edit;
+
+/* It holds no JSON, since all blocks of a mesh that morphs are in hand at once. */
 typedef struct block_edit {
     const gltf_block *block;
-    const json_t *first; /* of its primitives, as the file has it */
     size_t first_vertex; /* in the mesh's model */
     gltf_vertices vertices;
     gltf_selection origins; /* the element of the old accessors for each vertex */
     bool renumbered;        /* so the old accessors no longer serve */
     bool new_tangents;
-    bool changes;                 /* at all */
-    float *normals, *tangents;    /* NULL if there are none, or if nothing new rests on them */
-    json_t *attributes, *targets; /* as they will be */
+    bool changes;              /* at all */
+    float *normals, *tangents; /* NULL if there are none, or if nothing new rests on them */
+    target_edit *targets;
+    size_t target_count;
 } block_edit;
 
 typedef struct mesh_edit {
@@ -55,6 +61,12 @@ typedef struct mesh_edit {
     block_edit *blocks;
 } mesh_edit;
 
+/* Or GLTF_NONE. Taking stock has checked the number. */
+static inline size_t accessor_named(const json_t *owner, const char *key) {
+    const json_t *number = json_object_get(owner, key);
+    return number ? (size_t)json_number_value(number) : GLTF_NONE;
+}
+
 /* ---- reshade.c ---- */
 
 /* Gives a mesh the normals, tangents and winding that the model of it has been given. */
@@ -63,11 +75,19 @@ void nrm_gltf_reshade(gltf_rewrite *rewrite, const gltf_mesh *mesh, const nrm_mo
 
 /* ---- replace.c ---- */
 
-/* Points a member at the accessor that was added last, which takes over the name and extras of the
- * old one. Every new accessor must pass through here. */
+/* Puts the accessor that was added last in the place of `old`, whose name and extras it takes over,
+ * and returns the number to name it by. `old`, and the `positions` beside it, may be GLTF_NONE.
+ * Every new accessor must pass through here. */
+size_t nrm_gltf_succeed(gltf_rewrite *rewrite, size_t old, size_t positions, size_t accessor);
+
+/* The same for the accessor that a member names, if any. */
 void nrm_gltf_replace(gltf_rewrite *rewrite, json_t *owner, const char *key, size_t accessor);
 
 /* ---- morphs.c ---- */
+
+/* These take a block's targets from their JSON, and put the new accessors into it. */
+void nrm_gltf_read_targets(gltf_rewrite *rewrite, block_edit *part, const json_t *targets);
+void nrm_gltf_write_targets(gltf_rewrite *rewrite, const block_edit *part, json_t *targets);
 
 void nrm_gltf_reshade_targets(mesh_edit *edit);
 

@@ -87,6 +87,11 @@ bool nrm_gltf_is_changed(const gltf_shelf *shelf, gltf_list list, size_t number)
     return !text || text->changed;
 }
 
+bool nrm_gltf_stays_open(const gltf_shelf *shelf, gltf_list list, size_t number) {
+    const gltf_text *text = text_of(shelf, list, number);
+    return text && text->openings == MOST_OPENINGS;
+}
+
 /* It lasts until the scratch text is next used. */
 static span print_alone(gltf_shelf *shelf, const json_t *value) {
     array *printed = &shelf->scratch.text;
@@ -113,7 +118,7 @@ void nrm_gltf_shelve(gltf_shelf *shelf, gltf_list list, size_t number) {
                      &(gltf_text){.changed = true}, sizeof(gltf_text));
     }
     gltf_text *text = text_of(shelf, list, number);
-    if (!text || !json_is_object(element) || text->openings == MOST_OPENINGS) {
+    if (!text || !json_is_object(element) || nrm_gltf_stays_open(shelf, list, number)) {
         return;
     }
     if (!text->begin) {

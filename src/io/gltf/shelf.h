@@ -41,6 +41,9 @@ json_t *nrm_gltf_change(gltf_shelf *shelf, gltf_list list, size_t number);
 
 bool nrm_gltf_is_changed(const gltf_shelf *shelf, gltf_list list, size_t number);
 
+/* Whether it has been opened too often to be shelved again. */
+bool nrm_gltf_stays_open(const gltf_shelf *shelf, gltf_list list, size_t number);
+
 /* Ends the use of an element, if there is one, and of every value in it. */
 void nrm_gltf_shelve(gltf_shelf *shelf, gltf_list list, size_t number);
 

@@ -148,6 +148,7 @@ bool nrm_gltf_place_skinned(const gltf_contents *contents, const gltf_mesh *mesh
             if (nrm_gltf_place(contents, &part, bends ? &start : map, name, in) && bends) {
                 bend_block(&work, part.blocks, first_vertex);
             }
+            fold_primitive(work.document, part.blocks, part.blocks->primitives);
         }
         nrm_gltf_shelve(&work.document->shelf, GLTF_MESHES, number);
     } else if (sound(work.document)) {

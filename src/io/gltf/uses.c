@@ -73,7 +73,7 @@ static void add_to_uses(const visitor *guest, const json_t *use, int step) {
     const gltf_stock *old = &guest->rewrite->old[guest->named];
     const size_t number = (size_t)json_number_value(use);
     if (number < old->count) {
-        old->uses[number] += (size_t)step;
+        old->uses[number] += (uint32_t)step;
     }
 }
 
@@ -153,8 +153,8 @@ static void survey(gltf_rewrite *rewrite, gltf_list list, size_t number) {
     if (list == GLTF_MESHES && drop_compression(rewrite, element, "primitives/*/extensions")) {
         (void)nrm_gltf_change(&document->shelf, list, number);
     } else if (list == GLTF_ACCESSORS) {
-        rewrite->views[number] =
-            nrm_gltf_size(document, element, "bufferView", rewrite->old[GLTF_VIEWS].count);
+        rewrite->views[number] = (uint32_t)nrm_gltf_size(document, element, "bufferView",
+                                                         rewrite->old[GLTF_VIEWS].count);
         (void)append(document->in, &rewrite->builder.accessors, &(gltf_made){0}, sizeof(gltf_made));
     }
     nrm_gltf_count_uses(rewrite, list, element);

@@ -2,9 +2,6 @@
 #include "mesh.h"
 #include "src/support/geometry.h"
 
-static const char *const keys[] = {
-    [GLTF_POSITION] = "POSITION", [GLTF_NORMAL] = "NORMAL", [GLTF_TANGENT] = "TANGENT"};
-
 static void add_weighted(const gltf_accessor *accessor, double weight, float (*sums)[4]) {
     for (uint32_t i = 0; accessor && i < accessor->dense.count; i++) {
         double vector[4] = {0};
@@ -33,8 +30,8 @@ static void morph_attribute(gltf_document *document, gltf_block *block, gltf_sem
         const double weight = json_number_value(json_array_get(weights, i));
         if (weight != 0 && nrm_gltf_spend(document, GLTF_MESHES, block->mesh, (double)count)) {
             const json_t *target = json_array_get(targets, i);
-            add_weighted(nrm_gltf_attribute(document, target, keys[semantic], 3, 3, count), weight,
-                         sums);
+            add_weighted(nrm_gltf_attribute(document, target, morphed_key(semantic), 3, 3, count),
+                         weight, sums);
         }
     }
     for (size_t i = 0; semantic != GLTF_POSITION && i < count; i++) {
@@ -72,6 +69,7 @@ const gltf_mesh *nrm_gltf_morphed(gltf_document *document, const gltf_mesh *mesh
                 morph_attribute(document, &copy->blocks[i], semantic, weights);
             }
         }
+        fold_primitive(document, &mesh->blocks[i], mesh->blocks[i].primitives);
     }
     nrm_gltf_shelve(&document->shelf, GLTF_MESHES, mesh->blocks->mesh);
     return copy ? copy : mesh;

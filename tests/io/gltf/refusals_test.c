@@ -194,6 +194,35 @@ Test(gltf_refusals, many_small_parts_fit_under_a_cap_on_memory) {
     cr_expect(load("b.glb").run_count == PARTS);
 }
 
+static bool point_outward(void *context, nrm_model *model, bool morphs) {
+    (void)context;
+    model->normals = (nrm_attribute){model->positions, model->mesh.vertex_count, NULL};
+    return morphs;
+}
+
+Test(gltf_refusals, many_primitives_that_morph_fit_under_a_cap_on_memory) {
+    enum { PARTS = 4000 };
+    if (__asan_init) {
+        cr_skip_test("AddressSanitizer holds on to what has been freed");
+    }
+    write_triangle(triangle, "meshes/0/primitives='PARTS'", "meshes/0/weights=[1,0]");
+    const char *text = contents_of("in.gltf").bytes;
+    const char *gap = strstr(text, "\"PARTS\"");
+    FILE *file = fopen("many.gltf", "w");
+    cr_assert(fprintf(file, "%.*s", (int)(gap - text), text) > 0);
+    for (int i = 0; i < PARTS; i++) { /* neighbours differ, so that they share no vertices */
+        (void)fprintf(file,
+                      "%c{\"attributes\":{\"POSITION\":0},\"targets\":[{\"POSITION\":0},{%s}],"
+                      "\"extras\":[{},{},{},{},{},{},{},{},{},{},{},{}]}",
+                      i ? ',' : '[', i % 2 ? "" : "\"POSITION\":0");
+    }
+    cr_assert(fprintf(file, "]%s", gap + strlen("'PARTS'")) > 0 && fclose(file) == 0);
+    cap_resources(12, 60);
+    cr_assert(nrm_model_edit("many.gltf", "out.glb", &(nrm_editor){point_outward, NULL}, NULL,
+                             NULL) == NRM_IO_OK);
+    cr_expect(load("out.glb").mesh.face_count == PARTS);
+}
+
 Test(gltf_refusals, an_edit_of_anything_but_shading) {
     nrm_io_error error;
     cr_expect(nrm_model_edit(ROOF, "out.glb", &(nrm_editor){split_all, (double[24]){0}}, NULL,

@@ -17,6 +17,7 @@ typedef struct library {
     span folder;       /* of the library, from the OBJ's */
     const char *at;    /* in its text */
     bool has_dissolve; /* the current material has stated it */
+    bool from_blender; /* which writes normal maps as map_Bump, where others mean heights */
     bool any_read;
 } library;
 
@@ -161,10 +162,12 @@ static void read_property(library *file, span keyword, nrm_material *material) {
         material->alpha_mode = NRM_ALPHA_BLEND;
     } else if (span_is(keyword, "map_Ke")) {
         read_map(file, &material->emissive_texture);
-    } else if (span_is(keyword, "norm")) {
+    } else if (span_is(keyword, "norm") || (file->from_blender && span_is(keyword, "map_Bump"))) {
         read_map(file, &material->normal_texture);
+    } else if (span_is(keyword, "bump") || span_is(keyword, "map_Bump")) {
+        nrm_list_phrase(&file->in->source->extras, "bump maps");
     } else if (span_size(keyword)) {
-        const bool map = strncasecmp(keyword.begin, "map_", 4) == 0 || span_is(keyword, "bump");
+        const bool map = strncasecmp(keyword.begin, "map_", 4) == 0;
         nrm_list_phrase(&file->in->source->extras,
                         map ? "further textures of materials" : FURTHER_PROPERTIES);
     }
@@ -239,6 +242,7 @@ static neighbour read_library(library *file, span name) {
     nrm_material *material = NULL;
     file->any_read |= text.bytes.begin != NULL;
     file->at = text.bytes.begin ? decoded(file->in, text.bytes) : "";
+    file->from_blender = strncmp(file->at, "# Blender", strlen("# Blender")) == 0;
     for (; *file->at; file->at = next_line(file->at)) {
         span keyword;
         next_word(&file->at, &keyword);

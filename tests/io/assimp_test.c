@@ -166,6 +166,9 @@ Test(assimp, a_printing_format_keeps_its_vertices_and_axes) {
                 FACET(1, 0, 3) "</volume></mesh></object></amf>");
     expect_positions(&model, "0 0 0, 9 0 0, 0 0 9, 0 0 9");
     cr_expect(model.cad);
+    save("out.glb", &model, NRM_ENCODING_AUTO);
+    const nrm_model upright = load("out.glb");
+    expect_positions(&upright, "0 0 0, 9 0 0, 0 9 0, 0 9 0");
 }
 
 Test(assimp, what_stays_behind_is_named) {
@@ -269,6 +272,9 @@ Test(assimp, a_binary_gltf_1_is_read_unless_it_is_cut_short) {
     write_bytes("in.glb", &file, sizeof file);
     const nrm_model model = load("in.glb");
     expect_positions(&model, "0 0 0, 1 0 0, 0 2 0");
+    save("out.dxf", &model, NRM_ENCODING_AUTO);
+    const nrm_model drawing = load("out.dxf");
+    expect_positions(&drawing, "0 0 0, 1 0 0, 0 0 2");
     write_bytes("in.glb", &file, sizeof file - 1);
     expect_refusal("in.glb", "the header declares 568 bytes, but the file has 567");
 }

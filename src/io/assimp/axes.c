@@ -72,3 +72,20 @@ affine nrm_import_root(const struct aiScene *scene) {
     const affine z_up = {{1, 0, 0}, {0, 0, -1}, {0, 1, 0}, {0, 0, 0}};
     return nrm_imported_by(scene, "Blender") ? compose_affine(&z_up, &own) : own;
 }
+
+void nrm_import_axes(const struct aiScene *scene, nrm_source *source) {
+    static const struct {
+        const char *importer;
+        nrm_up_axis up;
+        double unit; /* 0 if the file has none, or if assimp does not pass it on */
+    } known[] = {{"Autodesk FBX", NRM_UP_Y, 1}, {"Collada", NRM_UP_Y, 1}, {"(IFC)", NRM_UP_Y, 1},
+                 {"glTF", NRM_UP_Y, 1},         {"(X3D)", NRM_UP_Y, 0},   {"Blender", NRM_UP_Y, 0},
+                 {"3DS", NRM_UP_Y, 0},          {"ASE", NRM_UP_Y, 0},     {"3mf", NRM_UP_Z, 0},
+                 {"(AMF)", NRM_UP_Z, 0}};
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (nrm_imported_by(scene, known[i].importer)) {
+            source->up = known[i].up;
+            source->unit = known[i].unit;
+        }
+    }
+}

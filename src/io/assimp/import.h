@@ -77,6 +77,9 @@ bool nrm_imported_by(const struct aiScene *scene, const char *name);
 /* What stands in the place of the root node's transform. */
 affine nrm_import_root(const struct aiScene *scene);
 
+/* Sets the upward axis and the unit that hold under that root, where the format fixes them. */
+void nrm_import_axes(const struct aiScene *scene, nrm_source *source);
+
 /* ---- precision.c ---- */
 
 /* Fails or warns if the mesh, which `map` places, is too far from its own origin for floats. */

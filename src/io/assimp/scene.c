@@ -254,11 +254,7 @@ void nrm_import_meshes(scene_import *import) {
     nrm_list_phrase_if(&in->source->extras, scene->mNumAnimations, "animations");
     nrm_list_phrase_if(&in->source->extras, scene->mNumCameras, "cameras");
     nrm_list_phrase_if(&in->source->extras, scene->mNumLights, "lights");
-    if (nrm_imported_by(scene, "Autodesk FBX") || nrm_imported_by(scene, "Collada") ||
-        nrm_imported_by(scene, "IFC")) {
-        in->source->up = NRM_UP_Y;
-        in->source->unit = 1;
-    }
+    nrm_import_axes(scene, in->source);
     flattener work = {import, in, scene, calloc(scene->mNumMeshes + 1, sizeof(expansion)),
                       .material_names = calloc(scene->mNumMaterials + 1, sizeof(char *))};
     if (has_own_reader(scene)) {

@@ -267,6 +267,21 @@ Test(gltf_read, the_materials_of_obj) {
               !wall->emissive_texture.bytes);
 }
 
+Test(gltf_read, only_blenders_bump_map_is_a_normal_map) {
+    write_text("bumps.png", PNG_BYTES);
+    write_text("in.obj", "mtllib in.mtl\nusemtl a\n" TRIANGLE);
+    write_text("in.mtl", "# Blender 3.4.1 MTL File: 'None'\nnewmtl a\nmap_Bump -bm 1 bumps.png\n");
+    nrm_model model;
+    (void)load_looks("in.obj", &model);
+    cr_expect(model.materials[0].normal_texture.size == strlen(PNG_BYTES));
+    write_text("in.mtl", "newmtl a\nmap_Bump -bm 1 bumps.png\n");
+    nrm_model other;
+    (void)load_looks("in.obj", &other);
+    cr_expect(!other.materials[0].normal_texture.bytes);
+    save("out.glb", &other, NRM_ENCODING_AUTO);
+    expect_part(warnings, "bump maps");
+}
+
 Test(gltf_read, a_map_of_opacity_counts_if_it_is_the_base_colours) {
     write_text("leaf.png", PNG_BYTES);
     write_text("other.png", PNG_BYTES);

@@ -54,8 +54,6 @@ typedef struct nrm_surface_group {
      * Lanes that share one are neighbours, with one normal. */
     const nrm_wheel *const *long_wheels;
     nrm_wheels turns;
-    unsigned
-        stand_ins; /* a bit for each lane whose tangent is undefined, whatever its wheel gives */
     const nrm_vector *authored; /* with turns: for each lane, its normal where it cannot turn */
 } nrm_surface_group;
 

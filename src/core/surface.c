@@ -34,7 +34,6 @@ size_t nrm_run_surface(const nrm_call *call, const nrm_frame *frame, const nrm_u
             prefetch_wheels(&groups[group + 1].tangents);
         }
         nrm_undefined_lanes lanes = kernel(&work, &groups[group]);
-        lanes.tangents |= frame->tangents.directions.x ? groups[group].stand_ins : 0;
         if (lanes.normals || lanes.tangents) {
             undefined +=
                 (size_t)(__builtin_popcount(lanes.normals) + __builtin_popcount(lanes.tangents));
@@ -195,8 +194,6 @@ static bool keep_tangents(const nrm_rest *rest, nrm_surface_group *group, recent
         }
         rack.lengths[lane] = (uint32_t)wheel.length;
         any_long |= long_wheels[lane] != NULL;
-        group->stand_ins |=
-            (unsigned)(lane < group->count && nrm_stands_in(rest, group->vertices[lane])) << lane;
     }
     if (any_long) {
         group->long_wheels = nrm_plan_grow(rest->plan, long_wheels, 1, 1, sizeof long_wheels);

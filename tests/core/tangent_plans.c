@@ -175,39 +175,11 @@ Test(plans, anchor_tangents_that_cross_normal_groups) {
     mapped_destroy(&shape);
 }
 
-/* A triangle without area in UV. */
-static mapped unmapped_wall(void) {
+Test(plans, start_from_undefined_tangents_that_are_steady_at_axes_and_diagonals) {
     test_mesh mesh = {0};
     mesh_add_lone_face(&mesh, (point[]){{{0, 0, 0}}, {{0, 0, 1}}, {{0, 1, 0}}}, 3);
     mapped wall = mapped_from(mesh, MAP_WARPED);
     memset(wall.uvs, 0, 3 * sizeof(point));
-    return wall;
-}
-
-Test(plans, turn_undefined_tangents_with_their_faces_and_count_them) {
-    mapped wall = unmapped_wall();
-    EACH_ISA(isa) for (uint64_t seed = 0; seed < 8; seed++) {
-        nrm_plan *plan = plan_of(&wall, seed % 2, NRM_FORMAT_F32, (nrm_options){.isa = isa});
-        frames once = tangents_once(&wall, NRM_FORMAT_F32, (nrm_options){.isa = isa});
-        test_mesh pose = mesh_copy(&wall.mesh);
-        mesh_rotate(&pose, seed);
-        frames moved = update_frames(plan, &pose, NRM_FORMAT_F32, true);
-        frames bare = update_frames(plan, &pose, NRM_FORMAT_F32, false);
-        cr_assert(once.undefined == 3 && moved.undefined == 3 && bare.undefined == 0);
-        for (size_t i = 0; i < 3; i++) {
-            cr_assert(angle_apart(moved.tangents[i], point_rotate(once.tangents[i], seed)) < 1e-5);
-        }
-        frames_destroy(&bare);
-        frames_destroy(&moved);
-        frames_destroy(&once);
-        mesh_destroy(&pose);
-        nrm_plan_destroy(plan);
-    }
-    mapped_destroy(&wall);
-}
-
-Test(plans, start_from_undefined_tangents_that_are_steady_at_axes_and_diagonals) {
-    mapped wall = unmapped_wall();
     EACH_ISA(isa) for (int way = 0; way < 27; way++) {
         int steps[3] = {way % 3 - 1, way / 3 % 3 - 1, way / 9 - 1};
         for (int i = 0; i < 3; i++) {

@@ -44,7 +44,7 @@ struct vertex {
     float position[3];
     uint32_t normal, tangent;
 } * buffer;
-uint32_t *moved;
+uint32_t *moved_numbers;
 size_t moved_count;
 nrm_batch_item *items;
 nrm_plan *soldier;

@@ -20,7 +20,6 @@ typedef struct nrm_rest {
     uint32_t *entries; /* of each vertex, or NRM_NONE for one without a corner */
     bool *follows_fan; /* for each vertex: whether it can walk its fan each frame */
     uint32_t *anchors; /* for each normal group: its best tip, or NRM_NONE */
-    double *merits;    /* and how well shaped that is, from 0 to about 1 */
 } nrm_rest;
 
 static inline uint32_t nrm_group_of(const nrm_rest *rest, size_t vertex) {
@@ -39,12 +38,6 @@ void nrm_draft_turn(const nrm_rest *rest, size_t vertex, nrm_draft *wheel);
 
 /* Fails if a vertex's corners differ in tangent. */
 nrm_status nrm_prepare_tangents(nrm_rest *rest);
-
-/* Whether a vertex's tangent is undefined in every pose. */
-static inline bool nrm_stands_in(const nrm_rest *rest, size_t vertex) {
-    uint32_t entry = rest->entries[vertex];
-    return entry != NRM_NONE && !rest->follows_fan[vertex] && rest->fans.undefined[entry];
-}
 
 /* Writes a vertex's tangent wheel. It can be long only if the vertex follows its fan. */
 void nrm_draft_tangent(const nrm_rest *rest, size_t vertex, nrm_draft *wheel);

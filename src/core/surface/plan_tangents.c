@@ -3,7 +3,7 @@
  * Nearly every one follows its fan. But a vertex may read only the faces of its own normal group,
  * and a fan can reach past those where normals happen to be equal at rest; nor is a blend a fan.
  * Such a vertex is anchored: its tangent at rest becomes a direction in one triangle of its group,
- * and moves with that. So is the perpendicular that stands in where a fan has no area in UV. */
+ * and moves with that. */
 #include "kernels/plane.h"
 #include "src/core/surface/plan.h"
 
@@ -55,22 +55,19 @@ static nrm_status find_entries(nrm_rest *rest) {
     return NRM_OK;
 }
 
-/* The normal group that has every tip of the fan that adds to its tangent. NRM_NONE if there is
- * no such group, or no such tip. */
+/* The normal group that has every tip of the fan that adds to its tangent, or NRM_NONE. */
 static uint32_t group_of_fan(const nrm_rest *rest, size_t fan) {
     const nrm_fans *fans = &rest->fans;
     const nrm_chart *chart = &fans->chart;
     uint32_t group = nrm_group_of(rest, chart->vertices[nrm_fan_corner(fans, fan)]);
-    bool any_adds = false;
     for (size_t place = fans->starts[fan]; place < fans->starts[fan + 1]; place++) {
         uint32_t tip = fans->tips[place];
-        bool adds = !(chart->kinds[tip / 3] & (NRM_UNMAPPED | NRM_COLLAPSED));
-        any_adds |= adds;
-        if (adds && nrm_group_of(rest, chart->vertices[nrm_tip_corner(chart, tip)]) != group) {
+        if (!(chart->kinds[tip / 3] & (NRM_UNMAPPED | NRM_COLLAPSED)) &&
+            nrm_group_of(rest, chart->vertices[nrm_tip_corner(chart, tip)]) != group) {
             return NRM_NONE;
         }
     }
-    return any_adds ? group : NRM_NONE;
+    return group;
 }
 
 static nrm_vector normal_of(const nrm_rest *rest, size_t vertex) {
@@ -113,8 +110,7 @@ static bool edges_of(const nrm_chart *chart, uint32_t tip, nrm_vector edges[2]) 
 }
 
 /* The best tip is the best shaped, as seen along the normal. */
-static void find_anchors(const nrm_rest *rest) {
-    double *merits = rest->merits;
+static void find_anchors(const nrm_rest *rest, double merits[]) {
     const nrm_chart *chart = &rest->fans.chart;
     for (uint32_t corner = 0; corner < rest->welded.corner_count; corner++) {
         uint32_t tip = rest->fans.donors ? rest->fans.donors[corner] : corner;
@@ -169,12 +165,12 @@ nrm_status nrm_prepare_tangents(nrm_rest *rest) {
         return status;
     }
     uint32_t *fan_groups = nrm_take(arena, rest->fans.count, sizeof *fan_groups);
-    rest->merits = nrm_take_filled(arena, count, sizeof *rest->merits, 0);
-    if (!fan_groups || !rest->merits) {
+    double *merits = nrm_take_filled(arena, count, sizeof *merits, 0);
+    if (!fan_groups || !merits) {
         return NRM_ERROR_MEMORY;
     }
     if (find_followers(rest, fan_groups)) {
-        find_anchors(rest);
+        find_anchors(rest, merits);
     }
     return NRM_OK;
 }
@@ -205,11 +201,8 @@ void nrm_draft_tangent(const nrm_rest *rest, size_t vertex, nrm_draft *wheel) {
     nrm_vector tangent =
         entry != NRM_NONE ? nrm_entry_tangent(fans, entry, &sign) : (nrm_vector){0};
     nrm_vector normal = normal_of(rest, vertex);
-    uint32_t group = nrm_group_of(rest, vertex);
-    uint32_t tip = rest->anchors[group];
-    /* A sliver would hold a stand-in less steadily than the normal alone does. */
-    double least_merit = nrm_stands_in(rest, vertex) ? NRM_SLIVER_F32 : 0;
-    if (entry == NRM_NONE || rest->merits[group] <= least_merit || !nrm_make_unit(&normal)) {
+    uint32_t tip = rest->anchors[nrm_group_of(rest, vertex)];
+    if (entry == NRM_NONE || fans->undefined[entry] || tip == NRM_NONE || !nrm_make_unit(&normal)) {
         nrm_draft_point(wheel, nrm_position_at(rest, vertex), sign);
         return;
     }

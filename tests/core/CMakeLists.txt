@@ -21,6 +21,8 @@ normalis_add_test(core_cases SOURCES cases.c LIBRARIES io_test_support LABELS co
 normalis_add_test(core_tangent_cases SOURCES tangent_cases.c LIBRARIES io_test_support LABELS core)
 
 target_compile_definitions(core_floating_point PRIVATE _GNU_SOURCE)
+list(JOIN NORMALIS_WIDER_SETS " " wider_sets)
+target_compile_definitions(core_instruction_sets PRIVATE WIDER_SETS="${wider_sets}")
 target_link_options(core_memory PRIVATE LINKER:--wrap=malloc)
 
 add_test(NAME core_symbols COMMAND ${CMAKE_COMMAND}

@@ -2,6 +2,7 @@
 #include "checks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Every path must agree. NRM_ISA_AUTO stands for a refusal. */
 static nrm_isa chosen(const char *environment, nrm_isa option) {
@@ -34,14 +35,15 @@ Test(instruction_sets, names) {
     cr_assert_null(nrm_isa_name(-1));
 }
 
-Test(instruction_sets, availability_follows_the_cpu) {
+Test(instruction_sets, availability_follows_the_cpu_and_the_build) {
     cr_assert(nrm_isa_available(NRM_ISA_AUTO) && nrm_isa_available(NRM_ISA_REFERENCE));
     cr_assert_not(nrm_isa_available(NRM_ISA_NEON + 1));
 #ifdef __x86_64__
     cr_assert(nrm_isa_available(NRM_ISA_SSE2) && !nrm_isa_available(NRM_ISA_NEON));
-    cr_assert_eq(nrm_isa_available(NRM_ISA_AVX2), __builtin_cpu_supports("avx2") != 0);
-    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512bw")) {
+    cr_assert_eq(nrm_isa_available(NRM_ISA_AVX2),
+                 strstr(WIDER_SETS, "avx2") && __builtin_cpu_supports("avx2"));
+    if (strstr(WIDER_SETS, "avx512") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) {
         cr_assert(nrm_isa_available(NRM_ISA_AVX512));
     }
 #else

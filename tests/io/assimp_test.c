@@ -346,13 +346,8 @@ Test(assimp, instancing_is_limited) {
 }
 
 /* NULL unless AddressSanitizer is linked. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
-__attribute__((weak)) void __asan_init(void);
-
 Test(assimp, a_bomb_that_assimp_itself_expands_meets_the_limit_of_memory) {
-    if (__asan_init) {
-        cr_skip_test("the heap of AddressSanitizer is reserved in advance, so no limit binds it");
-    }
+    skip_under_address_sanitizer();
     cap_resources(256, 20);
     write_bomb(12, 1);
     expect_failure("in.dae", ": assimp ");

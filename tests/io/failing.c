@@ -5,7 +5,7 @@
 
 _Thread_local long until_failure;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
+/* NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker chooses these names */
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
 void *__real_reallocarray(void *memory, size_t count, size_t size);
@@ -21,4 +21,4 @@ void *__wrap_calloc(size_t count, size_t size) {
 void *__wrap_reallocarray(void *memory, size_t count, size_t size) {
     return --until_failure ? __real_reallocarray(memory, count, size) : NULL;
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(clang-diagnostic-reserved-identifier) */

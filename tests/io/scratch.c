@@ -177,6 +177,15 @@ void cap_resources(size_t megabytes, unsigned seconds) {
     cr_assert(setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds}) == 0);
 }
 
+/* NOLINTNEXTLINE(clang-diagnostic-reserved-identifier): the sanitizer's own name */
+__attribute__((weak)) void __asan_init(void);
+
+void skip_under_address_sanitizer(void) {
+    if (__asan_init) {
+        cr_skip_test("AddressSanitizer manages the heap");
+    }
+}
+
 void expect_same_surface(const nrm_model *a, const nrm_model *b) {
     cr_assert(a->mesh.vertex_count == b->mesh.vertex_count);
     cr_expect_arr_eq(a->positions, b->positions, 3 * a->mesh.vertex_count * sizeof(double));

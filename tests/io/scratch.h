@@ -45,6 +45,10 @@ void expect_same_surface(const nrm_model *a, const nrm_model *b);
 /* From here on, the test dies if it takes much more memory or processor time than this. */
 void cap_resources(size_t megabytes, unsigned seconds);
 
+/* For a test of a limit on memory: that sanitizer reserves its heap, and holds on to what is freed.
+ */
+void skip_under_address_sanitizer(void);
+
 /* Reading must fail with exactly "PATH: CAUSE". */
 void expect_refusal(const char *path, const char *cause);
 

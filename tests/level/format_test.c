@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker names these */
+/* NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker names these */
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
 static size_t allocations, failing_allocation;
@@ -18,7 +18,7 @@ void *__wrap_malloc(size_t size) {
 void *__wrap_calloc(size_t count, size_t size) {
     return ++allocations == failing_allocation ? NULL : __real_calloc(count, size);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(clang-diagnostic-reserved-identifier) */
 
 enum { LEVEL_START = 32 };
 

@@ -172,15 +172,10 @@ static bool split_all(void *context, nrm_model *model, bool morphs) {
     return true;
 }
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer's own name */
-__attribute__((weak)) void __asan_init(void);
-
 /* As trees, their JSON would take twice the cap. */
 Test(gltf_refusals, many_small_parts_fit_under_a_cap_on_memory) {
     enum { PARTS = 8000 };
-    if (__asan_init) {
-        cr_skip_test("AddressSanitizer holds on to what has been freed");
-    }
+    skip_under_address_sanitizer();
     FILE *file = fopen("in.obj", "w");
     for (int i = 0; i < PARTS; i++) {
         cr_assert(fprintf(file, "o %d\nusemtl %d\n" TRIANGLE_VERTICES "f -3 -2 -1\n", i, i) > 0);
@@ -202,9 +197,7 @@ static bool point_outward(void *context, nrm_model *model, bool morphs) {
 
 Test(gltf_refusals, many_primitives_that_morph_fit_under_a_cap_on_memory) {
     enum { PARTS = 4000 };
-    if (__asan_init) {
-        cr_skip_test("AddressSanitizer holds on to what has been freed");
-    }
+    skip_under_address_sanitizer();
     write_triangle(triangle, "meshes/0/primitives='PARTS'", "meshes/0/weights=[1,0]");
     const char *text = contents_of("in.gltf").bytes;
     const char *gap = strstr(text, "\"PARTS\"");

@@ -3,8 +3,8 @@
 
 Blender bakes the triangles, atlas and materials that Normalis has written, with the same samples,
 bounces and threads. The lighting alone, as each program times it, runs from a mesh in memory to a
-full atlas; ours includes making the charts. The means must agree within 5%. With --growth it times
-Normalis alone, on ten times the texels and on ten boxes."""
+full atlas; ours includes making the charts. The means must agree within 5 percent. With --growth it
+times Normalis alone, on ten times the texels and on ten boxes."""
 
 import argparse
 import os

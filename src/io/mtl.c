@@ -93,6 +93,9 @@ static void read_map_options(library *file, nrm_wrap *wrap) {
             if (most == 3 && i < 2 && value != scales) {
                 nrm_list_phrase(&file->in->source->extras, "scales and offsets of textures");
             }
+            if (span_is(option, "-bm") && value != 1) {
+                nrm_list_phrase(&file->in->source->extras, "strengths of normal maps");
+            }
             file->at = at;
         }
         if (file->at < option.end) {

@@ -168,7 +168,7 @@ Test(assimp, a_printing_format_keeps_its_vertices_and_axes) {
     cr_expect(model.cad);
     save("out.glb", &model, NRM_ENCODING_AUTO);
     const nrm_model upright = load("out.glb");
-    expect_positions(&upright, "0 0 0, 9 0 0, 0 9 0, 0 9 0");
+    expect_positions(&upright, "0 0 0, 0.009 0 0, 0 0.009 0, 0 0.009 0");
 }
 
 Test(assimp, what_stays_behind_is_named) {

@@ -77,11 +77,11 @@ void nrm_import_axes(const struct aiScene *scene, nrm_source *source) {
     static const struct {
         const char *importer;
         nrm_up_axis up;
-        double unit; /* 0 if the file has none, or if assimp does not pass it on */
+        double unit; /* assimp does not pass on a 3MF's or an AMF's, so theirs is the default */
     } known[] = {{"Autodesk FBX", NRM_UP_Y, 1}, {"Collada", NRM_UP_Y, 1}, {"(IFC)", NRM_UP_Y, 1},
                  {"glTF", NRM_UP_Y, 1},         {"(X3D)", NRM_UP_Y, 0},   {"Blender", NRM_UP_Y, 0},
-                 {"3DS", NRM_UP_Y, 0},          {"ASE", NRM_UP_Y, 0},     {"3mf", NRM_UP_Z, 0},
-                 {"(AMF)", NRM_UP_Z, 0}};
+                 {"3DS", NRM_UP_Y, 0},          {"ASE", NRM_UP_Y, 0},     {"3mf", NRM_UP_Z, 1e-3},
+                 {"(AMF)", NRM_UP_Z, 1e-3}};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (nrm_imported_by(scene, known[i].importer)) {
             source->up = known[i].up;

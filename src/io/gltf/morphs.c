@@ -99,7 +99,16 @@ static const gltf_accessor *stored_changes(const poser *pose, const block_edit *
                : NULL;
 }
 
-/* Returns whether the target has positions at all. */
+static bool is_moved(const poser *pose, const block_edit *part) {
+    const size_t first = 3 * part->first_vertex;
+    bool moved = false;
+    for (size_t i = first; i < first + 3 * part->block->vertices.count && !moved; i++) {
+        moved = pose->positions[i] != pose->edit->edited->positions[i];
+    }
+    return moved;
+}
+
+/* Returns whether the target moves anything. */
 static bool take_pose(poser *pose, size_t target) {
     const mesh_edit *edit = pose->edit;
     bool moves = false;
@@ -112,7 +121,7 @@ static bool take_pose(poser *pose, size_t target) {
             pose->positions[first + j] =
                 edit->edited->positions[first + j] + (changes ? pose->stored[j] : 0);
         }
-        moves = moves || changes;
+        moves = moves || is_moved(pose, part);
     }
     return moves;
 }
@@ -140,18 +149,40 @@ static void set_changes(const poser *pose, const block_edit *part, size_t target
                          nrm_gltf_add_displacements(&rewrite->builder, elements, false));
 }
 
-/* Finds the block's normals in the pose, and returns whether any differs from that at rest. */
-static bool pose_normals(const poser *pose, const block_edit *part, size_t target, bool anew) {
+/* Sets the changes to the pose's own, and returns whether it touches the block. */
+static bool take_turns(const poser *pose, const block_edit *part) {
+    bool touched = is_moved(pose, part);
+    for (size_t i = 0; i < part->vertices.count; i++) {
+        const nrm_vector turn = turn_of(pose, &part->vertices, i);
+        set_floats(pose->changes + 3 * i, turn);
+        touched |= nrm_largest_component(turn) > 0;
+    }
+    return touched;
+}
+
+/* Sets them to the file's. Where a normal has been turned over, so is its change. */
+static void keep_turns(const poser *pose, const block_edit *part, size_t target) {
     const gltf_accessor *stored = stored_changes(pose, part, target, GLTF_NORMAL);
+    const gltf_accessor *old = stored ? part->block->attributes[GLTF_NORMAL] : NULL;
     nrm_gltf_decode(stored, part->origins, pose->stored, 3);
+    for (size_t i = 0; i < 3 * part->vertices.count; i++) {
+        pose->changes[i] = stored ? (float)pose->stored[i] : 0;
+    }
+    nrm_gltf_decode(old, part->origins, pose->stored, 3);
+    for (size_t i = 0; old && i < part->vertices.count; i++) {
+        if (nrm_dot(nrm_get_xyz(pose->stored, i), get_floats(part->normals + 3 * i)) < 0) {
+            set_floats(pose->changes + 3 * i, nrm_scale(get_floats(pose->changes + 3 * i), -1));
+        }
+    }
+}
+
+/* Applies the changes to the block's normals, and returns whether any is not zero. */
+static bool pose_normals(const poser *pose, const block_edit *part) {
     bool any = false;
     for (size_t i = 0; i < part->vertices.count; i++) {
-        const nrm_vector change = anew     ? turn_of(pose, &part->vertices, i)
-                                  : stored ? nrm_get_xyz(pose->stored, i)
-                                           : (nrm_vector){0, 0, 0};
+        const nrm_vector change = get_floats(pose->changes + 3 * i);
         const nrm_vector normal = get_floats(part->normals + 3 * i);
         const bool turns = nrm_largest_component(change) > 0;
-        set_floats(pose->changes + 3 * i, change);
         set_floats(pose->normals + 3 * i,
                    turns ? direction_or(nrm_add(normal, change), normal) : normal);
         any |= turns;
@@ -171,7 +202,7 @@ static void pose_tangents(const poser *pose, const block_edit *part) {
     }
 }
 
-/* A target that moves nothing may be there to turn normals alone, and keeps them. */
+/* A target that does not touch a block may be there to turn its normals alone, and keeps them. */
 static void reshade_target(poser *pose, size_t target) {
     const mesh_edit *edit = pose->edit;
     const bool anew = take_pose(pose, target) && pose->posed;
@@ -183,9 +214,11 @@ static void reshade_target(poser *pose, size_t target) {
         if (!part->normals || target >= part->target_count) {
             continue;
         }
-        const bool changes =
-            pose_normals(pose, part, target, anew) || names(part, target, GLTF_POSITION);
-        if (anew && (changes || names(part, target, GLTF_NORMAL))) {
+        if (!anew || !take_turns(pose, part)) {
+            keep_turns(pose, part, target);
+        }
+        const bool changes = pose_normals(pose, part) || names(part, target, GLTF_POSITION);
+        if (pose->posed && (changes || names(part, target, GLTF_NORMAL))) {
             set_changes(pose, part, target, GLTF_NORMAL);
         }
         if (part->tangents && (changes || names(part, target, GLTF_TANGENT))) {

@@ -270,10 +270,13 @@ Test(gltf_read, the_materials_of_obj) {
 Test(gltf_read, only_blenders_bump_map_is_a_normal_map) {
     write_text("bumps.png", PNG_BYTES);
     write_text("in.obj", "mtllib in.mtl\nusemtl a\n" TRIANGLE);
-    write_text("in.mtl", "# Blender 3.4.1 MTL File: 'None'\nnewmtl a\nmap_Bump -bm 1 bumps.png\n");
+    write_text("in.mtl",
+               "# Blender 3.4.1 MTL File: 'None'\nnewmtl a\nmap_Bump -bm 0.2 bumps.png\n");
     nrm_model model;
     (void)load_looks("in.obj", &model);
     cr_expect(model.materials[0].normal_texture.size == strlen(PNG_BYTES));
+    save("out.glb", &model, NRM_ENCODING_AUTO);
+    expect_part(warnings, "strengths of normal maps");
     write_text("in.mtl", "newmtl a\nmap_Bump -bm 1 bumps.png\n");
     nrm_model other;
     (void)load_looks("in.obj", &other);

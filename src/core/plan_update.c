@@ -99,6 +99,7 @@ typedef struct update {
     const nrm_call *call;
     const nrm_frame *frame;
     size_t steps; /* the tiles, or the units of loners if those are more */
+    size_t threads;
 } update;
 
 /* Tiles and loners cost so differently that some steps take their share of both. */
@@ -117,6 +118,11 @@ static size_t update_steps(const void *context, nrm_range steps) {
     return undefined;
 }
 
+static size_t update_share(const void *context, size_t part) {
+    const update *work = context;
+    return update_steps(work, nrm_share(work->steps, 1, work->threads, part));
+}
+
 void nrm_run_plan(const nrm_plan *plan, const nrm_call *call, const nrm_frame *frame) {
     /* The grain is for area weights in f32; anything else takes at least twice as long. */
     bool is_light =
@@ -124,11 +130,18 @@ void nrm_run_plan(const nrm_plan *plan, const nrm_call *call, const nrm_frame *f
     size_t cost = plan->corner_count * (is_light ? 1 : 2);
     size_t threads = nrm_update_threads(&call->options, cost);
     size_t rest = plan->unit_count - plan->tile_count;
-    update work = {plan, call, frame, plan->tile_count > rest ? plan->tile_count : rest};
+    update work = {plan, call, frame, plan->tile_count > rest ? plan->tile_count : rest, threads};
     call->report->threads = (int)threads;
-    call->report->undefined =
-        threads > 1 ? nrm_parallel_over(&call->options, threads, work.steps, 1, update_steps, &work)
-                    : nrm_run_units(plan, call, frame, (nrm_range){0, plan->unit_count});
+    if (threads == 1) {
+        call->report->undefined =
+            nrm_run_units(plan, call, frame, (nrm_range){0, plan->unit_count});
+    } else if (plan->loners.count > NRM_UNIT_VERTICES) {
+        /* Each slice would measure their large faces again. */
+        call->report->undefined = nrm_parallel(&call->options, threads, update_share, &work);
+    } else {
+        call->report->undefined =
+            nrm_parallel_over(&call->options, threads, work.steps, 1, update_steps, &work);
+    }
 }
 
 nrm_status nrm_plan_update(const nrm_plan *plan, const nrm_frame *frame, nrm_report *report) {

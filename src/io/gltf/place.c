@@ -42,11 +42,13 @@ bool nrm_gltf_make_room(reader *to, const gltf_totals *totals) {
                         NRM_MAX_COUNT);
     }
     const size_t corners = (size_t)totals->size.corners;
+    /* Faces on no vertices are refused only as they are placed, which needs an array. */
+    const size_t vertices = (size_t)fmax(totals->size.vertices, 1);
     bool made = nrm_reserve(to, &to->source->indices, corners, sizeof(uint32_t));
     for (gltf_semantic semantic = 0; semantic < GLTF_SEMANTICS && made; semantic++) {
         attribute_arrays *attribute = attribute_of(to->source, semantic);
         made = !totals->some_have[semantic] ||
-               (nrm_reserve(to, values_of(to->source, semantic), (size_t)totals->size.vertices,
+               (nrm_reserve(to, values_of(to->source, semantic), vertices,
                             widths[semantic] * sizeof(double)) &&
                 (!attribute || !totals->some_lack[semantic] ||
                  nrm_reserve(to, &attribute->indices, corners, sizeof(uint32_t))));

@@ -6,12 +6,13 @@ check=$1 native=$2
 here=$(dirname "$0")
 unset NORMALIS_ISA
 
-# The sets that this CPU has, by the kernel's account rather than the library's.
+# The sets that this CPU has, by the kernel's account rather than the library's, and that were built.
 native_sets() {
     if [[ $(uname -m) == aarch64 ]]; then
         echo neon
     else
-        grep -m1 '^flags' /proc/cpuinfo | grep -owE 'sse2|avx2|avx512vl' | sed 's/vl$//'
+        grep -m1 '^flags' /proc/cpuinfo | grep -owE 'sse2|avx2|avx512vl' | sed 's/vl$//' |
+            grep -xE "sse2|${WIDER_SETS-avx2|avx512}"
     fi
 }
 mapfile -t sets < <(native_sets)

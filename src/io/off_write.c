@@ -234,6 +234,14 @@ static void rewrite_vertices(off_rewriter *off) {
                            : "");
     cut(off, layout->vertex_count);
     put_count(off->out, "", off->vertices.count);
+    /* With other numbers in them, lines that break anywhere could pass for a vertex each. A first
+     * line of one number cannot. */
+    if (is_text(off->out) && !layout->lined && off->vertices.original_count) {
+        off->at = layout->vertices;
+        const char *end = take(off, 1).end;
+        cut(off, (span){end, end});
+        put_text(off->out, off->out->newline);
+    }
     off->at = layout->vertices;
     for (size_t i = 0; i < off->vertices.original_count && writing(off->out); i++) {
         cut(off, take_vertex(off));

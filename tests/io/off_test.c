@@ -47,6 +47,16 @@ Test(off, reads_the_whole_family_and_gives_it_normals) {
     }
 }
 
+Test(off, free_line_breaks_do_not_pass_for_a_vertex_a_line_once_normals_are_added) {
+    nrm_model model = with_numbered_normals(
+        load_text("in.off", "OFF\n4 1 0\n1 0 0 2 0\n0 4 0 1\n2 0 1\n4 0 1\n2 2 4 0 1\n2 2\n1 3"));
+    model.reversed = (const bool[]){true};
+    save("out.off", &model, NRM_ENCODING_AUTO);
+    const nrm_model again = load("out.off");
+    expect_positions(&again, "1 0 0, 2 0 0, 4 0 1, 2 0 1");
+    expect_faces(&again, "0 2 2 1");
+}
+
 Test(off, a_fourth_coordinate_divides_the_others) {
     const nrm_model model = load_text("in.off", "4OFF\n1 0 0\n2 4 6 -2\n");
     expect_positions(&model, "-1 -2 -3");

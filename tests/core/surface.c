@@ -149,6 +149,23 @@ Test(winding, finds_hosts_in_walls_floors_and_blocks_of_solids) {
     }
 }
 
+/* A cavity that its host misses would pass for a solid that is inside out. */
+Test(winding, finds_many_cavities_in_one_host) {
+    for (int axis = 0; axis < 4; axis++) { /* in a row along each, then in a block */
+        test_mesh mesh = cube(100, 0, 0, 0, false);
+        for (int i = 0; i < 64; i++) {
+            int cell[3] = {i % 4, i / 4 % 4, i / 16};
+            double place[3];
+            for (int j = 0; j < 3; j++) {
+                place[j] = axis == 3 ? 20 * cell[j] - 30 : axis == j ? i - 32 : 1 + j;
+            }
+            mesh_absorb(&mesh, cube(0.5, place[0], place[1], place[2], true));
+        }
+        cr_assert_eq(orient(&mesh, NULL, false).flips.count, 0);
+        mesh_destroy(&mesh);
+    }
+}
+
 Test(winding, keeps_solids_that_touch_apart) {
     for (int offset = 0; offset < 4; offset++) { /* coincident; a face, an edge, a corner shared */
         test_mesh mesh =

@@ -152,3 +152,13 @@ Test(large, a_plan_takes_no_more_memory_for_more_threads) {
 Test(large, a_strip_has_a_lean_plan) {
     expect_lean_and_right(shape_band(20000, CELLS_TRIANGLES), NRM_WEIGHT_AREA, 2);
 }
+
+Test(large, short_strips_have_lean_plans) {
+    for (size_t triangles = 4; triangles <= 20; triangles += 2) {
+        test_mesh cards = {0};
+        for (size_t card = 0; card < 400; card++) {
+            mesh_absorb(&cards, shape_band(triangles, CELLS_TRIANGLES));
+        }
+        expect_lean_and_right(cards, NRM_WEIGHT_AREA, 2);
+    }
+}

@@ -70,9 +70,10 @@ bool nrm_arrange_by_window(const nrm_patch *patch, nrm_arrangement *points);
 /* The rows that the rings of a group's members need. */
 nrm_group nrm_group_of(const nrm_patch *patch, const uint16_t members[NRM_GROUP]);
 
-/* Writes the patch as a tile, in memory that the plan keeps. */
+/* Writes the patch as a tile, in memory that the plan keeps. If the plan would then be larger than
+ * `size_limit`, it leaves out the tile's sources, or else leaves `tile` as it was. */
 bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangement *points,
-                     nrm_tile *tile);
+                     size_t size_limit, nrm_tile *tile);
 
 /* Whether most rings are fetched as quickly without a window. */
 static inline bool nrm_has_short_rings(const nrm_arrangement *points) {

@@ -81,16 +81,19 @@ static void write_rings(encoder *state, uint16_t *program) {
     }
 }
 
-static uint16_t *keep_throughs(nrm_plan *plan, const encoder *state) {
-    const nrm_arrangement *points = state->points;
-    size_t count = 0;
-    for (size_t group = 0; group < points->fan_groups; group++) {
-        count += points->groups[group].ring_length;
+static size_t throughs_length(const nrm_patch *patch, const nrm_arrangement *points) {
+    size_t length = 0;
+    for (size_t group = 0; patch->has_polygon_rings && group < points->fan_groups; group++) {
+        length += points->groups[group].ring_length;
     }
-    uint16_t *throughs = nrm_plan_keep(plan, count, sizeof *throughs);
-    uint16_t *rows = throughs ? memset(throughs, 0, count * sizeof *throughs) : NULL;
-    for (size_t group = 0; rows && group < points->fan_groups; group++) {
+    return length;
+}
+
+static void write_throughs(const encoder *state, uint16_t *rows) {
+    const nrm_arrangement *points = state->points;
+    for (size_t group = 0; group < points->fan_groups; group++) {
         size_t length = points->groups[group].ring_length;
+        memset(rows, 0, length * sizeof *rows);
         for (size_t lane = 0; lane < NRM_GROUP; lane++) {
             uint16_t member = points->member_at[group * NRM_GROUP + lane];
             for (size_t row = 0; row < length; row++) {
@@ -99,7 +102,6 @@ static uint16_t *keep_throughs(nrm_plan *plan, const encoder *state) {
         }
         rows += length;
     }
-    return throughs;
 }
 
 /* Returns the number of batches. A padding face has all its corners at the first point. */
@@ -155,14 +157,12 @@ static void write_points(encoder *state, uint32_t last_position, uint32_t *posit
     }
 }
 
-/* The length of a tile's `sources`. Outside the cache, the copy is quicker. With them a plan takes
- * some 38 bytes a vertex, which is over 32 a triangle where those are few, as in a strip. */
+/* The length of a tile's `sources`. Outside the cache, the copy is quicker. */
 static size_t sources_length(const nrm_plan *plan, const encoder *state) {
     const nrm_arrangement *points = state->points;
     size_t length = 0;
     if (points->windowed && points->fan_groups == points->owned_groups &&
-        !state->patch->needs_landmarks && plan->position_count <= NRM_NEAR_VERTICES &&
-        32 * plan->corner_count >= 38 * (3 * plan->vertex_count)) {
+        !state->patch->needs_landmarks && plan->position_count <= NRM_NEAR_VERTICES) {
         for (size_t group = 0; group < points->fan_groups; group++) {
             length += NRM_GROUP + points->groups[group].extras;
         }
@@ -224,7 +224,7 @@ static bool is_in_a_row(const uint32_t *positions, const nrm_arrangement *points
 }
 
 bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangement *points,
-                     nrm_tile *tile) {
+                     size_t size_limit, nrm_tile *tile) {
     encoder state;
     state.patch = patch;
     state.points = points;
@@ -234,14 +234,19 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
     size_t copy_count = plan->has_surface ? 0 : list_copies(&state, NULL);
     size_t ring_entries = rings_length(points);
     size_t face_entries = faces_length(&state);
-    size_t source_count = sources_length(plan, &state);
-    size_t size = (points->landmark_count + points->point_count + target_count + source_count) *
-                      sizeof(uint32_t) +
+    size_t size = (points->landmark_count + points->point_count + target_count) * sizeof(uint32_t) +
                   copy_count * sizeof(nrm_copy) + (ring_entries + face_entries) * sizeof(uint16_t) +
                   group_count * sizeof(nrm_group);
-    uint32_t *landmarks = nrm_plan_keep(plan, 1, size);
-    const uint16_t *throughs = patch->has_polygon_rings ? keep_throughs(plan, &state) : NULL;
-    if (!landmarks || (patch->has_polygon_rings && !throughs)) {
+    size_t throughs_size = throughs_length(patch, points) * sizeof(uint16_t);
+    size_t least = nrm_plan_size_with(plan, size + throughs_size);
+    if (least > size_limit) {
+        return true;
+    }
+    size_t source_count = sources_length(plan, &state);
+    source_count = source_count * sizeof(uint32_t) <= size_limit - least ? source_count : 0;
+    size += source_count * sizeof(uint32_t);
+    uint32_t *landmarks = nrm_plan_keep(plan, 1, size + throughs_size);
+    if (!landmarks) {
         return false;
     }
     uint32_t *positions = landmarks + points->landmark_count;
@@ -251,6 +256,7 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
     nrm_group *groups = (nrm_group *)(copies + copy_count);
     uint16_t *faces = (uint16_t *)(groups + group_count);
     uint16_t *rings = faces + face_entries;
+    uint16_t *throughs = throughs_size > 0 ? rings + ring_entries : NULL;
     memcpy(landmarks, points->landmarks, points->landmark_count * sizeof *landmarks);
     write_points(&state, (uint32_t)plan->position_count - 1, positions, groups);
     if (has_targets) {
@@ -261,6 +267,9 @@ bool nrm_encode_tile(nrm_plan *plan, const nrm_patch *patch, const nrm_arrangeme
     }
     if (copy_count > 0) {
         list_copies(&state, copies);
+    }
+    if (throughs) {
+        write_throughs(&state, throughs);
     }
     write_rings(&state, rings);
     *tile = (nrm_tile){.landmarks = landmarks,

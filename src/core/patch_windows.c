@@ -218,21 +218,8 @@ static void list_seeds(clusterer *state) {
     }
 }
 
-/* With both encodings a vertex takes 28 bytes, which is over 32 a triangle where the mean ring is
- * under 4 2/3 long, as in strips of fewer than eight quads. */
-static bool has_few_triangles(const nrm_patch *patch) {
-    size_t rings = 0;
-    size_t length = 0;
-    for (size_t member = 0; member < patch->member_count; member++) {
-        size_t kind = patch->members[member].kind;
-        rings += kind < NRM_SUMMED;
-        length += kind < NRM_SUMMED ? kind : 0;
-    }
-    return 3 * length < 14 * rings;
-}
-
 bool nrm_arrange_by_window(const nrm_patch *patch, nrm_arrangement *points) {
-    if (points->fan_groups == 0 || nrm_has_short_rings(points) || has_few_triangles(patch)) {
+    if (points->fan_groups == 0 || nrm_has_short_rings(points)) {
         return false;
     }
     clusterer state = {.patch = patch};

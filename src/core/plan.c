@@ -10,15 +10,19 @@ struct nrm_kept {
     _Alignas(16) char memory[];
 };
 
+size_t nrm_plan_size_with(const nrm_plan *plan, size_t size) {
+    return plan->size + sizeof(struct nrm_kept) + size;
+}
+
 void *nrm_plan_keep(nrm_plan *plan, size_t count, size_t size) {
-    size_t total = sizeof(struct nrm_kept) + count * size;
-    struct nrm_kept *kept = nrm_allocate(&plan->allocator, total, 1);
+    size_t total = nrm_plan_size_with(plan, count * size);
+    struct nrm_kept *kept = nrm_allocate(&plan->allocator, total - plan->size, 1);
     if (!kept) {
         return NULL;
     }
     kept->earlier = plan->kept;
     plan->kept = kept;
-    plan->size += total;
+    plan->size = total;
     return kept->memory;
 }
 

@@ -64,6 +64,9 @@ void *nrm_plan_grow(nrm_plan *plan, const void *list, size_t count, size_t capac
 /* Memory that lasts as long as the plan, or NULL. */
 void *nrm_plan_keep(nrm_plan *plan, size_t count, size_t size);
 
+/* The plan's size if it kept so many bytes more. */
+size_t nrm_plan_size_with(const nrm_plan *plan, size_t size);
+
 /* What a vertex is to the steps below. */
 typedef enum nrm_role { NRM_FREE, NRM_LONER, NRM_PLACED } nrm_role;
 

@@ -2,13 +2,18 @@
 #include "src/core/memory.h"
 #include "src/core/patch.h"
 
+/* Windows and sources only add speed, and a plan goes without them to stay within this. */
+#define BYTES_A_TRIANGLE 32
+
 typedef struct cutter {
     const nrm_sharers *sharing;
     size_t vertex_count;
     uint8_t *roles;
     uint32_t *frontier; /* a heap of vertices that earlier patches met and did not take */
     size_t frontier_size;
-    size_t first_free; /* no vertex before it is free */
+    size_t first_free;    /* no vertex before it is free */
+    size_t corners_left;  /* at the vertices that are free */
+    size_t corners_taken; /* by the last patch */
     nrm_patch patch;
     nrm_arrangement points;
 } cutter;
@@ -62,12 +67,16 @@ static void extend_frontier(cutter *cut) {
     }
 }
 
+static size_t corners_at(const cutter *cut, size_t vertex) {
+    return nrm_range_size(nrm_corners_at(&cut->sharing->topology, vertex));
+}
+
 /* Returns how many vertices the patch owns. */
 static size_t grow_patch(cutter *cut, size_t wanted) {
     nrm_patch *patch = &cut->patch;
     patch->member_count = patch->entry_count = patch->face_count = 0;
     patch->has_polygon_rings = false;
-    size_t owned = 0;
+    size_t owned = cut->corners_taken = 0;
     for (size_t member = 0; owned < wanted; member++) {
         if (member == patch->member_count) {
             /* A soup's tile ends with whole groups of whole triangles. */
@@ -92,6 +101,7 @@ static size_t grow_patch(cutter *cut, size_t wanted) {
             break;
         }
         cut->roles[vertex] = NRM_PLACED;
+        cut->corners_taken += corners_at(cut, vertex);
         owned++;
     }
     extend_frontier(cut);
@@ -131,16 +141,27 @@ static bool add_unit(nrm_plan *plan, const cutter *cut) {
     return nrm_plan_unit(plan, cut->sharing, leaders, count);
 }
 
+/* The plan's size with the last patch's share of the bytes that are left. */
+static size_t size_limit(const nrm_plan *plan, const cutter *cut) {
+    size_t triangles = plan->corner_count - 2 * cut->sharing->topology.face_count;
+    double left = (double)(BYTES_A_TRIANGLE * triangles) - (double)plan->size;
+    double share = left * (double)cut->corners_taken / (double)cut->corners_left;
+    return plan->size + (share > 0 ? (size_t)share : 0);
+}
+
 static bool add_tile(nrm_plan *plan, cutter *cut, bool windows) {
+    size_t limit = size_limit(plan, cut);
+    cut->corners_left -= cut->corners_taken;
     nrm_tile *plain = &plan->tiles[NRM_FORMAT_F64][plan->tile_count];
     nrm_tile *windowed = &plan->tiles[NRM_FORMAT_F32][plan->tile_count++];
     nrm_arrange_by_ring(&cut->patch, &cut->points);
-    if (!add_unit(plan, cut) || !nrm_encode_tile(plan, &cut->patch, &cut->points, plain)) {
+    if (!add_unit(plan, cut) ||
+        !nrm_encode_tile(plan, &cut->patch, &cut->points, SIZE_MAX, plain)) {
         return false;
     }
     *windowed = *plain;
     return !windows || !nrm_arrange_by_window(&cut->patch, &cut->points) ||
-           nrm_encode_tile(plan, &cut->patch, &cut->points, windowed);
+           nrm_encode_tile(plan, &cut->patch, &cut->points, limit, windowed);
 }
 
 static bool cut_tiles(nrm_plan *plan, cutter *cut) {
@@ -151,6 +172,7 @@ static bool cut_tiles(nrm_plan *plan, cutter *cut) {
     size_t left = 0;
     for (size_t vertex = 0; vertex < cut->vertex_count; vertex++) {
         left += cut->roles[vertex] == NRM_FREE;
+        cut->corners_left += cut->roles[vertex] == NRM_FREE ? corners_at(cut, vertex) : 0;
     }
     size_t wanted = tile_size_for(left);
     for (size_t capacity = 0; left > 0;) {
@@ -190,7 +212,7 @@ bool nrm_plan_tiles(nrm_plan *plan, const nrm_sharers *sharing, uint8_t roles[])
     cut->sharing = sharing;
     cut->vertex_count = plan->vertex_count;
     cut->roles = roles;
-    cut->frontier_size = cut->first_free = 0;
+    cut->frontier_size = cut->first_free = cut->corners_left = 0;
     set_up_patch(&cut->patch, &plan->options, sharing);
     cut->patch.member_of = nrm_allocate_zeroed(allocator, plan->vertex_count, sizeof(uint16_t));
     cut->frontier = nrm_allocate(allocator, plan->vertex_count, sizeof(uint32_t));

@@ -162,3 +162,19 @@ Test(large, short_strips_have_lean_plans) {
         expect_lean_and_right(cards, NRM_WEIGHT_AREA, 2);
     }
 }
+
+Test(large, small_meshes_have_lean_plans) {
+    for (size_t side = 9; side <= 30; side++) {
+        test_mesh mesh = shape_terrain(side, CELLS_TRIANGLES);
+        expect_lean_plan(&mesh, NRM_WEIGHT_AREA);
+        mesh_destroy(&mesh);
+    }
+}
+
+Test(large, unused_vertices_count_against_the_size_of_a_plan) {
+    test_mesh mesh = shape_terrain(60, CELLS_TRIANGLES);
+    for (size_t unused = 9 * mesh.vertex_count; unused > 0; unused--) {
+        mesh_add_vertex(&mesh, 0, 0, 0);
+    }
+    expect_lean_and_right(mesh, NRM_WEIGHT_AREA, 2);
+}

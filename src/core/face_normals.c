@@ -44,10 +44,12 @@ nrm_status nrm_face_normals(const nrm_mesh *mesh, nrm_input positions, nrm_face_
         return status;
     }
     call.report->threads = (int)threads;
-    call.report->undefined =
-        call.options.isa == NRM_ISA_REFERENCE
-            ? nrm_reference_face_normals(mesh, positions, faces, &call.options)
-            : nrm_parallel_over(&call.options, threads, mesh->face_count, NRM_FACE_UNIT,
-                                write_faces, &(face_work){&call, mesh, &faces});
+    call.report->undefined = call.options.isa == NRM_ISA_REFERENCE
+                                 ? nrm_reference_face_normals(mesh, positions, faces, &call.options)
+                                 : nrm_parallel_over(&call.options, threads,
+                                                     (nrm_sliced_work){.count = mesh->face_count,
+                                                                       .unit = NRM_FACE_UNIT,
+                                                                       .task = write_faces},
+                                                     &(face_work){&call, mesh, &faces});
     return NRM_OK;
 }

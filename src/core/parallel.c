@@ -32,11 +32,15 @@ size_t nrm_thread_count(const nrm_options *options, size_t work, size_t grain) {
     return useful < allowed ? useful : allowed;
 }
 
+typedef struct result {
+    _Alignas(NRM_CACHE_LINE) size_t value;
+} result;
+
 typedef struct loop {
     nrm_part *task;
     const void *context;
     fenv_t callers;
-    size_t results[NRM_THREAD_LIMIT]; /* each is written once, as its part ends */
+    result *results;
 } loop;
 
 /* The caller's rounding, flush-to-zero mode and traps hold in every part. */
@@ -45,7 +49,7 @@ static void run_part(void *context, size_t part) {
     fenv_t own;
     fegetenv(&own);
     fesetenv(&shared->callers);
-    shared->results[part] = shared->task(shared->context, part);
+    shared->results[part].value = shared->task(shared->context, part);
     fesetenv(&own);
 }
 
@@ -53,9 +57,8 @@ size_t nrm_parallel(const nrm_options *options, size_t parts, nrm_part *task, co
     if (parts <= 1) {
         return parts ? task(context, 0) : 0;
     }
-    loop shared;
-    shared.task = task;
-    shared.context = context;
+    result results[parts];
+    loop shared = {.task = task, .context = context, .results = results};
     fegetenv(&shared.callers);
     if (options->scheduler.run) {
         options->scheduler.run(options->scheduler.context, parts, run_part, &shared);
@@ -69,7 +72,7 @@ size_t nrm_parallel(const nrm_options *options, size_t parts, nrm_part *task, co
     }
     size_t total = 0;
     for (size_t part = 0; part < parts; part++) {
-        total += shared.results[part];
+        total += results[part].value;
     }
     return total;
 }
@@ -83,22 +86,24 @@ typedef struct next_slice {
 } next_slice;
 
 typedef struct slicing {
-    nrm_range_task *task;
+    nrm_sliced_work items;
     const void *context;
-    size_t parts, count, unit;
+    size_t parts;
     next_slice *shares;
 } slicing;
 
 static size_t run_slices(const slicing *work, size_t first, size_t last) {
     size_t slices = work->parts * SLICES;
-    nrm_range items = {nrm_share(work->count, work->unit, slices, first).begin,
-                       nrm_share(work->count, work->unit, slices, last).end};
-    return nrm_range_size(items) > 0 ? work->task(work->context, items) : 0;
+    nrm_sliced_work all = work->items;
+    nrm_range items = {nrm_share(all.count, all.unit, slices, first).begin,
+                       nrm_share(all.count, all.unit, slices, last).end};
+    return nrm_range_size(items) > 0 ? all.task(work->context, items) : 0;
 }
 
 static size_t run_and_help(const void *context, size_t part) {
     const slicing *work = context;
-    size_t total = run_slices(work, part * SLICES, part * SLICES + SLICES / 2 - 1);
+    size_t total = work->items.opening ? work->items.opening(work->context, part) : 0;
+    total += run_slices(work, part * SLICES, part * SLICES + SLICES / 2 - 1);
     for (size_t i = 0; i < 2; i++, part = (part + 1) % work->parts) {
         for (size_t slice; (slice = atomic_fetch_add(&work->shares[part].number, 1)) < SLICES;) {
             total += run_slices(work, part * SLICES + slice, part * SLICES + slice);
@@ -107,15 +112,15 @@ static size_t run_and_help(const void *context, size_t part) {
     return total;
 }
 
-size_t nrm_parallel_over(const nrm_options *options, size_t parts, size_t count, size_t unit,
-                         nrm_range_task *task, const void *context) {
+size_t nrm_parallel_over(const nrm_options *options, size_t parts, nrm_sliced_work work,
+                         const void *context) {
     if (parts == 1) {
-        return task(context, (nrm_range){0, count});
+        size_t total = work.opening ? work.opening(context, 0) : 0;
+        return total + work.task(context, (nrm_range){0, work.count});
     }
     next_slice shares[parts];
     for (size_t part = 0; part < parts; part++) {
         atomic_init(&shares[part].number, SLICES / 2);
     }
-    return nrm_parallel(options, parts, run_and_help,
-                        &(slicing){task, context, parts, count, unit, shares});
+    return nrm_parallel(options, parts, run_and_help, &(slicing){work, context, parts, shares});
 }

@@ -18,8 +18,13 @@ size_t nrm_parallel(const nrm_options *options, size_t parts, nrm_part *task, co
 /* The same for a task whose results do not depend on how `count` items are cut, at multiples of
  * `unit`. A part that has done its share helps the next, whose core may be slower or busier. */
 typedef size_t nrm_range_task(const void *context, nrm_range items);
-size_t nrm_parallel_over(const nrm_options *options, size_t parts, size_t count, size_t unit,
-                         nrm_range_task *task, const void *context);
+typedef struct nrm_sliced_work {
+    size_t count, unit;
+    nrm_range_task *task;
+    nrm_part *opening; /* optional: what each part does before its items */
+} nrm_sliced_work;
+size_t nrm_parallel_over(const nrm_options *options, size_t parts, nrm_sliced_work work,
+                         const void *context);
 
 /* One of `parts` nearly equal shares of `count` items, cut at multiples of `unit`. */
 static inline nrm_range nrm_share(size_t count, size_t unit, size_t parts, size_t part) {

@@ -98,29 +98,21 @@ typedef struct update {
     const nrm_plan *plan;
     const nrm_call *call;
     const nrm_frame *frame;
-    size_t steps; /* the tiles, or the units of loners if those are more */
     size_t threads;
 } update;
 
-/* Tiles and loners cost so differently that some steps take their share of both. */
-static size_t update_steps(const void *context, nrm_range steps) {
+static size_t update_units(const void *context, nrm_range units) {
     const update *work = context;
-    size_t firsts[3] = {0, work->plan->tile_count, work->plan->unit_count};
-    size_t undefined = 0;
-    for (size_t i = 0; i < 2; i++) {
-        size_t count = firsts[i + 1] - firsts[i];
-        nrm_range units = {firsts[i] + count * steps.begin / work->steps,
-                           firsts[i] + count * steps.end / work->steps};
-        if (nrm_range_size(units) > 0) {
-            undefined += nrm_run_units(work->plan, work->call, work->frame, units);
-        }
-    }
-    return undefined;
+    return nrm_range_size(units) > 0 ? nrm_run_units(work->plan, work->call, work->frame, units)
+                                     : 0;
 }
 
-static size_t update_share(const void *context, size_t part) {
+/* A part's loners are not cut into slices, each of which would measure their large faces again. */
+static size_t update_loners(const void *context, size_t part) {
     const update *work = context;
-    return update_steps(work, nrm_share(work->steps, 1, work->threads, part));
+    size_t first = work->plan->tile_count;
+    nrm_range share = nrm_share(work->plan->unit_count - first, 1, work->threads, part);
+    return update_units(work, (nrm_range){first + share.begin, first + share.end});
 }
 
 void nrm_run_plan(const nrm_plan *plan, const nrm_call *call, const nrm_frame *frame) {
@@ -129,19 +121,11 @@ void nrm_run_plan(const nrm_plan *plan, const nrm_call *call, const nrm_frame *f
         call->options.weight == NRM_WEIGHT_AREA && call->job.precision == NRM_FORMAT_F32;
     size_t cost = plan->corner_count * (is_light ? 1 : 2);
     size_t threads = nrm_update_threads(&call->options, cost);
-    size_t rest = plan->unit_count - plan->tile_count;
-    update work = {plan, call, frame, plan->tile_count > rest ? plan->tile_count : rest, threads};
     call->report->threads = (int)threads;
-    if (threads == 1) {
-        call->report->undefined =
-            nrm_run_units(plan, call, frame, (nrm_range){0, plan->unit_count});
-    } else if (plan->loners.count > NRM_UNIT_VERTICES) {
-        /* Each slice would measure their large faces again. */
-        call->report->undefined = nrm_parallel(&call->options, threads, update_share, &work);
-    } else {
-        call->report->undefined =
-            nrm_parallel_over(&call->options, threads, work.steps, 1, update_steps, &work);
-    }
+    call->report->undefined =
+        nrm_parallel_over(&call->options, threads,
+                          (nrm_sliced_work){plan->tile_count, 1, update_units, update_loners},
+                          &(update){plan, call, frame, threads});
 }
 
 nrm_status nrm_plan_update(const nrm_plan *plan, const nrm_frame *frame, nrm_report *report) {

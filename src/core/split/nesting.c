@@ -180,7 +180,7 @@ uint32_t *nrm_find_hosts(const nrm_components *components) {
     nesting work = {.components = components,
                     .hosts = nrm_take(&welded->arena, count, sizeof(uint32_t)),
                     .probes = nrm_take(&welded->arena, count, sizeof(nrm_vector)),
-                    .windings = nrm_take_filled(&welded->arena, count, sizeof(int64_t), 0),
+                    .windings = nrm_take(&welded->arena, count, sizeof(int64_t)),
                     .found = nrm_take(&welded->arena, count, sizeof(uint32_t))};
     if (!entries || !work.hosts || !work.probes || !work.windings || !axes || !work.found) {
         return NULL;

@@ -113,6 +113,9 @@ static void find_primitive(const gltf_contents *contents, const json_t *json,
                                                            : stored_count(own);
     if (primitive->mode >= GLTF_TRIANGLES && corners >= 3 && sound(document)) {
         primitive->triangle_count = primitive->mode == GLTF_TRIANGLES ? corners / 3 : corners - 2;
+        if (stored_count(own) == 0) {
+            nrm_gltf_fail(document, json, "indices", "there are faces, but no vertices");
+        }
     }
 }
 

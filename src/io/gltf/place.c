@@ -42,8 +42,7 @@ bool nrm_gltf_make_room(reader *to, const gltf_totals *totals) {
                         NRM_MAX_COUNT);
     }
     const size_t corners = (size_t)totals->size.corners;
-    /* Faces on no vertices are refused only as they are placed, which needs an array. */
-    const size_t vertices = (size_t)fmax(totals->size.vertices, 1);
+    const size_t vertices = (size_t)totals->size.vertices;
     bool made = nrm_reserve(to, &to->source->indices, corners, sizeof(uint32_t));
     for (gltf_semantic semantic = 0; semantic < GLTF_SEMANTICS && made; semantic++) {
         attribute_arrays *attribute = attribute_of(to->source, semantic);

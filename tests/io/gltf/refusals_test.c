@@ -56,7 +56,7 @@ Test(gltf_refusals, name_the_place_and_the_cause) {
 Test(gltf_refusals, faces_on_no_vertices) {
     write_triangle(triangle, "accessors/0/count=0", "meshes/0/primitives/0/indices=1",
                    "accessors/1={'bufferView':0,'componentType':5121,'count':3,'type':'SCALAR'}");
-    expect_cause("in.gltf", "a face names vertex 0, but there are 0");
+    expect_cause("in.gltf", "primitives[0].indices: there are faces, but no vertices");
 }
 
 Test(gltf_refusals, one_past_the_end_is_too_far) {

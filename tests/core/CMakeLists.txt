@@ -11,7 +11,7 @@ target_link_libraries(normalis_core_checks PUBLIC
 foreach(topic accuracy analytic awkward bands borrow buffers compare degenerate errors floating_point
               instruction_sets large maps memory frames properties creases sharing_rules welding split surface
               threads formats transform
-              sums sparse tangent_rules tangents tangent_plans authored derivatives for_each heightfield)
+              sort sums sparse tangent_rules tangents tangent_plans authored derivatives for_each heightfield)
   normalis_add_test(core_${topic} SOURCES ${topic}.c LIBRARIES normalis_core_checks LABELS core)
   # Tests run side by side, each with more threads than cores: a spinning worker would stall them.
   set_tests_properties(core_${topic} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
@@ -23,6 +23,7 @@ normalis_add_test(core_tangent_cases SOURCES tangent_cases.c LIBRARIES io_test_s
 target_compile_definitions(core_floating_point PRIVATE _GNU_SOURCE)
 list(JOIN NORMALIS_WIDER_SETS " " wider_sets)
 target_compile_definitions(core_instruction_sets PRIVATE WIDER_SETS="${wider_sets}")
+target_include_directories(core_sort PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_options(core_memory PRIVATE LINKER:--wrap=malloc)
 
 add_test(NAME core_symbols COMMAND ${CMAKE_COMMAND}

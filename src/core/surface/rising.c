@@ -13,6 +13,9 @@
 /* Corners move inward by this part of their shorter edge, which parts those that touch. */
 #define INSET 0x1p-30
 
+/* The line meets corners far apart in memory, so each is fetched this much sooner. */
+#define TURNS_AHEAD 4
+
 /* A corner in the boundary of what is not yet cut. Node i is corner i, and the rest are copies. */
 typedef struct node {
     uint32_t corner, before, after;
@@ -226,6 +229,12 @@ bool nrm_cut_by_rising(const nrm_vector points[], const uint32_t corners[], size
     }
     nrm_sort(line.order, count);
     for (size_t turn = 0; turn < count; turn++) {
+        size_t soon = line.order[turn + TURNS_AHEAD < count ? turn + TURNS_AHEAD : turn].value;
+        __builtin_prefetch(&line.points[soon]);
+        __builtin_prefetch(&line.nodes[soon]);
+        __builtin_prefetch(&line.channels[soon]);
+        __builtin_prefetch(&line.marks[soon]);
+        __builtin_prefetch(&corners[soon]);
         meet(&line, (uint32_t)line.order[turn].value);
         line.marks[line.order[turn].value].is_met = true;
     }

@@ -11,6 +11,7 @@
 #include <normalis/transform.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SIDE = 130, THREADS = 4, CALLERS = 2, ITEMS = 4 };
 
@@ -214,6 +215,31 @@ static void call_on_far_sheet(void) {
     job_destroy(&work);
 }
 
+/* Scattered faces and more than four threads each take other passes. */
+static void call_scattered_derivatives(void) {
+    job work = job_create(SIDE, TRIANGLES, TANGLED, NRM_WEIGHT_AREA);
+    work.options.threads = THREADS + 1;
+    call_derivatives(&work);
+    job_destroy(&work);
+}
+
+/* The sums of so many vertices are kept in the output. */
+static void call_on_millions_of_vertices(void) {
+    enum { SPREAD = 128 };
+    sample sheet = sample_create(SIDE, TRIANGLES, TANGLED);
+    for (size_t corner = 0; corner < 3 * sheet.mesh.face_count; corner++) {
+        sheet.indices[corner] *= SPREAD;
+    }
+    size_t reals = 3 * (sheet.mesh.vertex_count *= SPREAD);
+    float *arrays = memset(allocate(2 * reals, sizeof(float)), 0, reals * sizeof(float));
+    nrm_report report;
+    require_threads(nrm_normals(&sheet.mesh, nrm_input_f32(arrays), nrm_output_f32(arrays + reals),
+                                &(nrm_options){.threads = THREADS}, &report),
+                    &report);
+    free(arrays);
+    sample_destroy(&sheet);
+}
+
 /* The x and y arrays overlap, so the workers of distant vertices write to the same place. */
 static void plant_race(void) {
     job work = job_create(SIDE, TRIANGLES, FLAWLESS, NRM_WEIGHT_AREA);
@@ -240,5 +266,7 @@ int main(int count, char **arguments) {
     call_from_many_threads(MIXED, TWO_SIDED, NRM_WEIGHT_AREA_ANGLE);
     call_the_rest();
     call_on_far_sheet();
+    call_scattered_derivatives();
+    call_on_millions_of_vertices();
     return EXIT_SUCCESS;
 }

@@ -57,6 +57,14 @@ def copies_of(obj: Path, count: int) -> tuple[Array, Array]:
     return positions.reshape(-1, 3)[used], faces.reshape(-1, 3)
 
 
+def tower(count: int) -> tuple[Array, Array]:
+    """Tetrahedra above one another, so that a ray up from any meets all the later ones."""
+    floors = np.arange(count // 4)[:, None, None]
+    positions = np.vstack([np.zeros(3), np.eye(3)]) + floors * [0, 0, 2]
+    faces = np.array([[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]]) + 4 * floors
+    return positions.reshape(-1, 3), faces.reshape(-1, 3)
+
+
 def spiky_star(count: int) -> Array:
     angles = np.linspace(0, 2 * math.pi, count, endpoint=False)
     radii = np.random.default_rng(2).uniform(0.1, 1, count)
@@ -124,6 +132,12 @@ class Feature:
     """The feature that makes the plan, for the interfaces that use one."""
     expected: Callable[[Scene], Any] | None = None
     """The start of the result, if not that of Python or of C on the reference path."""
+    shape: Callable[[int], tuple[Array, Array]] | None = None
+    """A mesh that is hard for it, in place of the common one."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}_{self.shape.__name__}" if self.shape else self.name
 
 
 def of_mesh(name: str, *more: Callable[[Scene], Array], **keywords: Any) -> Callable[[Scene], Any]:
@@ -173,6 +187,7 @@ FEATURES = [
     ),
     Feature("cut_polygon", expected=star_area),
     Feature("winding", command="normals --orient -o out.ply"),
+    Feature("winding", shape=tower),
     Feature("findings", command="check"),
     Feature("transform"),
     Feature("heightfield", lambda on: normalis.heightfield_normals(on.heights, threads=on.threads)),

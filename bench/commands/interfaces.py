@@ -141,13 +141,14 @@ def main() -> None:
             shape = copies_of(given.mesh, size) if given.mesh else knobbly_ring(size)
             scene = Scene(*shape, given.threads)
             scene.write_ply(mesh := Path(folder, "in.ply"))
-            for feature in (each for each in FEATURES if re.search(given.features, each.name)):
-                seconds = time_calls(calls, feature, scene)
+            for feature in (each for each in FEATURES if re.search(given.features, each.label)):
+                own = Scene(*feature.shape(size), given.threads) if feature.shape else scene
+                seconds = time_calls(calls, feature, own)
                 if feature.command:
                     seconds["command"] = time_command(given.build, feature, mesh, given.threads)
                 for interface, taken in seconds.items():
-                    each_triangle = 1e9 * taken / len(scene.faces)
-                    times.setdefault((feature.name, interface), []).append(each_triangle)
+                    each_triangle = 1e9 * taken / len(own.faces)
+                    times.setdefault((feature.label, interface), []).append(each_triangle)
     report(times, given.most)
 
 

@@ -53,6 +53,7 @@ typedef struct nrm_material {
     double metallic, roughness;             /* from 0 to 1 */
     nrm_texture metallic_roughness_texture; /* its blue and its green multiply those */
     nrm_texture normal_texture;             /* in tangent space, with green up */
+    double normal_scale;                    /* multiplies its x and y */
     /* MOZ_lightmap, on the model's `lightmap_uvs`: this sRGB texture times the intensity multiplies
      * the base colour. It is read, but not written. */
     nrm_texture lightmap;
@@ -70,6 +71,7 @@ static inline nrm_material nrm_plain_material(void) {
     }
     material.emissive_strength = 1;
     material.roughness = 1;
+    material.normal_scale = 1;
     return material;
 }
 

@@ -125,6 +125,7 @@ static void attach_map(nrm_model *model, const png_file *map, const char *chosen
             runs[i].material_number = (uint32_t)count;
         }
         materials[runs[i].material_number - 1].normal_texture = texture;
+        materials[runs[i].material_number - 1].normal_scale = 1;
     }
     model->materials = materials;
     model->material_count = count;

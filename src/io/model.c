@@ -147,6 +147,24 @@ vertex_values nrm_per_vertex(io_call *call, const nrm_mesh *mesh, const nrm_attr
     return (vertex_values){gather(mesh, attribute, width, values) ? values : NULL, values};
 }
 
+nrm_attribute nrm_colors_of(io_call *call, const nrm_model *model) {
+    const nrm_mesh *mesh = &model->mesh;
+    if (model->colors || !model->face_colors) {
+        return (nrm_attribute){model->colors, mesh->vertex_count, NULL};
+    }
+    uint32_t *faces = nrm_large_array(nrm_first_corner(mesh, mesh->face_count), sizeof *faces);
+    if (!faces) {
+        nrm_fail_memory(call);
+        return (nrm_attribute){0};
+    }
+    for (size_t face = 0, corner = 0; face < mesh->face_count; face++) {
+        while (corner < nrm_first_corner(mesh, face + 1)) {
+            faces[corner++] = (uint32_t)face;
+        }
+    }
+    return (nrm_attribute){model->face_colors, mesh->face_count, faces};
+}
+
 color_needs nrm_color_needs(const double *colors, size_t count) {
     color_needs needs = {.channels = colors ? 3 : 0, .bytes = true};
     for (size_t i = 0; colors && i < 4 * count; i++) {

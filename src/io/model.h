@@ -81,6 +81,9 @@ typedef struct vertex_values {
 vertex_values nrm_per_vertex(io_call *call, const nrm_mesh *mesh, const nrm_attribute *attribute,
                              size_t width, const double *fallback);
 
+/* The colours of the vertices, or else of the faces. The caller frees `indices`. */
+nrm_attribute nrm_colors_of(io_call *call, const nrm_model *model);
+
 #define FACE_COLORS "face colours"
 
 typedef struct color_needs {

@@ -77,7 +77,7 @@ static neighbour load(library *file, span *name) {
 }
 
 /* Passes over options such as "-s 2 2" and "-clamp on". */
-static void read_map_options(library *file, nrm_wrap *wrap) {
+static void read_map_options(library *file, nrm_wrap *wrap, double *strength) {
     span option;
     for (const char *at = file->at; next_word(&at, &option) && *option.begin == '-';
          at = file->at) {
@@ -86,15 +86,15 @@ static void read_map_options(library *file, nrm_wrap *wrap) {
                             : span_is(option, "-mm")                                 ? 2
                                                                                      : 1;
         span word;
-        double value = 0;
+        double value = NAN;
         for (size_t i = 0;
              i < most && next_word(&at, &word) && (nrm_parse_decimal(word, &value) || !i); i++) {
             *wrap = span_is(option, "-clamp") && span_is(word, "on") ? NRM_WRAP_CLAMP : *wrap;
             if (most == 3 && i < 2 && value != scales) {
                 nrm_list_phrase(&file->in->source->extras, "scales and offsets of textures");
             }
-            if (span_is(option, "-bm") && value != 1) {
-                nrm_list_phrase(&file->in->source->extras, "strengths of normal maps");
+            if (span_is(option, "-bm") && isfinite(value)) {
+                *strength = value;
             }
             file->at = at;
         }
@@ -104,9 +104,11 @@ static void read_map_options(library *file, nrm_wrap *wrap) {
     }
 }
 
-static void read_map(library *file, nrm_texture *texture) {
+/* Returns its strength. */
+static double read_map(library *file, nrm_texture *texture) {
     nrm_wrap wrap = NRM_WRAP_REPEAT;
-    read_map_options(file, &wrap);
+    double strength = 1;
+    read_map_options(file, &wrap, &strength);
     span name = rest_of_line(file->at);
     neighbour image = load(file, &name);
     /* Exporters write the path that an image had on the artist's machine. */
@@ -119,6 +121,7 @@ static void read_map(library *file, nrm_texture *texture) {
         nrm_warn(file->in->call, "the texture '%.*s' is left out: %s", (int)span_size(name),
                  name.begin, image.cause);
     }
+    return strength;
 }
 
 /* One number stands for all. Returns whether there was any. */
@@ -166,7 +169,7 @@ static void read_property(library *file, span keyword, nrm_material *material) {
     } else if (span_is(keyword, "map_Ke")) {
         read_map(file, &material->emissive_texture);
     } else if (span_is(keyword, "norm") || (file->from_blender && span_is(keyword, "map_Bump"))) {
-        read_map(file, &material->normal_texture);
+        material->normal_scale = read_map(file, &material->normal_texture);
     } else if (span_is(keyword, "bump") || span_is(keyword, "map_Bump")) {
         nrm_list_phrase(&file->in->source->extras, "bump maps");
     } else if (span_size(keyword)) {

@@ -201,7 +201,8 @@ static bool read_face_color(off_reader *off, bool is_face) {
         return in->call->status == NRM_IO_OK;
     }
     const doubtful_color owner = {&in->source->face_colors, faces_so_far(in->source) - 1, 0};
-    return scale_color(off, color, owner, rgba) && nrm_color_face(in, rgba);
+    return scale_color(off, color, owner, rgba) &&
+           nrm_color_face(in, faces_so_far(in->source) - 1, rgba);
 }
 
 static bool read_face(off_reader *off) {

@@ -223,7 +223,8 @@ static bool read_record(ply_reader *ply) {
         has_role(element, PLY_CORNERS) && ply->in->source->indices.count > first_corner;
     return (!ascii || end_line(ply)) &&
            (!has_role(element, PLY_X) || add_vertex(ply, place, values)) &&
-           (!is_face || !has_role(element, PLY_RED) || nrm_color_face(ply->in, values + PLY_RED)) &&
+           (!is_face || !has_role(element, PLY_RED) ||
+            nrm_color_face(ply->in, faces_so_far(ply->in->source) - 1, values + PLY_RED)) &&
            (!has_role(element, PLY_CORNER_UVS) ||
             index_corner_uvs(ply->in, first_corner, first_uv));
 }

@@ -107,8 +107,8 @@ bool nrm_end_face(reader *in, const char *place) {
     return append(in, ends, &end, sizeof end);
 }
 
-bool nrm_color_face(reader *in, const double color[4]) {
-    return add_color(in, &in->source->face_colors, faces_so_far(in->source) - 1, color);
+bool nrm_color_face(reader *in, size_t face, const double color[4]) {
+    return add_color(in, &in->source->face_colors, face, color);
 }
 
 void nrm_scale_byte_colors(array *colors) {

@@ -23,6 +23,7 @@ struct nrm_source {
     size_t size;
     nrm_encoding encoding;
     bool decimal_commas;
+    bool two_sided; /* its format shows every face from both sides */
     nrm_up_axis up;
     double unit;        /* in metres. Both are zero where the file does not say */
     void *layout;       /* where the format found things, for its `rewrite` */
@@ -148,8 +149,8 @@ static inline size_t faces_so_far(const nrm_source *source) {
     return source->face_ends.count ? source->face_ends.count - 1 : source->even_faces;
 }
 
-/* Gives the last face an RGBA colour. */
-bool nrm_color_face(reader *in, const double color[4]);
+/* Gives an RGBA colour to a face after all that have one. */
+bool nrm_color_face(reader *in, size_t face, const double color[4]);
 
 /* Some scanners write colours as bytes where fractions belong. Brings those into 0 to 1. */
 void nrm_scale_byte_colors(array *colors);

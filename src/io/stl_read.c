@@ -145,7 +145,7 @@ static bool read_word(reader *in, const char *facet, const unsigned char *base) 
         const unsigned level = word >> 5 * (base ? i : 2 - i) & STL_CHANNEL_MOST;
         color[i] = (own && word ? round(level * 255.0 / STL_CHANNEL_MOST) : base[i]) / 255;
     }
-    return nrm_color_face(in, color);
+    return nrm_color_face(in, faces_so_far(in->source) - 1, color);
 }
 
 static bool read_binary(stl_reader *stl) {

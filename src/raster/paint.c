@@ -111,7 +111,8 @@ static inline double coordinate_at(const float *uvs, size_t axis, const hit *at)
     return sum;
 }
 
-static nrm_vector mapped_normal(const scene *world, const scene_texture *map, const hit *at) {
+static nrm_vector mapped_normal(const scene *world, const scene_material *material, const hit *at) {
+    const scene_texture *map = material->textures[USE_NORMALS];
     nrm_frame_corner corners[3];
     for (size_t i = 0; i < 3; i++) {
         const size_t vertex = at->vertices[i];
@@ -123,6 +124,8 @@ static nrm_vector mapped_normal(const scene *world, const scene_texture *map, co
     nrm_normal_map_sample(&map->image, map->encoding, coordinate_at(world->uvs, 0, at),
                           coordinate_at(world->uvs, 1, at), map->wrap, normal);
     if (!map->object_space) {
+        normal[0] *= material->normal_scale;
+        normal[1] *= material->normal_scale;
         const nrm_tangent_frame frame =
             nrm_tangent_frame_at(corners, at->weights, NRM_FRAME_MIKKTSPACE);
         nrm_normal_to_object_space(&frame, normal, normal);
@@ -135,9 +138,10 @@ static inline nrm_vector normal_at(const drawing *shown, size_t triangle, const 
     if (shown->look == LOOK_FLAT) {
         return unit(at->area);
     }
-    const scene_texture *map =
-        shown->look == LOOK_MAPPED ? material_at(world, triangle)->textures[USE_NORMALS] : NULL;
-    return map ? mapped_normal(world, map, at) : unit(vector_at(world->normals, at));
+    const scene_material *material =
+        shown->look == LOOK_MAPPED ? material_at(world, triangle) : NULL;
+    return material && material->textures[USE_NORMALS] ? mapped_normal(world, material, at)
+                                                       : unit(vector_at(world->normals, at));
 }
 
 /* For a value from 0 to 1. */

@@ -36,6 +36,7 @@ typedef struct scene_material {
     double brightness; /* of the light that it has of its own, unless it `takes_light` */
     bool takes_light;  /* from the viewer's lights */
     bool one_sided;
+    double normal_scale; /* multiplies the x and y of its map, if that is in tangent space */
     /* In LOOK_COLORS it takes this share of a pixel's samples, times its colour texture's alpha if
      * `has_alpha`. With a `cutoff` above 0 it takes all where that is reached, and else none. */
     double opacity, cutoff;

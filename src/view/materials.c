@@ -95,6 +95,8 @@ static scene_material convert(io_call *call, subject *shown, const nrm_material 
     result.takes_light = !material->unlit && !textures[USE_LIGHTMAP];
     result.brightness =
         textures[USE_LIGHTMAP] ? bounded(material->lightmap_intensity, brightest) : 1;
+    const double scale = shown->view->normal_map ? 1 : material->normal_scale;
+    result.normal_scale = copysign(bounded(fabs(scale), brightest), scale);
     take_alpha(material, &result);
     return result;
 }

@@ -110,8 +110,9 @@ const char *nrm_mode_obstacle(const subject *shown, nrm_view_mode mode) {
         return mode == NRM_VIEW_LEAK ? "a leak, and the level has none"
                                      : "leaves, and the level has none, since it encloses no air";
     }
-    if (wanted.colors && !level && !model->material_count && !model->colors) {
-        return "materials or vertex colours, and the mesh has none";
+    if (wanted.colors && !level && !model->material_count && !model->colors &&
+        !model->face_colors) {
+        return "materials or colours, and the mesh has none";
     }
     if (wanted.uvs && !model->uvs.values) {
         return "texture coordinates (UVs), and the mesh has none";

@@ -154,6 +154,7 @@ static void put_materials(writer *out, const scene *world) {
         put_flag(out, "oneSided", material->one_sided);
         put_flag(out, "hasAlpha", material->has_alpha);
         put_format(out, "\"opacity\":%.9g,\"cutoff\":%.9g,", material->opacity, material->cutoff);
+        put_format(out, "\"normalScale\":%.9g,", material->normal_scale);
         put_format(out, "\"brightness\":%.9g,\"textures\":", material->brightness);
         for (size_t use = 0; use < USE_COUNT; use++) {
             const scene_texture *texture = material->textures[use];

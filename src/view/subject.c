@@ -10,6 +10,7 @@ typedef struct builder {
     subject *result;
     const nrm_model *model;
     nrm_triangulation triangles;
+    nrm_attribute colors;
     uint32_t *newest, *older;
     bool with_uvs, with_lightmap_uvs;
     bool per_vertex; /* no attribute differs between the corners of a vertex */
@@ -38,6 +39,7 @@ static inline bool suits(const builder *work, size_t vertex, size_t corner) {
     return (!result->scene.tangents || same_tangent(result->scene.tangents + 4 * vertex,
                                                     result->complete.tangents + 4 * corner)) &&
            same_values(model, &model->normals, 3, first, corner) &&
+           same_values(model, &work->colors, 4, first, corner) &&
            (!work->with_uvs || same_values(model, &model->uvs, 2, first, corner)) &&
            (!work->with_lightmap_uvs || same_values(model, &model->lightmap_uvs, 2, first, corner));
 }
@@ -147,14 +149,15 @@ static bool uses_uvs(const nrm_model *model, needs wanted) {
     return model->uvs.values && (wanted.maps || wanted.colors);
 }
 
-static bool build_triangles(io_call *call, subject *result, needs wanted) {
+static bool build_triangles(io_call *call, subject *result, needs wanted, nrm_attribute colors) {
     const nrm_model *model = &result->complete.model;
     const nrm_level *level = result->view->level;
     builder work = {.result = result,
                     .model = model,
+                    .colors = colors,
                     .with_uvs = uses_uvs(model, wanted),
                     .with_lightmap_uvs = wanted.colors};
-    work.per_vertex = !model->normals.indices && !result->complete.tangents &&
+    work.per_vertex = !model->normals.indices && !result->complete.tangents && !colors.indices &&
                       !(work.with_uvs && model->uvs.indices) &&
                       !(work.with_lightmap_uvs && model->lightmap_uvs.indices);
     if (!nrm_triangulate(call, model, &work.triangles)) {
@@ -217,17 +220,17 @@ static float *uvs_of(io_call *call, const subject *shown, const nrm_attribute *a
     return uvs;
 }
 
-static float *colors_of(io_call *call, const subject *shown) {
+static float *colors_of(io_call *call, const subject *shown, const nrm_attribute *attribute) {
     const nrm_model *model = &shown->complete.model;
     float *colors = nrm_new_array(call, shown->scene.vertex_count, 3 * sizeof *colors);
     for (size_t i = 0; colors && i < 3 * shown->scene.vertex_count; i++) {
-        const size_t original = vertex_at(&model->mesh, shown->corners[i / 3]);
-        colors[i] = (float)nrm_srgb_to_linear(bounded(model->colors[4 * original + i % 3], 1));
+        const double *color = values_at(model, attribute, 4, shown->corners[i / 3]);
+        colors[i] = (float)nrm_srgb_to_linear(bounded(color[i % 3], 1));
     }
     return colors;
 }
 
-static bool build_vertices(io_call *call, subject *result, needs wanted) {
+static bool build_vertices(io_call *call, subject *result, needs wanted, nrm_attribute colors) {
     const nrm_model *model = &result->complete.model;
     scene *world = &result->scene;
     world->positions = nrm_new_array(call, world->vertex_count, 3 * sizeof(float));
@@ -236,7 +239,7 @@ static bool build_vertices(io_call *call, subject *result, needs wanted) {
     world->lightmap_uvs = wanted.colors && model->lightmap_uvs.values
                               ? uvs_of(call, result, &model->lightmap_uvs)
                               : NULL;
-    world->colors = wanted.colors && model->colors ? colors_of(call, result) : NULL;
+    world->colors = colors.values ? colors_of(call, result, &colors) : NULL;
     if (call->status != NRM_IO_OK) {
         return false;
     }
@@ -253,9 +256,13 @@ bool nrm_prepare_subject(io_call *call, const nrm_model *model, const nrm_view_o
                          needs wanted, subject *result) {
     *result = (subject){.view = view};
     const bool with_tangents = wanted.maps && nrm_view_has_normal_map(model, view);
-    return nrm_complete_model(call, model, view, with_tangents, &result->complete) &&
-           nrm_prepare_materials(call, result, wanted) && build_triangles(call, result, wanted) &&
-           build_vertices(call, result, wanted);
+    const nrm_attribute colors = wanted.colors ? nrm_colors_of(call, model) : (nrm_attribute){0};
+    const bool ready = nrm_complete_model(call, model, view, with_tangents, &result->complete) &&
+                       nrm_prepare_materials(call, result, wanted) &&
+                       build_triangles(call, result, wanted, colors) &&
+                       build_vertices(call, result, wanted, colors);
+    free((void *)colors.indices);
+    return ready;
 }
 
 void nrm_release_subject(subject *shown) {

@@ -151,7 +151,7 @@ Test(view, mistakes_get_one_line) {
         {"-o a.png --normal-map in.obj", 1, "in.obj: this is not a PNG"},
         {"-o a.png -m normal-map", 1, "in.obj: the mode 'normal-map' needs texture coordinates"},
         {"-o a.png -m portals", 1, "the mode 'portals' needs a level"},
-        {"-o a.png -m colors", 1, "needs materials or vertex colours"},
+        {"-o a.png -m colors", 1, "needs materials or colours"},
         {"-o a.png --inside --eye 1,1,1", 2, "only one of"},
         {"-o missing/a.html", 1, "missing/a.html"},
     };

@@ -159,6 +159,21 @@ def write_drawing(path, version, encoding):
     document.saveas(path, fmt=encoding)
 
 
+def check_colors(folder):
+    """Up to the greys, for which ezdxf has two tables. From green on, its two darkest pale shades
+    have channels that are 50 too high, such as 88 for 38, so those are left out."""
+    indices = [i for i in range(1, 250) if i != 7 and (i < 100 or i % 10 not in (7, 9))]
+    document = ezdxf.new()
+    for index in indices:
+        document.layers.add(str(index), color=index)
+        document.modelspace().add_3dface([(0, 0, 0), (1, 0, 0), (0, 1, 0)], {"layer": str(index)})
+    document.saveas(folder / "colors.dxf")
+    run(folder / "colors.dxf", "-o", folder / "colors.off")
+    faces = (folder / "colors.off").read_text().splitlines()[-len(indices) :]
+    for index, face in zip(indices, faces, strict=True):
+        assert tuple(map(int, face.split()[4:7])) == ezdxf.colors.aci2rgb(index), (index, face)
+
+
 def check(path, folder):
     document = ezdxf.readfile(path)
     faces = check_reading(path, faces_in(document), folder)
@@ -170,6 +185,7 @@ def check(path, folder):
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        check_colors(folder)
         for version in ["R12", "R2000", "R2004", "R2007", "R2010", "R2013", "R2018"]:
             for encoding in ["asc", "bin"]:
                 path = folder / f"{version}_{encoding}.dxf"

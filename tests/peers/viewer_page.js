@@ -70,13 +70,14 @@ function compileLevels() {
 }
 
 // Three panes in a row: one that its texture cuts out wholly, one of glass, and an opaque one.
+// Each has a weak normal map.
 function makePanes() {
   const clear = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR4nGP4z8DAAAAEAQEARwbK3gAAAABJRU5ErkJggg==";
   fs.writeFileSync(path.join(folder, "clear.png"), clear, "base64");
   const materials = ["map_Kd clear.png\nmap_d clear.png", "Kd 0 0 1\nd 0.5", "Kd 0 1 0"];
-  fs.writeFileSync(path.join(folder, "panes.mtl"), materials.map((text, i) => `newmtl m${i}\n${text}\n`).join(""));
-  const panes = materials.map((_, i) => `usemtl m${i}\nv 0 0 ${-i}\nv 4 0 ${-i}\nv 0 4 ${-i}\nf -3/1 -2/1 -1/1\n`);
-  fs.writeFileSync(path.join(folder, "panes.obj"), `mtllib panes.mtl\nvt 0 0\n${panes.join("")}`);
+  fs.writeFileSync(path.join(folder, "panes.mtl"), materials.map((text, i) => `newmtl m${i}\n${text}\nnorm -bm 0.3 map.png\n`).join(""));
+  const panes = materials.map((_, i) => `usemtl m${i}\nv 0 0 ${-i}\nv 4 0 ${-i}\nv 0 4 ${-i}\nf -3/1 -2/2 -1/3\n`);
+  fs.writeFileSync(path.join(folder, "panes.obj"), `mtllib panes.mtl\nvt 0 0\nvt 1 0\nvt 0 1\n${panes.join("")}`);
   execFileSync(normalis, ["normals", "panes.obj", "-o", "panes.glb"], { cwd: folder, stdio: "pipe" });
 }
 
@@ -148,6 +149,7 @@ const CASES = [
   ["--mode", "face-lines", "--eye", "500000,0,0.1", "--target", "500001,0.3,0", "--fov", "100"],
   ["--mode", "lit", "--eye", "500001,0,0", "--target", "500000.6,1,0"],
   ["panes.glb", "--mode", "colors"],
+  ["panes.glb", "--mode", "normal-map"],
   ["unlit.glb"],
   ["unlit.glb", "--inside"],
   ["unlit.glb", "--mode", "leaves"],

@@ -114,3 +114,11 @@ Test(colors, what_lies_behind_shows_through_cut_outs_and_glass) {
     }
     free((void *)both[0].base_color_texture.bytes);
 }
+
+Test(colors, faces_keep_their_own_colours_up_to_a_shared_edge) {
+    nrm_model model = dressed(SQUARE_VERTICES "f 1 2 3\nf 1 3 4\n");
+    model.face_colors = (double[]){1, 0, 0.2, 1, NAN, NAN, NAN, NAN};
+    const picture drawn = draw(model, head_on(NRM_VIEW_COLORS));
+    expect_color(&drawn, 0.1, -0.1, (rgb){255, 0, 51});
+    expect_color(&drawn, -0.1, 0.1, (rgb){255, 255, 255});
+}

@@ -188,5 +188,9 @@ Test(modes, each_material_has_its_own_map_and_a_bad_one_is_left_out) {
     cr_expect(color_difference(color_at(&drawn, 0.5, -0.5),
                                lit_color(TILTED_SQUARE("0.48 0.6 0.64"))) <= 1);
     cr_expect(color_difference(color_at(&drawn, -0.5, 0.5), lit_color(SQUARE)) == 0);
+    materials[0].normal_scale = 0.25;
+    const picture weaker = draw(model, head_on(NRM_VIEW_NORMAL_MAP));
+    cr_expect(color_difference(color_at(&weaker, 0.5, -0.5),
+                               lit_color(TILTED_SQUARE("0.12 0.15 0.64"))) <= 1);
     free(png);
 }

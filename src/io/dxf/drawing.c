@@ -25,12 +25,14 @@ dxf_name *nrm_dxf_find_layer(dxf_drawing *drawing, span bytes) {
     return drawing->last_layer;
 }
 
-void nrm_dxf_add_faces(dxf_drawing *drawing, dxf_name *layer, size_t first_face) {
+void nrm_dxf_add_faces(dxf_drawing *drawing, dxf_name *layer, dxf_color color, size_t first_face) {
     const dxf_item item = {
-        layer, {(uint32_t)first_face, (uint32_t)(drawing->layout->places.count - first_face)}};
+        layer,
+        color,
+        {(uint32_t)first_face, (uint32_t)(drawing->layout->places.count - first_face)}};
     if (drawing->items.count > last_block(drawing)->items.first) {
         dxf_item *last = (dxf_item *)drawing->items.items + drawing->items.count - 1;
-        if (last->faces.count && last->layer == layer) {
+        if (last->faces.count && last->layer == layer && last->color == color) {
             last->faces.count += item.faces.count;
             return;
         }

@@ -5,11 +5,14 @@
 
 #include "../instancing.h"
 #include "code_pages.h"
+#include "colors.h"
 #include "dxf.h"
 
-/* Consecutive faces on one layer or, if there are none, the INSERT numbered `faces.first`. */
+/* Consecutive faces of one layer and colour or, if there are none, the INSERT numbered
+ * `faces.first`. */
 typedef struct dxf_item {
     dxf_name *layer; /* NULL is layer 0 */
+    dxf_color color;
     dxf_faces faces;
 } dxf_item;
 
@@ -47,7 +50,7 @@ typedef struct dxf_drawing {
     dxf_tags tags;
     dxf_code_page code_page;
     dxf_names layers, block_names, kinds;
-    dxf_name layer_zero; /* only its number and its stamp are used */
+    dxf_name layer_zero; /* it has no text */
     span last_spelling;  /* of a layer, and which that was */
     dxf_name *last_layer;
     bool has_blocks_section;
@@ -67,6 +70,10 @@ static inline dxf_block *last_block(const dxf_drawing *drawing) {
     return block_at(drawing, drawing->blocks.count - 1);
 }
 
+static inline dxf_name *layer_or_zero(dxf_drawing *drawing, dxf_name *layer) {
+    return layer ? layer : &drawing->layer_zero;
+}
+
 static inline const dxf_insert *insert_of(const dxf_drawing *drawing, const dxf_item *item) {
     return item->faces.count ? NULL : (dxf_insert *)drawing->inserts.items + item->faces.first;
 }
@@ -78,7 +85,7 @@ dxf_name *nrm_dxf_find(dxf_drawing *drawing, dxf_names *names, span bytes);
 dxf_name *nrm_dxf_find_layer(dxf_drawing *drawing, span bytes);
 
 /* These add to the last block. Faces are those from `first_face` on. */
-void nrm_dxf_add_faces(dxf_drawing *drawing, dxf_name *layer, size_t first_face);
+void nrm_dxf_add_faces(dxf_drawing *drawing, dxf_name *layer, dxf_color color, size_t first_face);
 void nrm_dxf_tally(dxf_drawing *drawing, span kind);
 
 /* ---- entities.c ---- */

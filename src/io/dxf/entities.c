@@ -6,17 +6,14 @@ enum {
     SPACING = 44,
     ROTATION = 50,
     INVISIBLE = 60,
-    COLOR = 62,
     PAPER_SPACE = 67,
     COLUMNS = 70,
     EXTRUSION = 210,
-    TRUE_COLOR = 420,
     EXTENDED_DATA = 1001
 };
 
 static bool take_common_field(dxf_entity *entity) {
     dxf_tags *tags = &entity->drawing->tags;
-    phrase_list *extras = &tags->in->source->extras;
     switch (tags->code) {
     case DXF_LAYER:
         entity->layer = tag_word(tags);
@@ -29,15 +26,11 @@ static bool take_common_field(dxf_entity *entity) {
             entity->absence = "in paper space";
         }
         return true;
-    case COLOR:
-    case TRUE_COLOR:
-        nrm_list_phrase(extras, "entity colours");
-        return true;
     case EXTENDED_DATA:
-        nrm_list_phrase(extras, "extended data");
+        nrm_list_phrase(&tags->in->source->extras, "extended data");
         return true;
     default:
-        return tags->code == DXF_COMMENT;
+        return tags->code == DXF_COMMENT || nrm_dxf_take_color(tags, &entity->colors);
     }
 }
 
@@ -107,7 +100,7 @@ void nrm_dxf_end_face(dxf_drawing *drawing, const char *place, size_t first_corn
 
 /* The 3DFACEs of one layer in one block. */
 static uint32_t loose_part(dxf_drawing *drawing, dxf_name *layer) {
-    dxf_name *name = layer ? layer : &drawing->layer_zero;
+    dxf_name *name = layer_or_zero(drawing, layer);
     if (name->stamp != drawing->blocks.count) {
         name->stamp = drawing->blocks.count;
         name->number = drawing->part_count++;
@@ -175,7 +168,7 @@ static void read_3dface(dxf_entity *entity) {
     }
     const size_t face = drawing->layout->places.count;
     keep_face(drawing, entity->place);
-    nrm_dxf_add_faces(drawing, layer, face);
+    nrm_dxf_add_faces(drawing, layer, stated_color(entity->colors), face);
     weld_latest(drawing, count);
     drawing->has_3dfaces = true;
 }
@@ -215,6 +208,7 @@ static void read_insert(dxf_entity *entity) {
         }
     }
     const dxf_item item = {nrm_dxf_find_layer(drawing, entity->layer),
+                           stated_color(entity->colors),
                            {(uint32_t)drawing->inserts.count, 0}};
     if (!insert.block) {
         nrm_fail_at(drawing->in, entity->place, "an INSERT names no block");

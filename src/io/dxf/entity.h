@@ -8,6 +8,7 @@ typedef struct dxf_entity {
     dxf_drawing *drawing;
     const char *place;
     span layer;
+    dxf_color_fields colors;
     const char *absence; /* why it is no part of the model, or NULL */
 } dxf_entity;
 
@@ -24,6 +25,12 @@ void nrm_dxf_add_vertex(dxf_drawing *drawing, const char *place, const double po
 
 /* Makes a face of the corners from `first_corner` on, less those that repeat their neighbours. */
 void nrm_dxf_end_face(dxf_drawing *drawing, const char *place, size_t first_corner);
+
+/* Adds the faces from `first_face` on to the last block, with the entity's layer and colour. */
+static inline void add_faces_of(const dxf_entity *entity, size_t first_face) {
+    nrm_dxf_add_faces(entity->drawing, nrm_dxf_find_layer(entity->drawing, entity->layer),
+                      stated_color(entity->colors), first_face);
+}
 
 void nrm_dxf_read_polyline(dxf_entity *entity);
 void nrm_dxf_read_mesh(dxf_entity *entity);

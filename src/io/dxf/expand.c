@@ -18,6 +18,7 @@ typedef struct placement {
     affine map;
     bool mirrored;
     dxf_name *layer;   /* which layer 0 stands for */
+    dxf_color color;   /* which DXF_BY_BLOCK does */
     const char *place; /* of the INSERT */
 } placement;
 
@@ -52,8 +53,11 @@ static const char *lasting_name(reader *in, dxf_name *layer) {
     return layer ? layer->kept : "0";
 }
 
-static bool note_faces(expander *work, dxf_faces faces, dxf_name *layer) {
+static bool note_faces(expander *work, dxf_faces faces, dxf_name *layer, dxf_color color) {
     reader *in = work->drawing->in;
+    if (!nrm_dxf_paint(in, color, work->face_count, faces.count)) {
+        return false;
+    }
     if (!in->source->runs.count || layer != work->layer) {
         const nrm_run run = {.first_face = work->face_count, .object = lasting_name(in, layer)};
         work->layer = layer;
@@ -139,7 +143,7 @@ static bool place_insert(expander *work, const dxf_insert *insert, placement cop
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static bool place_block(expander *work, const dxf_block *block, const placement *copy) {
-    const dxf_drawing *drawing = work->drawing;
+    dxf_drawing *drawing = work->drawing;
     const uint32_t shift = (uint32_t)(drawing->in->source->positions.count - block->vertices.first);
     bool placed = work->in_place || copy_vertices(work, block, copy);
     placement inner = *copy;
@@ -150,8 +154,11 @@ static bool place_block(expander *work, const dxf_block *block, const placement 
         const dxf_item *item = (const dxf_item *)drawing->items.items + i;
         const dxf_insert *insert = insert_of(drawing, item);
         inner.layer = item->layer ? item->layer : copy->layer;
+        inner.color = item->color == DXF_BY_LAYER   ? layer_or_zero(drawing, inner.layer)->color
+                      : item->color == DXF_BY_BLOCK ? copy->color
+                                                    : item->color;
         placed = insert ? place_insert(work, insert, inner)
-                        : note_faces(work, item->faces, inner.layer) &&
+                        : note_faces(work, item->faces, inner.layer, inner.color) &&
                               (work->in_place || copy_faces(work, item->faces, shift, copy));
     }
     return placed;

@@ -87,5 +87,5 @@ void nrm_dxf_read_mesh(dxf_entity *entity) {
     if (level > 0) {
         nrm_list_phrase(&drawing->in->source->extras, "the subdivision of smooth MESH entities");
     }
-    nrm_dxf_add_faces(drawing, nrm_dxf_find_layer(drawing, entity->layer), first_face);
+    add_faces_of(entity, first_face);
 }

@@ -13,8 +13,9 @@ enum { DXF_LONGEST_STRING = 2049 };
 typedef struct dxf_name {
     const wchar_t *key;
     const char *text;     /* UTF-8, as it was first spelt */
-    size_t number, stamp; /* these and `kept` are for the table's user, and start as 0 */
+    size_t number, stamp; /* these and the rest are for the table's user, and start as 0 */
     const char *kept;
+    uint32_t color;
 } dxf_name;
 
 /* Zeroed, it is empty. */

@@ -57,7 +57,9 @@ static void read_polyface(dxf_entity *entity) {
         const size_t face = drawing->layout->places.count;
         nrm_dxf_end_face(drawing, place, first_corner);
         dxf_name *layer = nrm_dxf_find_layer(drawing, record.entity.layer);
-        nrm_dxf_add_faces(drawing, layer ? layer : own_layer, face);
+        const dxf_color color = stated_color(record.entity.colors);
+        nrm_dxf_add_faces(drawing, layer ? layer : own_layer,
+                          color != DXF_BY_LAYER ? color : stated_color(entity->colors), face);
     }
     const size_t count = drawing->parts.count - first_vertex;
     if ((size_t)highest > count && drawing->tags.code != DXF_END) {
@@ -86,7 +88,7 @@ static void add_grid_faces(dxf_entity *entity, size_t first_vertex, size_t rows,
             nrm_dxf_end_face(drawing, entity->place, first_corner);
         }
     }
-    nrm_dxf_add_faces(drawing, nrm_dxf_find_layer(drawing, entity->layer), first_face);
+    add_faces_of(entity, first_face);
 }
 
 /* A smoothed grid holds its control vertices and a finer grid fitted to them, which is the surface.

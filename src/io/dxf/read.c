@@ -1,4 +1,4 @@
-/* Reading a DXF: its sections and its blocks. */
+/* Reading a DXF: its sections, layers and blocks. */
 #include "drawing.h"
 
 #include <stdlib.h>
@@ -125,6 +125,20 @@ static void read_block(dxf_drawing *drawing) {
     read_entities(drawing, block);
 }
 
+static void read_layer(dxf_drawing *drawing) {
+    dxf_tags *tags = &drawing->tags;
+    span name = {0};
+    dxf_color_fields colors = {0};
+    while (next_field(tags)) {
+        if (!nrm_dxf_take_color(tags, &colors) && tags->code == DXF_NAME) {
+            name = tag_word(tags);
+        }
+    }
+    if (span_size(name)) {
+        layer_or_zero(drawing, nrm_dxf_find_layer(drawing, name))->color = stated_color(colors);
+    }
+}
+
 /* Returns whether it was the ENTITIES section. */
 static bool read_section(dxf_drawing *drawing) {
     dxf_tags *tags = &drawing->tags;
@@ -142,6 +156,8 @@ static bool read_section(dxf_drawing *drawing) {
             read_block(drawing);
         } else if (entities && tags->code == DXF_RECORD && !at_record(tags, "ENDBLK")) {
             read_entities(drawing, (dxf_block){.model_space = true});
+        } else if (at_record(tags, "LAYER")) {
+            read_layer(drawing);
         } else {
             nrm_dxf_next(tags);
         }
@@ -206,6 +222,7 @@ bool nrm_dxf_read(reader *in) {
     if (!layout) {
         return false;
     }
+    in->source->two_sided = true;
     dxf_drawing drawing = {.in = in, .layout = layout};
     expansion inserted = {0};
     if (start_tags(&drawing) && read_sections(&drawing) && nrm_dxf_measure(&drawing, &inserted) &&

@@ -164,6 +164,8 @@ static nrm_material read_material(gltf_document *document, const json_t *json, i
     material.emissive_texture = read_texture(document, json, EMISSIVE_USE, slots);
     material.metallic_roughness_texture = read_texture(document, json, METALLIC_USE, slots);
     material.normal_texture = read_texture(document, json, NORMAL_USE, slots);
+    material.normal_scale =
+        nrm_gltf_number(document, use_of(document, json, NORMAL_USE), "scale", 1);
     material.lightmap = read_texture(document, json, LIGHTMAP_USE, slots);
     material.lightmap_intensity =
         nrm_gltf_number(document, use_of(document, json, LIGHTMAP_USE), "intensity", 1);

@@ -89,6 +89,11 @@ size_t nrm_gltf_add_material(gltf_builder *builder, const nrm_material *material
                 &material->metallic_roughness_texture);
     use_texture(builder, surface, "baseColorTexture", &material->base_color_texture);
     use_texture(builder, json, "normalTexture", &material->normal_texture);
+    json_t *normal_map = json_object_get(json, "normalTexture");
+    if (normal_map && material->normal_scale != 1) {
+        nrm_gltf_set(builder, normal_map, "scale",
+                     json_real(clamped(material->normal_scale, -FLT_MAX, FLT_MAX)));
+    }
     use_texture(builder, json, "emissiveTexture", &material->emissive_texture);
     const bool glows = nrm_largest_component(nrm_get_xyz(material->emissive, 0)) > 0;
     if (glows) {

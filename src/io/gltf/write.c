@@ -129,12 +129,14 @@ static bool use_material(conversion *job, json_t *primitive, size_t number) {
     const nrm_material *known = nrm_material_of(job->model, run);
     nrm_material material = known ? *known : nrm_plain_material();
     material.name = material.name ? material.name : run->material;
-    if (key[0] && !json_object_get(job->materials, key)) {
+    material.double_sided |= job->model->source && job->model->source->two_sided;
+    const bool is_needed = key[0] || material.double_sided;
+    if (is_needed && !json_object_get(job->materials, key)) {
         const size_t index = nrm_gltf_add_material(&job->builder, &material);
         nrm_gltf_shelve(&job->builder.shelf, GLTF_MATERIALS, index);
         nrm_gltf_set_index(&job->builder, job->materials, key, index);
     }
-    if (key[0]) {
+    if (is_needed) {
         nrm_gltf_set(&job->builder, primitive, "material",
                      json_copy(json_object_get(job->materials, key)));
     }
@@ -307,25 +309,6 @@ static void add_parts(conversion *job) {
     }
 }
 
-/* glTF colours only vertices, so those between faces of different colours get copies. */
-static nrm_attribute colors_of(gltf_builder *builder, const nrm_model *model) {
-    const nrm_mesh *mesh = &model->mesh;
-    if (model->colors || !model->face_colors) {
-        if (model->face_colors) {
-            nrm_list_phrase(&builder->losses, FACE_COLORS);
-        }
-        return (nrm_attribute){model->colors, mesh->vertex_count, NULL};
-    }
-    uint32_t *faces =
-        nrm_gltf_allocate(builder, nrm_first_corner(mesh, mesh->face_count), sizeof *faces);
-    for (size_t face = 0, corner = 0; faces && face < mesh->face_count; face++) {
-        while (corner < nrm_first_corner(mesh, face + 1)) {
-            faces[corner++] = (uint32_t)face;
-        }
-    }
-    return (nrm_attribute){model->face_colors, mesh->face_count, faces};
-}
-
 static nrm_attribute in_linear_light(gltf_builder *builder, nrm_attribute colors) {
     double *linear =
         colors.values ? nrm_gltf_allocate(builder, colors.count, 4 * sizeof *linear) : NULL;
@@ -370,7 +353,8 @@ void nrm_gltf_write(writer *out, const nrm_model *model) {
                       .materials = json_object()};
     nrm_gltf_set_index(&job.builder, job.builder.shelf.root, "scene", 0);
     (void)nrm_gltf_add(&job.builder, job.builder.shelf.root, "scenes", NULL);
-    job.colors = in_linear_light(&job.builder, colors_of(&job.builder, model));
+    job.colors = in_linear_light(&job.builder, nrm_colors_of(out->call, model));
+    nrm_list_phrase_if(&job.builder.losses, model->colors && model->face_colors, FACE_COLORS);
     if (nrm_triangulate(out->call, model, &job.triangles)) {
         add_parts(&job);
     }
@@ -381,6 +365,7 @@ void nrm_gltf_write(writer *out, const nrm_model *model) {
     nrm_drop_phrase(&out->losses, DRAWING_UNIT);
     nrm_triangulation_release(&job.triangles);
     nrm_gltf_finish(&job.builder, out);
+    free((void *)job.colors.indices);
     free(job.picked.items);
     json_decref(job.materials);
     nrm_gltf_release(&job.builder);

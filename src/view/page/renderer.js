@@ -147,6 +147,7 @@ export class Renderer {
     const map = mode.mapped && this.scene.textures[material.textures[0]];
     gl.uniform1i(uniform("hasMap"), Boolean(map));
     gl.uniform1i(uniform("objectSpace"), Boolean(map?.objectSpace));
+    gl.uniform1f(uniform("normalScale"), material.normalScale);
     gl.uniform3fv(uniform("baseColor"), material.color);
     gl.uniform3fv(uniform("emission"), material.emission);
     gl.uniform1f(uniform("brightness"), material.brightness);

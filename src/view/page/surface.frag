@@ -5,7 +5,7 @@ uniform int look;
 uniform bool back, hasMap, objectSpace, takesLight, hasAlpha;
 uniform sampler2D normalMap, colorMap, emissionMap, lightmap;
 uniform vec3 baseColor, emission;
-uniform float brightness, opacity, cutoff;
+uniform float brightness, opacity, cutoff, normalScale;
 
 in vec3 pixelPosition;
 centroid in vec3 pixelNormal;
@@ -49,7 +49,8 @@ float coverage() {
 vec3 mappedNormal() {
     vec3 stored = texture(normalMap, pixelUv).xyz * 2.0 - 1.0;
     vec3 bitangent = (pixelTangent.w < 0.0 ? -1.0 : 1.0) * cross(pixelNormal, pixelTangent.xyz);
-    return objectSpace ? stored : mat3(pixelTangent.xyz, bitangent, pixelNormal) * stored;
+    mat3 frame = mat3(normalScale * pixelTangent.xyz, normalScale * bitangent, pixelNormal);
+    return objectSpace ? stored : frame * stored;
 }
 
 void main() {

@@ -264,7 +264,7 @@ Test(gltf_read, the_materials_of_obj) {
     cr_expect(wall->base_color_texture.size == strlen(PNG_BYTES) &&
               wall->base_color_texture.wrap[1] == NRM_WRAP_CLAMP &&
               wall->normal_texture.bytes == wall->base_color_texture.bytes &&
-              !wall->emissive_texture.bytes);
+              wall->normal_scale == 2 && !wall->emissive_texture.bytes);
 }
 
 Test(gltf_read, only_blenders_bump_map_is_a_normal_map) {
@@ -276,7 +276,8 @@ Test(gltf_read, only_blenders_bump_map_is_a_normal_map) {
     (void)load_looks("in.obj", &model);
     cr_expect(model.materials[0].normal_texture.size == strlen(PNG_BYTES));
     save("out.glb", &model, NRM_ENCODING_AUTO);
-    expect_part(warnings, "strengths of normal maps");
+    (void)load_looks("out.glb", &model);
+    cr_expect(model.materials[0].normal_scale == 0.2);
     write_text("in.mtl", "newmtl a\nmap_Bump -bm 1 bumps.png\n");
     nrm_model other;
     (void)load_looks("in.obj", &other);

@@ -1,0 +1,78 @@
+/* The colours of entities, layers and blocks become those of faces. */
+#include "drawings.h"
+
+#include <math.h>
+
+SCRATCH_SUITE(dxf_colors);
+
+#define LAYER(name, tags) "0 LAYER|2 " name "|" tags
+#define LAYERS(tags) SECTION("TABLES", "0 TABLE|2 LAYER|" tags "0 ENDTAB|")
+#define POLYFACE_FACE(tags) "0 VERTEX|70 128|71 1|72 2|73 3|" tags
+
+/* In hexadecimal, with "-" for none. */
+static void expect_colors(const char *tags, const char *expected) {
+    const nrm_model model = load_drawing(tags);
+    char text[256] = "";
+    char *end = text;
+    for (size_t face = 0; model.face_colors && face < model.mesh.face_count; face++) {
+        const double *color = model.face_colors + 4 * face;
+        end += isnan(color[0]) ? sprintf(end, " -")
+                               : sprintf(end, " %02lx%02lx%02lx", lrint(255 * color[0]),
+                                         lrint(255 * color[1]), lrint(255 * color[2]));
+    }
+    cr_expect_str_eq(text + (end > text), expected);
+}
+
+Test(dxf_colors, the_index_and_true_colours) {
+    expect_colors(ENTITIES(FACE("62 1|") FACE("62 9|") FACE("62 30|") FACE("62 23|") FACE("62 150|")
+                               FACE("62 249|") FACE("62 250|") FACE("62 255|")),
+                  "ff0000 c0c0c0 ff7f00 a56752 007fff 261317 333333 ffffff");
+    expect_colors(ENTITIES(FACE("420 66051|62 1|") FACE("62 1|420 0|") FACE("420 -1040187137|")),
+                  "010203 000000 0000ff");
+}
+
+Test(dxf_colors, the_default_is_no_colour) {
+    expect_colors(LAYERS(LAYER("0", "62 7|")) ENTITIES(FACE("") FACE("62 7|") FACE("62 0|")), "");
+    expect_colors(ENTITIES(FACE("") FACE("62 5|") FACE("62 257|")), "- 0000ff -");
+}
+
+Test(dxf_colors, a_layer_colours_what_has_no_colour_of_its_own) {
+    expect_colors(SECTION("ENTITIES", FACE("8 a|") FACE("8 a|62 256|") FACE("8 a|62 3|")
+                                          FACE("8 a|62 7|") FACE("8 off|") FACE("") FACE("8 b|"))
+                      LAYERS(LAYER("A", "62 1|") LAYER("off", "62 -2|") LAYER("0", "420 16|")),
+                  "ff0000 ff0000 00ff00 - ffff00 000010 -");
+}
+
+Test(dxf_colors, a_block_takes_its_inserts_colour_and_layer) {
+    expect_colors(LAYERS(LAYER("a", "62 1|")) BLOCKS(BLOCK(
+                      "T", FACE("62 0|") FACE("") FACE("62 5|")) BLOCK("U", INSERT("T", "62 0|")))
+                      ENTITIES(INSERT("U", "8 a|62 3|") INSERT("T", "8 a|")),
+                  "00ff00 ff0000 0000ff ff0000 ff0000 0000ff");
+}
+
+Test(dxf_colors, words_in_place_of_numbers) {
+    expect_colors(LAYERS(LAYER("0", "62 1|"))
+                      BLOCKS(BLOCK("T", FACE("62 ByBlock|") FACE("62 BYLAYER|")))
+                          ENTITIES(INSERT("T", "62 3|")),
+                  "00ff00 ff0000");
+}
+
+Test(dxf_colors, meshes_and_the_faces_of_a_polyface) {
+    expect_colors(
+        ENTITIES(POLYLINE("70 64|62 1|", SQUARE(192) POLYFACE_FACE("") POLYFACE_FACE("62 3|"))
+                     POLYLINE("70 16|71 2|72 2|62 5|", SQUARE(64))
+                         MESH("93 4|90 3|90 0|90 1|90 2|62 2|")),
+        "ff0000 00ff00 0000ff ffff00");
+}
+
+Test(dxf_colors, a_gltf_has_them_and_shows_both_sides) {
+    const nrm_model drawing = load_drawing(ENTITIES(FACE("62 30|")));
+    save("out.glb", &drawing, NRM_ENCODING_AUTO);
+    cr_expect_str_empty(warnings);
+    nrm_model model;
+    cr_assert(nrm_model_read("out.glb", &(nrm_io_options){.with_materials = true}, &model, NULL) ==
+              NRM_IO_OK);
+    cr_expect(model.colors[0] == 1 && model.colors[1] == 127 / 255.0 && model.colors[2] == 0);
+    cr_expect(nrm_material_of(&model, model.runs)->double_sided);
+    nrm_model_release(&model);
+}

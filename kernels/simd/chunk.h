@@ -7,10 +7,10 @@
 /* Gathers LANES faces from any view, reading nothing but the positions. */
 static __attribute__((noinline, unused)) void
 gather_exactly(const nrm_input *view, const uint32_t *indices, size_t face_size, wide3 corners[]) {
-    bool masked = HAS_MASKED_POINTS && view->format == REAL_FORMAT &&
-                  nrm_is_adjacent(view->x, view->y, view->z, sizeof(real));
+    bool is_adjacent =
+        view->format == REAL_FORMAT && nrm_is_adjacent(view->x, view->y, view->z, sizeof(real));
     for (size_t corner = 0; corner < face_size; corner++) {
-        if (masked) {
+        if (is_adjacent) {
             block faces = {(uintptr_t)view->x, view->stride, indices, false, face_size};
             corners[corner] = gather_points(&faces, corner, true);
             continue;

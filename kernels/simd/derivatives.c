@@ -21,11 +21,9 @@ INLINE wide3 read_lanes(const nrm_input *view, const uint32_t *listed, size_t fi
         return (wide3){load((const char *)view->x + offset), load((const char *)view->y + offset),
                        load((const char *)view->z + offset)};
     }
-#if NRM_KERNEL_WIDTH == 512
     if (!listed && left >= LANES && layout == LAYOUT_PACKED) {
         return load_packed((const char *)view->x + offset);
     }
-#endif
     if (!listed && left > LANES && layout <= LAYOUT_ADJACENT) {
         point points[LANES];
         UNROLL for (size_t lane = 0; lane < LANES; lane++) {

@@ -95,11 +95,10 @@ INLINE void write_lanes(const writer *output, wide3 normals, const uint32_t *lis
     nrm_output view = output->view;
     if (output->layout <= LAYOUT_ADJACENT) {
         staging staged;
-        stage_points(&staged, normals, normals.z);
+        stage_triples(&staged, normals);
         UNROLL for (size_t lane = 0; lane < count; lane++) {
             size_t index = listed ? listed[lane] : first + lane;
-            store_xyz((char *)view.x + index * view.stride,
-                      load_point(staged_point(&staged, lane)));
+            store_xyz((char *)view.x + index * view.stride, &staged, lane);
         }
     } else if (output->layout == LAYOUT_SOA) {
         real components[3][LANES];

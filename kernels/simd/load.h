@@ -3,7 +3,7 @@
 #define NORMALIS_KERNELS_SIMD_LOAD_H
 
 #include "kernels/kernels.h"
-#include "kernels/wide/wide.h"
+#include "kernels/wide/triples.h"
 
 INLINE real load_real(const void *first, size_t offset) {
     real value;

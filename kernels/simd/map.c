@@ -46,31 +46,6 @@ INLINE wide3 read_points(nrm_input view, size_t first, wide *fourth) {
     return (wide3){components[0], components[1], components[2]};
 }
 
-/* Reads xyzxyz...: the reverse of store_packed. */
-INLINE wide3 read_gapless(nrm_input view, size_t first) {
-#if NRM_KERNEL_WIDTH == 512
-    const char *source = (const char *)view.x + first * 3 * sizeof(real);
-    wide rows[3] = {load(source), load(source + sizeof(wide)), load(source + 2 * sizeof(wide))};
-    wide components[3];
-    UNROLL for (size_t component = 0; component < 3; component++) {
-        bit_lanes from_two = {0};
-        bit_lanes from_last = {0};
-        UNROLL for (size_t lane = 0; lane < LANES; lane++) {
-            size_t place = 3 * lane + component;
-            from_two[lane] = place % (2 * LANES);
-            from_last[lane] = place < 2 * LANES ? lane : place - LANES;
-        }
-        wide two = WIDE(permutex2var)(rows[0], (simde__m512i)from_two, rows[1]);
-        components[component] = WIDE(permutex2var)(two, (simde__m512i)from_last, rows[2]);
-    }
-    return (wide3){components[0], components[1], components[2]};
-#else
-    wide unwanted;
-    view.stride = 3 * sizeof(real);
-    return read_points(view, first, &unwanted);
-#endif
-}
-
 INLINE wide3 read_soa(nrm_input view, size_t first) {
     size_t offset = first * sizeof(real);
     return (wide3){load((const char *)view.x + offset), load((const char *)view.y + offset),
@@ -158,7 +133,8 @@ typedef struct pass {
 INLINE wide3 read_vectors(const pass *now, size_t first, size_t count, bool is_last, wide *signs) {
     layout layout = is_last ? LAYOUT_OTHER : now->from_layout;
     wide fourth = splat(0);
-    wide3 v = layout == LAYOUT_PACKED     ? read_gapless(now->from, first)
+    const char *packed = (const char *)now->from.x + first * 3 * sizeof(real);
+    wide3 v = layout == LAYOUT_PACKED     ? load_packed(packed)
               : layout == LAYOUT_ADJACENT ? read_points(now->from, first, &fourth)
               : layout == LAYOUT_SOA      ? read_soa(now->from, first)
                                      : read_exactly(&now->mapping->from.directions, first, count);

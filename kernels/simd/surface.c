@@ -8,16 +8,15 @@ static void set_lane(wide3 *vectors, size_t lane, nrm_vector value) {
     vectors->z[lane] = (real)value.z;
 }
 
-static wide3 read_normals(const nrm_input *view, const uint32_t *places) {
-    wide3 normals = {0};
+INLINE void read_normals(const nrm_input *view, const uint32_t *places, wide3 *normals) {
     if (view->format == REAL_FORMAT) {
-        gather_exactly(view, places, 1, &normals);
-        return normals;
+        gather_exactly(view, places, 1, normals);
+        return;
     }
-    for (size_t lane = 0; lane < LANES; lane++) {
-        set_lane(&normals, lane, nrm_read_vector(view, places[lane]));
+    *normals = (wide3){0};
+    _Pragma("GCC unroll 1") for (size_t lane = 0; lane < LANES; lane++) {
+        set_lane(normals, lane, nrm_read_vector(view, places[lane]));
     }
-    return normals;
 }
 
 /* These three return the lanes whose results are undefined. */
@@ -67,7 +66,8 @@ nrm_undefined_lanes KERNEL(surface)(nrm_surface_job *work, const nrm_surface_gro
     unsigned tangents = 0;
     for (size_t first = 0; first < group->count; first += LANES) {
         const uint32_t *vertices = group->vertices + first;
-        wide3 normals = read_normals(&work->normals, group->places + first);
+        wide3 normals;
+        read_normals(&work->normals, group->places + first, &normals);
         if (group->turns.length > 0) {
             replaced |= turn_lanes(work, group, first, &normals) << first;
         } else if (work->job->normals.x) {

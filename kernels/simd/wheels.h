@@ -100,6 +100,23 @@ INLINE spoke spoke_at(const lane_wheels *wheels, size_t point) {
     return result;
 }
 
+/* A lane without a corner has an angle of zero. */
+typedef struct wheel_corner {
+    wide2 tangent;
+    wide square; /* of `tangent` */
+    wide sine, cosine;
+} wheel_corner;
+
+INLINE void add_corner(wide2 *sum, wide *angles, const wheel_corner *corner) {
+    wide angle = angle_of(corner->sine, corner->cosine);
+    wide weight = angle / square_root(corner->square);
+    *sum = (wide2){sum->x + corner->tangent.x * weight, sum->y + corner->tangent.y * weight};
+    *angles += angle;
+}
+
+/* CPUs with narrower vectors overlap too little of one long step, so angles get their own loop. */
+#define DEFERS_ANGLES (NRM_KERNEL_WIDTH < 512)
+
 /* `empty` gets the lanes to which surely no corner adds. They are among the doubtful, but hold a
  * perpendicular already. */
 INLINE wide3 wheel_tangents(lane_wheels *wheels, unsigned *empty) {
@@ -114,6 +131,7 @@ INLINE wide3 wheel_tangents(lane_wheels *wheels, unsigned *empty) {
         last_step = load_factors(wheels->factors + NRM_GROUP);
         squares = last.square;
     }
+    wheel_corner corners[DEFERS_ANGLES ? NRM_WHEEL_LIMIT : 1];
     for (size_t point = 2; point < wheels->length; point++) {
         spoke next = spoke_at(wheels, point);
         wide step = load_factors(wheels->factors + point * NRM_GROUP);
@@ -125,15 +143,19 @@ INLINE wide3 wheel_tangents(lane_wheels *wheels, unsigned *empty) {
         mask sound =
             both(both(last.sound, next.sound), less(least * least + splat(LEAST_SQUARE), square));
         doubtful = either(doubtful, without(both(last.present, next.present), sound));
-        /* A lane without a corner gets an angle of zero. */
-        wide angle = angle_of(choose(sound, absolute(a.x * b.y - a.y * b.x), splat(0)),
-                              choose(sound, a.x * b.x + a.y * b.y, splat(1)));
-        wide weight = angle / square_root(choose(sound, square, splat(1)));
-        sum = (wide2){sum.x + tangent.x * weight, sum.y + tangent.y * weight};
-        angles += angle;
+        corners[DEFERS_ANGLES ? point : 0] =
+            (wheel_corner){tangent, choose(sound, square, splat(1)),
+                           choose(sound, absolute(a.x * b.y - a.y * b.x), splat(0)),
+                           choose(sound, a.x * b.x + a.y * b.y, splat(1))};
+        if (!DEFERS_ANGLES) {
+            add_corner(&sum, &angles, corners);
+        }
         squares += next.square;
         last = next;
         last_step = step;
+    }
+    for (size_t point = 2; DEFERS_ANGLES && point < wheels->length; point++) {
+        add_corner(&sum, &angles, &corners[point]);
     }
     wheels->doubtful |= lanes_of(doubtful);
     mask filled = less(splat(0), angles);

@@ -27,7 +27,11 @@ INLINE mask less(wide a, wide b) {
 }
 
 INLINE wide choose(mask condition, wide yes, wide no) {
+#if NRM_KERNEL_WIDTH == 256
+    return WIDE(blendv)(no, yes, (wide)condition);
+#else
     return (wide)((condition & (mask)yes) | (~condition & (mask)no));
+#endif
 }
 
 INLINE unsigned lanes_of(mask condition) {

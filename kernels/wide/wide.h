@@ -94,39 +94,6 @@ INLINE void store_point(void *target, point value) {
     memcpy(target, &value, sizeof value);
 }
 
-/* Loads x, y and z alone. */
-INLINE point load_xyz(const void *source) {
-#if HAS_MASKED_POINTS
-    return PER_PRECISION(_mm_maskz_loadu_ps, _mm256_maskz_loadu_pd)(7, source);
-#else
-    real z;
-    memcpy(&z, (const char *)source + 2 * sizeof z, sizeof z);
-#if NRM_KERNEL_PRECISION == 32
-    double xy;
-    memcpy(&xy, source, sizeof xy);
-    return simde_mm_movelh_ps((simde__m128)simde_mm_set_sd(xy), simde_mm_set_ss(z));
-#else
-    real xy[2];
-    memcpy(xy, source, sizeof xy);
-    return (point){xy[0], xy[1], z, 0};
-#endif
-#endif
-}
-
-/* Stores x, y and z alone. */
-INLINE void store_xyz(void *target, point value) {
-#if HAS_MASKED_POINTS
-    PER_PRECISION(_mm_mask_storeu_ps, _mm256_mask_storeu_pd)(target, 7, value);
-#elif NRM_KERNEL_PRECISION == 32
-    double xy = ((simde__m128d)value)[0];
-    real z = value[2];
-    memcpy(target, &xy, sizeof xy);
-    memcpy((char *)target + sizeof xy, &z, sizeof z);
-#else
-    memcpy(target, &value, 3 * sizeof(real));
-#endif
-}
-
 INLINE wide square_root(wide a) {
     return WIDE(sqrt)(a);
 }
@@ -191,51 +158,7 @@ INLINE wide alternate_lanes(wide a, wide b, size_t first) {
     }
     return WIDE(permutex2var)(a, (simde__m512i)lanes, b);
 }
-
-/* Loads xyzxyz... */
-INLINE wide3 load_packed(const char *source) {
-    wide components[3];
-    UNROLL for (size_t component = 0; component < 3; component++) {
-        choices early = {0};
-        choices late = {0};
-        UNROLL for (size_t i = 0; i < LANES; i++) {
-            size_t at = 3 * i + component;
-            early[i] = (int32_t)(at % (2 * LANES));
-            late[i] = (int32_t)(at < 2 * LANES ? i : at - LANES);
-        }
-        wide most =
-            WIDE(permutex2var)(load(source), (simde__m512i)early, load(source + sizeof(wide)));
-        components[component] =
-            WIDE(permutex2var)(most, (simde__m512i)late, load(source + 2 * sizeof(wide)));
-    }
-    return (wide3){components[0], components[1], components[2]};
-}
 #endif
-
-/* Stores xyzxyz... */
-INLINE void store_packed(char *target, wide3 xyz) {
-#if NRM_KERNEL_WIDTH == 512
-    UNROLL for (size_t row = 0; row < 3; row++) {
-        choices from_xy = {0};
-        choices from_z = {0};
-        UNROLL for (size_t i = 0; i < LANES; i++) {
-            size_t lane = (row * LANES + i) / 3;
-            size_t component = (row * LANES + i) % 3;
-            from_xy[i] = (int32_t)(component == 1 ? LANES + lane : lane);
-            from_z[i] = (int32_t)(component == 2 ? LANES + lane : i);
-        }
-        wide xy = WIDE(permutex2var)(xyz.x, (simde__m512i)from_xy, xyz.y);
-        store(target + row * sizeof(wide), WIDE(permutex2var)(xy, (simde__m512i)from_z, xyz.z));
-    }
-#else
-    staging staged;
-    stage_points(&staged, xyz, xyz.z);
-    UNROLL for (size_t lane = 0; lane < LANES; lane++) {
-        size_t reals = lane + 1 < LANES ? 4 : 3; /* the next point overwrites the fourth */
-        memcpy(target + lane * 3 * sizeof(real), staged_point(&staged, lane), reals * sizeof(real));
-    }
-#endif
-}
 
 INLINE wide3 add(wide3 a, wide3 b) {
     return (wide3){a.x + b.x, a.y + b.y, a.z + b.z};

@@ -125,9 +125,10 @@ int to_sharing(PyObject *tuple, void *sharing) {
     int shading;
     int weld;
     int per_corner;
-    if (!PyArg_ParseTuple(tuple, "idO&O&npdp", &shading, &made->crease_angle, to_pointer,
+    if (!PyArg_ParseTuple(tuple, "idO&O&npdpO&", &shading, &made->crease_angle, to_pointer,
                           &made->smoothing_groups, to_pointer, &made->sharp_edges,
-                          &made->sharp_edge_count, &weld, &made->welding.tolerance, &per_corner)) {
+                          &made->sharp_edge_count, &weld, &made->welding.tolerance, &per_corner,
+                          to_input, &made->stored_normals.values)) {
         return 0;
     }
     made->shading = (nrm_shading)shading;

@@ -281,6 +281,17 @@ def test_hard_edges(rule):
     close(normalis.Plan(split, 8).vertex_normals(CUBE)[split.faces], wanted)
 
 
+def test_stored_normals_keep_a_welded_seam_hard():
+    roof = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 0, 0], [0, 0, 0], [0, 0, 1]], float)
+    faces = [[0, 1, 2], [3, 4, 5]]
+    hard = normalis.vertex_normals(roof, faces)
+    for stored, groups in (hard, 6), (np.ones((6, 3)), 4):
+        split = normalis.split(roof, faces, weld=True, stored_normals=stored)
+        assert len(set(range(6) if split.groups is None else split.groups)) == groups
+    with pytest.raises(ValueError, match="stored_normals"):
+        normalis.split(roof, faces, stored_normals=hard[:5])
+
+
 def test_welding_and_splits_of_splits():
     assert len(normalis.split(CUBE, SIDES, crease_angle=2).sources) == 8
     soup, faces = V[F].reshape(-1, 3), np.arange(F.size).reshape(-1, 3)

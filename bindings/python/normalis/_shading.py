@@ -18,6 +18,7 @@ def split(
     flat: bool = False,
     sharp_edges: ArrayLike | None = None,
     smoothing_groups: ArrayLike | None = None,
+    stored_normals: ArrayLike | None = None,
     weld: bool = False,
     weld_tolerance: float = 0.0,
     per_corner: bool = False,
@@ -27,7 +28,8 @@ def split(
 
     An edge is hard if it folds by more than `crease_angle` (radians), is among the (k, 2)
     `sharp_edges`, or parts two `smoothing_groups` (one for each face; 0 is flat). With `weld`,
-    vertices at one point share a normal.
+    vertices at one point share a normal; with `stored_normals` too (one for each vertex), only
+    where those agree.
     """
     positions = vectors("vertices", vertices)
     mesh = Mesh(faces, len(positions))
@@ -42,11 +44,17 @@ def split(
         raise IndexError(
             f"sharp_edges names vertex {edges.max()}, but there are {mesh.vertex_count} vertices"
         )
+    stored = (
+        None
+        if stored_normals is None
+        else vectors("stored_normals", stored_normals, mesh.vertex_count)
+    )
     sharing = (
         *(_core.NRM_SHADING_FLAT if flat else shading, min(angle, pi)),
         labels("smoothing_groups", smoothing_groups, (mesh.face_count,)),
         *(edges, 0 if edges is None else len(edges)),
         *(flag("weld", weld) or tolerance != 0, tolerance, flag("per_corner", per_corner)),
+        stored,
     )
     chosen = options(threads=threads)
     return mesh.split(_core.split(mesh.fields, chosen, mesh.indices.size, positions, sharing))

@@ -76,9 +76,9 @@ static void update_box(const polygon *shape, uint32_t at) {
     boxes[shape->count + at] = can_spoil ? box_of(shape->points[at]) : nothing;
     for (size_t node = (shape->count + at) / 2; node > 0; node /= 2) {
         box old = boxes[node];
-        box new = boxes[node] = join(boxes[2 * node], boxes[2 * node + 1]);
-        if (old.left == new.left &&
-            old.right == new.right &&old.low == new.low &&old.high == new.high) {
+        box now = boxes[node] = join(boxes[2 * node], boxes[2 * node + 1]);
+        if (old.left == now.left && old.right == now.right && old.low == now.low &&
+            old.high == now.high) {
             break;
         }
     }

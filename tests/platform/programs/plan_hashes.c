@@ -133,6 +133,23 @@ static void print_sample(uint32_t side, sample_faces faces, sample_flaw flaw, se
     sample_destroy(&sheet);
 }
 
+/* Only plans for AVX-512 have anything to leave out, and many machines have that only here. */
+static void check_size_of_strips(void) {
+    enum { STRIPS = 400, QUADS_EACH = 3, VERTICES_EACH = 2 * QUADS_EACH + 2 };
+    static uint32_t indices[STRIPS * QUADS_EACH][6];
+    for (uint32_t quad = 0; quad < STRIPS * QUADS_EACH; quad++) {
+        uint32_t v = quad / QUADS_EACH * VERTICES_EACH + quad % QUADS_EACH * 2;
+        memcpy(indices[quad], (uint32_t[]){v, v + 1, v + 2, v + 2, v + 1, v + 3}, sizeof *indices);
+    }
+    nrm_mesh mesh =
+        nrm_triangles(*indices, (size_t)2 * STRIPS * QUADS_EACH, (size_t)STRIPS * VERTICES_EACH);
+    nrm_plan *plan = NULL;
+    require(nrm_plan_create(&mesh, NULL, &plan, NULL) == NRM_OK &&
+                nrm_plan_size(plan) <= 32 * mesh.face_count,
+            "a plan keeps at most 32 bytes a triangle");
+    nrm_plan_destroy(plan);
+}
+
 int main(int count, char **arguments) {
     require(count == 3, "the arguments are ISA and THREADS");
     settings run = {arguments[1], (int)strtol(arguments[2], NULL, 10)};
@@ -144,5 +161,6 @@ int main(int count, char **arguments) {
         print_sample(LARGE_SIDE, faces, NON_FINITE, run);
     }
     print_sample(FAR_SIDE, TRIANGLES, NON_FINITE, run);
+    check_size_of_strips();
     return EXIT_SUCCESS;
 }

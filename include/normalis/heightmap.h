@@ -38,13 +38,11 @@ NRM_API nrm_io_status nrm_terrain_normal_map(const nrm_heightfield *field,
 
 /* A vertex for each sample and two triangles for each cell, facing up, with the least corner of the
  * grid over the origin. A vertex's UV is the centre of its pixel. The normals are the
- * heightfield's, or if `flat` each triangle's own. Every height must be finite. */
+ * heightfield's, or if `flat` each triangle's own. Every height must be finite. nrm_model_release
+ * frees it. */
 NRM_API nrm_io_status nrm_terrain_model(const nrm_heightfield *field, bool flat,
                                         const nrm_io_options *options, nrm_model *model,
                                         nrm_io_error *error);
-
-/* Frees the arrays of such a model, and zeroes it. Accepts NULL. */
-NRM_API void nrm_terrain_model_release(nrm_model *model);
 
 #ifdef __cplusplus
 }

@@ -32,6 +32,8 @@ typedef struct nrm_texture {
     size_t size;
     const char *media_type; /* such as "image/png" or "image/jpeg" */
     nrm_wrap wrap[2];       /* along u and v */
+    /* It is looked up at uv * scale + offset. A scale of 0 counts as 1. */
+    double scale[2], offset[2];
 } nrm_texture;
 
 /* How opaque a point is. */
@@ -53,7 +55,9 @@ typedef struct nrm_material {
     double metallic, roughness;             /* from 0 to 1 */
     nrm_texture metallic_roughness_texture; /* its blue and its green multiply those */
     nrm_texture normal_texture;             /* in tangent space, with green up */
-    double normal_scale;                    /* multiplies its x and y */
+    double normal_scale;                    /* multiplies its x and y, so 0 flattens it */
+    nrm_texture occlusion_texture;          /* its red darkens indirect light */
+    double occlusion_strength;              /* by this much, from 0 to 1 */
     /* MOZ_lightmap, on the model's `lightmap_uvs`: this sRGB texture times the intensity multiplies
      * the base colour. It is read, but not written. */
     nrm_texture lightmap;
@@ -72,6 +76,7 @@ static inline nrm_material nrm_plain_material(void) {
     material.emissive_strength = 1;
     material.roughness = 1;
     material.normal_scale = 1;
+    material.occlusion_strength = 1;
     return material;
 }
 
@@ -228,7 +233,7 @@ typedef struct nrm_io_options {
      * targets, and of those that the viewer computes. */
     nrm_options computing;
     /* For converting to glTF, which has y up and is in metres: the model's upward axis, and the
-     * metres in its unit. Zero takes what a DXF says, and otherwise changes nothing. */
+     * metres in its unit. Zero takes those of a DXF, a 3MF or an AMF, and else changes nothing. */
     nrm_up_axis up;
     double unit;
 } nrm_io_options;

@@ -107,8 +107,8 @@ static nrm_wrap wrap_along(const nrm_model *model, size_t axis) {
  * Faces that have none get a plain one. */
 static void attach_map(nrm_model *model, const png_file *map, const char *chosen,
                        nrm_material *materials, nrm_run *runs) {
-    const nrm_texture texture = {
-        map->bytes, map->size, "image/png", {wrap_along(model, 0), wrap_along(model, 1)}};
+    const nrm_texture texture = {map->bytes, map->size, "image/png",
+                                 .wrap = {wrap_along(model, 0), wrap_along(model, 1)}};
     size_t count = model->material_count;
     for (size_t i = 0; i < count; i++) {
         materials[i] = model->materials[i];
@@ -144,6 +144,10 @@ static void write_gltf(io_call *call, const file_set *files) {
         options.format = NULL;
         options.encoding = NRM_ENCODING_AUTO;
         call->status = nrm_model_write(files->attached.path, &model, &options, call->error);
+        if (call->status == NRM_IO_OK) {
+            call->path = files->attached.path;
+            nrm_warn_of_list(call, "left out", &files->baked->storage->low.extras);
+        }
     } else {
         nrm_fail_memory(call);
     }

@@ -1,6 +1,8 @@
 /* Parsing and help, from a command's tables. */
 #include "arguments.h"
 
+#include <normalis/image.h>
+
 #include <getopt.h>
 #include <limits.h>
 #include <math.h>
@@ -222,4 +224,18 @@ bool parse_numbers(const arguments *given, const char *name, number_list form, d
 bool parse_number(const arguments *given, const char *name, double least, double most,
                   const char *wanted, double *result) {
     return parse_numbers(given, name, (number_list){1, 1, least, most, wanted}, result);
+}
+
+bool parse_image_size(const arguments *given, size_t *width, size_t *height) {
+    const number_list form = {1, 2, 1, NRM_IMAGE_MAX_SIDE,
+                              "one or two whole numbers from 1 to 32768, such as 800x600"};
+    double size[2] = {0, 0};
+    const bool parsed = parse_numbers(given, "size", form, size);
+    *width = parsed ? (size_t)size[0] : 0;
+    *height = parsed ? (size_t)size[1] : 0;
+    if (parsed && ((double)*width != size[0] || (double)*height != size[1])) {
+        complain(EXIT_USAGE, "--size must be %s, not '%s'", form.wanted, text_of(given, "size"));
+        return false;
+    }
+    return parsed;
 }

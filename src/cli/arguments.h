@@ -61,4 +61,7 @@ typedef struct number_list {
 
 bool parse_numbers(const arguments *given, const char *name, number_list form, double *results);
 
+/* The option "size". Without it both are zero. */
+bool parse_image_size(const arguments *given, size_t *width, size_t *height);
+
 #endif

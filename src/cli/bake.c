@@ -15,21 +15,6 @@ typedef struct request {
     nrm_bake_files files;
 } request;
 
-static bool parse_size(const arguments *given, nrm_bake_settings *baking) {
-    const char *wanted = "a whole number of texels, or two as in 2048x1024";
-    double size[2] = {0, 0};
-    if (!parse_numbers(given, "size", (number_list){1, 2, 1, 1e15, wanted}, size)) {
-        return false;
-    }
-    if (size[0] != floor(size[0]) || size[1] != floor(size[1])) {
-        complain(EXIT_USAGE, "--size must be %s, not '%s'", wanted, text_of(given, "size"));
-        return false;
-    }
-    baking->width = (size_t)size[0];
-    baking->height = (size_t)size[1];
-    return true;
-}
-
 static bool parse_baking(const arguments *given, nrm_bake_settings *baking) {
     int samples = 0;
     int padding = -1;
@@ -39,7 +24,7 @@ static bool parse_baking(const arguments *given, nrm_bake_settings *baking) {
     int convention = NRM_FRAME_MIKKTSPACE;
     const char *length = "a length above 0, in the meshes' unit";
     const bool parsed =
-        parse_size(given, baking) &&
+        parse_image_size(given, &baking->width, &baking->height) &&
         parse_count(given, "samples", 1, NRM_BAKE_MAX_SAMPLES, &samples) &&
         parse_count(given, "padding", 0, NRM_IMAGE_MAX_SIDE, &padding) &&
         parse_count(given, "tile", NRM_BAKE_FIRST_TILE, NRM_BAKE_LAST_TILE, &tile) &&

@@ -1,6 +1,7 @@
 /* Reversing and shading a model, and putting the results into the model to write. */
 #include "edit.h"
 #include "runs.h"
+#include "stored.h"
 
 #include <stdlib.h>
 
@@ -32,7 +33,7 @@ static nrm_status name_shared_normals(edit *result) {
     return result->indices ? NRM_OK : NRM_ERROR_MEMORY;
 }
 
-/* Gives the corners that have a stored normal that one again. */
+/* Gives the corners that have a stored normal, or with `kept_sound` a sound one, that one again. */
 static nrm_status prefer_stored(const nrm_attribute *stored, edit *result) {
     const nrm_mesh *mesh = &result->model.mesh;
     const nrm_attribute fresh = result->model.normals;
@@ -44,7 +45,8 @@ static nrm_status prefer_stored(const nrm_attribute *stored, edit *result) {
     size_t used = stored->count;
     for (size_t corner = 0; ready && corner < count; corner++) {
         const size_t index = nrm_vector_at(mesh, &fresh, corner);
-        indices[corner] = nrm_vector_at(mesh, stored, corner);
+        const bool keeps = !result->kept_sound || is_stored_sound(mesh, stored, &fresh, corner);
+        indices[corner] = keeps ? nrm_vector_at(mesh, stored, corner) : NRM_NO_INDEX;
         if (indices[corner] == NRM_NO_INDEX && !numbers[index]) {
             memcpy(result->values + 3 * used, fresh.values + 3 * index, sizeof(double[3]));
             numbers[index] = (uint32_t)++used;
@@ -68,9 +70,18 @@ static nrm_status take_normals(const nrm_model *model, edit_kind kind, edit *res
     if (status == NRM_OK) {
         status = restore_order(&result->turned, &result->model.normals, report);
     }
-    return status == NRM_OK && kind.keep_normals && model->normals.values
+    return status == NRM_OK && (kind.keep_normals || result->kept_sound) && model->normals.values
                ? prefer_stored(&model->normals, result)
                : status;
+}
+
+static bool are_all_sound(const nrm_model *model, const nrm_attribute *computed) {
+    const nrm_mesh *mesh = &model->mesh;
+    bool sound = true;
+    for (size_t corner = 0; sound && corner < nrm_first_corner(mesh, mesh->face_count); corner++) {
+        sound = is_stored_sound(mesh, &model->normals, computed, corner);
+    }
+    return sound;
 }
 
 nrm_status make_edit(const settings *chosen, const nrm_model *model, edit_kind kind, edit *result,
@@ -82,6 +93,12 @@ nrm_status make_edit(const settings *chosen, const nrm_model *model, edit_kind k
         return status;
     }
     status = shade(chosen, &result->turned.model, &result->shaded, report);
+    result->kept_sound = status == NRM_OK && kind.keep_sound && result->shaded.plausible;
+    if (result->kept_sound && are_all_sound(model, &result->shaded.normals)) {
+        release_shading(&result->shaded);
+        result->shaded = (shading){0};
+        return NRM_OK;
+    }
     /* That the normals at rest are right says nothing of those in morph targets. */
     if (status == NRM_OK && (!result->shaded.current || kind.morphs)) {
         status = take_normals(model, kind, result, report);

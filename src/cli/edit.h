@@ -7,6 +7,7 @@
 
 typedef struct edit_kind {
     bool keep_normals; /* only faces without stored normals get new ones */
+    bool keep_sound;   /* stored normals stay unless they are faulty, as a normal map needs */
     bool morphs;       /* as in nrm_editor */
 } edit_kind;
 
@@ -15,6 +16,7 @@ typedef struct edit {
     reversal turned;
     shading shaded;
     size_t unshaded; /* faces that had no normals to keep */
+    bool kept_sound; /* `keep_sound` made a difference */
 
     nrm_run *runs;
     double *values;

@@ -5,9 +5,7 @@
 #include "runs.h"
 #include "saving.h"
 #include "settings.h"
-#include "stored.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* A glTF is edited a mesh at a time, so the line sums over edits. */
@@ -15,13 +13,12 @@ typedef struct job {
     const settings *chosen;
     bool keep_normals;
     bool by_default; /* no option says what the normals are to be */
-    double turn;     /* the most degrees by which a normal under a normal map has turned */
     edit last;
     int status;
     double first_read, computing; /* seconds */
     size_t vertices, faces, undefined, joined, parts, reversed, unshaded;
     const char *edge_source;
-    bool cad_crease, hard_seams;
+    bool cad_crease, hard_seams, kept_sound;
 } job;
 
 static void count(job *totals, const settings *fitted, const edit *done) {
@@ -32,6 +29,7 @@ static void count(job *totals, const settings *fitted, const edit *done) {
     totals->parts += fitted->sharing.welding.parts ? fitted->part_count : 0;
     totals->reversed += done->turned.faces.count;
     totals->unshaded += done->unshaded;
+    totals->kept_sound |= done->kept_sound;
     totals->edge_source = totals->edge_source ? totals->edge_source : done->shaded.edge_source;
     totals->cad_crease |= done->shaded.shared.rule == EDGES_OF_CAD;
     /* A format that is always welded needs no advice to weld. */
@@ -55,18 +53,14 @@ static bool edit_model(void *context, nrm_model *model, bool morphs) {
     nrm_status status =
         fit_settings(chosen, model, chosen->sharing.weld || chosen->orient, &fitted);
     if (status == NRM_OK) {
-        status =
-            make_edit(&fitted, model, (edit_kind){run->keep_normals, morphs}, &run->last, &report);
+        const edit_kind kind = {run->keep_normals, run->by_default && model->normal_mapped, morphs};
+        status = make_edit(&fitted, model, kind, &run->last, &report);
         count(run, &fitted, &run->last);
     }
     free((void *)fitted.sharing.welding.parts);
     if (status != NRM_OK) {
         run->status = complain_of_status(chosen->input, status, &report);
         return false;
-    }
-    if (run->by_default && model->normal_mapped) {
-        run->turn =
-            fmax(run->turn, largest_turn(&model->mesh, &model->normals, &run->last.model.normals));
     }
     *model = run->last.model;
     run->computing += seconds_now() - started;
@@ -93,6 +87,9 @@ static void describe(FILE *summary, const job *done) {
                   done->faces, done->undefined);
     if (done->cad_crease) {
         (void)fprintf(summary, "creased at %d degrees, ", CAD_CREASE_DEGREES);
+    }
+    if (done->kept_sound) {
+        (void)fputs("normals kept under normal maps (--weight area renews them), ", summary);
     }
     if (done->edge_source) {
         (void)fprintf(summary, "hard edges kept from %s, ", done->edge_source);
@@ -129,11 +126,6 @@ static int edit_file(job *run) {
     if (run->hard_seams) {
         warn_of_hard_seams(chosen);
     }
-    if (run->turn > 1) {
-        warn("%s: its normal map was made for the stored normals, and the new ones differ by up to "
-             "%.0f degrees; --keep-normals keeps them",
-             chosen->input, run->turn);
-    }
     if (run->unshaded) {
         warn("%s: %zu faces have no stored normals to keep, and get new ones", chosen->input,
              run->unshaded);
@@ -163,7 +155,7 @@ static int run_normals(const arguments *given) {
         return complain(EXIT_USAGE, "--keep-normals cannot go with --smooth, --crease or --flat");
     }
     run.by_default = own.keep_edges && !run.keep_normals && !own.orient && !own.flip &&
-                     !text_of(given, "weight");
+                     !own.sharing.weld && !text_of(given, "weight");
     own.writing.add_tangents = text_of(given, "tangents");
     own.normals.fallback[2] = 1; /* other programs divide by a normal's length */
     nrm_io_error error;
@@ -177,9 +169,11 @@ static const option_row options[] = {
     {"output", 'o', "OUT", "The file to write; it may be IN. '-' is standard output."},
     {"tangents", 0, NULL, "Add MikkTSpace tangents. Only glTF and GLB can hold them."},
     {"keep-normals", 0, NULL, "Keep the stored normals, even under --flip. Tangents rest on them."},
-    {"up", 0, "x|y|z", "IN's upward axis, to turn a new glTF upright. Default: z for DXF, else y."},
+    {"up", 0, "x|y|z",
+     "IN's upward axis, to turn a new glTF upright.\nDefault: z for DXF, 3MF and AMF, else y."},
     {"unit", 0, "METRES",
-     "IN's unit, to scale a new glTF to metres. Default: a DXF's own, else 1."},
+     "IN's unit, to scale a new glTF to metres.\nDefault: a DXF's own, 0.001 for 3MF and AMF, else "
+     "1."},
     {0},
 };
 

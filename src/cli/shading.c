@@ -168,6 +168,7 @@ nrm_status shade(const settings *chosen, const nrm_model *model, shading *result
         status = judge_without_fallback(chosen, model, &stored, report);
     }
     result->current = stored == STORED_CURRENT;
+    result->plausible = model->normals.values && stored == STORED_PLAUSIBLE;
     const bool mattered = chosen->keep_edges
                               ? result->shared.was_split || has_smoothing_groups(model)
                               : result->shared.joined && !chosen->sharing.weld;

@@ -9,6 +9,7 @@ typedef struct shading {
     nrm_attribute normals; /* on the model's mesh */
     shared_normals shared;
     bool current;            /* the stored normals are these already */
+    bool plausible;          /* they are others, but fit the surface */
     const char *edge_source; /* what implied the hard edges that were kept, or NULL */
     bool hard_seams;         /* stored normals keep vertices at one position apart */
     bool *unfit; /* if the stored normals were ignored: for each vertex, whether it is why */

@@ -139,19 +139,12 @@ static bool has_direction(const nrm_attribute *normals, size_t index) {
     return index != NRM_NO_INDEX && squared_length(normals, index) > 0;
 }
 
-double largest_turn(const nrm_mesh *mesh, const nrm_attribute *stored,
-                    const nrm_attribute *computed) {
-    double cosine = 1;
-    for (size_t corner = 0; corner < nrm_first_corner(mesh, mesh->face_count); corner++) {
-        const size_t index = nrm_vector_at(mesh, stored, corner);
-        if (has_direction(stored, index)) {
-            const nrm_vector fresh =
-                nrm_get_xyz(computed->values, nrm_vector_at(mesh, computed, corner));
-            cosine =
-                fmin(cosine, nrm_dot(nrm_direction(nrm_get_xyz(stored->values, index)), fresh));
-        }
-    }
-    return acos(fmax(cosine, -1)) * 180 / NRM_PI;
+bool is_stored_sound(const nrm_mesh *mesh, const nrm_attribute *stored,
+                     const nrm_attribute *computed, size_t corner) {
+    const size_t index = nrm_vector_at(mesh, stored, corner);
+    return has_direction(stored, index) &&
+           nrm_dot(nrm_get_xyz(stored->values, index),
+                   nrm_get_xyz(computed->values, nrm_vector_at(mesh, computed, corner))) >= 0;
 }
 
 nrm_status isolate_directionless(const nrm_model *model, uint32_t **parts) {

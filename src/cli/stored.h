@@ -17,9 +17,9 @@ nrm_status judge_stored(const nrm_mesh *mesh, const nrm_attribute *stored,
                         const nrm_attribute *computed, const uint32_t *groups, verdict *result,
                         bool *unfit);
 
-/* The largest angle, in degrees, between a corner's stored normal and its computed one. */
-double largest_turn(const nrm_mesh *mesh, const nrm_attribute *stored,
-                    const nrm_attribute *computed);
+/* Whether the corner has a stored normal that is on the same side as its computed one. */
+bool is_stored_sound(const nrm_mesh *mesh, const nrm_attribute *stored,
+                     const nrm_attribute *computed, size_t corner);
 
 /* Parts for a weld, in which each vertex without a stored direction is alone: the core takes two
  * missing normals to agree. For the caller to free; NULL if there is no such vertex. */

@@ -203,7 +203,7 @@ static int write_mesh(const request *asked, const nrm_heightfield *field,
     begin_saving();
     const int status =
         end_saving(nrm_model_write(common->output, &model, &common->writing, &error), &error);
-    nrm_terrain_model_release(&model);
+    nrm_model_release(&model);
     return status;
 }
 

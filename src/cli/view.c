@@ -103,20 +103,6 @@ static bool parse_camera(const arguments *given, nrm_camera *camera) {
     return parsed;
 }
 
-static bool parse_size(const arguments *given, nrm_view_options *view) {
-    const number_list form = {1, 2, 1, NRM_IMAGE_MAX_SIDE,
-                              "one or two whole numbers from 1 to 32768, such as 800x600"};
-    double size[2] = {0, 0};
-    const bool parsed = parse_numbers(given, "size", form, size);
-    view->width = (size_t)size[0];
-    view->height = (size_t)size[1];
-    if (parsed && ((double)view->width != size[0] || (double)view->height != size[1])) {
-        complain(EXIT_USAGE, "--size must be %s", form.wanted);
-        return false;
-    }
-    return parsed;
-}
-
 static bool parse_view(const arguments *given, nrm_view_options *view) {
     const bool all = text_of(given, "lines") && strcmp(text_of(given, "lines"), "all") == 0;
     int mode = -1;
@@ -124,7 +110,8 @@ static bool parse_view(const arguments *given, nrm_view_options *view) {
     int green = 0;
     int channels = 1;
     int space = 0;
-    const bool parsed = parse_choice(given, "mode", &mode) && parse_size(given, view) &&
+    const bool parsed = parse_choice(given, "mode", &mode) &&
+                        parse_image_size(given, &view->width, &view->height) &&
                         parse_camera(given, &view->camera) &&
                         parse_number(given, "line-length", DBL_MIN, DBL_MAX,
                                      "a length greater than 0", &view->line_length) &&

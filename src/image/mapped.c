@@ -3,6 +3,7 @@
 #include "src/io/model.h"
 #include "src/io/runs.h"
 #include "src/io/sharing.h"
+#include "src/io/source.h"
 
 typedef struct mapper {
     const nrm_model *source;
@@ -181,6 +182,7 @@ static bool assemble(const mapper *work) {
     model->face_colors = mapped->triangles.faces ? NULL : source->face_colors;
     model->reversed = NULL;
     model->source = NULL;
+    mapped->extras = source->source ? source->source->extras : (phrase_list){0};
     model->runs = mapped->runs = calloc(source->run_count + 1, sizeof *mapped->runs);
     for (size_t i = 0; mapped->runs && i < source->run_count; i++) {
         const size_t face = source->runs[i].first_face;

@@ -14,6 +14,7 @@ typedef struct mapped_model {
     nrm_model model;
     nrm_triangulation triangles; /* tells which of the source's faces and corners these are */
     bool computed_normals;       /* the source had no normals at all */
+    phrase_list extras;          /* what its file holds and a model does not */
 
     double *normals, *tangents;
     uint32_t *normal_indices, *uv_indices, *tangent_indices;

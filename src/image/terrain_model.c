@@ -1,5 +1,6 @@
 /* Heights as a mesh. */
 #include "codecs.h"
+#include "src/io/source.h"
 
 #include <normalis/heightmap.h>
 
@@ -77,16 +78,21 @@ static bool build(io_call *call, const nrm_heightfield *field, bool flat, nrm_mo
     const size_t vertices = field->grid.columns * field->grid.rows;
     const size_t faces = 2 * (field->grid.columns - 1) * (field->grid.rows - 1);
     const size_t normal_count = flat ? faces : vertices;
-    uint32_t *indices = malloc(3 * faces * sizeof *indices);
-    uint32_t *owners = flat ? malloc(3 * faces * sizeof *owners) : NULL;
-    double *positions = malloc(3 * vertices * sizeof *positions);
-    double *uvs = malloc(2 * vertices * sizeof *uvs);
-    double *normals = malloc(3 * normal_count * sizeof *normals);
+    nrm_source *owner = calloc(1, sizeof *owner);
+    if (!owner) {
+        return nrm_fail_memory(call);
+    }
+    uint32_t *indices = owner->indices.items = malloc(3 * faces * sizeof *indices);
+    uint32_t *owners = owner->normals.indices.items =
+        flat ? malloc(3 * faces * sizeof *owners) : NULL;
+    double *positions = owner->positions.items = malloc(3 * vertices * sizeof *positions);
+    double *uvs = owner->uvs.values.items = malloc(2 * vertices * sizeof *uvs);
+    double *normals = owner->normals.values.items = malloc(3 * normal_count * sizeof *normals);
     *model = (nrm_model){.mesh = nrm_triangles(indices, faces, vertices),
                          .positions = positions,
                          .uvs = {uvs, vertices, NULL},
-                         .normals = {normals, normal_count, owners}};
-    model->mesh.indices = indices; /* so that the static analyser sees who owns them */
+                         .normals = {normals, normal_count, owners},
+                         .source = owner};
     if (!indices || (flat && !owners) || !positions || !uvs || !normals) {
         return nrm_fail_memory(call);
     }
@@ -127,18 +133,7 @@ nrm_io_status nrm_terrain_model(const nrm_heightfield *field, bool flat,
                  "a mesh needs at least 2 x 2 heights and at most %d in all, not %zu x %zu",
                  NRM_TERRAIN_MAX_VERTICES, grid.columns, grid.rows);
     } else if (!build(&call, field, flat, model)) {
-        nrm_terrain_model_release(model);
+        nrm_model_release(model);
     }
     return call.status;
-}
-
-void nrm_terrain_model_release(nrm_model *model) {
-    if (model) {
-        free((void *)model->mesh.indices);
-        free((void *)model->positions);
-        free((void *)model->uvs.values);
-        free((void *)model->normals.values);
-        free((void *)model->normals.indices);
-        *model = (nrm_model){0};
-    }
 }

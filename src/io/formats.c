@@ -58,6 +58,8 @@ const file_format nrm_formats[] = {
      .first_number = 1,
      .cad = true,
      .seamed = true,
+     .two_sided = true,
+     .has_face_colors = true,
      .up = NRM_UP_Z,
      .read = nrm_dxf_read,
      .write = nrm_dxf_write,
@@ -290,7 +292,7 @@ static void write_contents(writer *out, const void *argument) {
     const file_format *format = ((const contents *)argument)->format;
     const nrm_model *model = ((const contents *)argument)->model;
     const nrm_source *source = model->source;
-    const bool same_format = source && source->format->read == format->read;
+    const bool same_format = source && source->format && source->format->read == format->read;
     out->encoding = out->call->options.encoding;
     if (out->encoding == NRM_ENCODING_AUTO) {
         const bool keeps = same_format && format->encodings >> source->encoding & 1U;

@@ -26,6 +26,7 @@ typedef struct file_format {
     unsigned first_number; /* of its vertices */
     nrm_up_axis up;        /* of what is read, where the format settles it */
     bool cad, seamed;      /* see nrm_model */
+    bool two_sided;        /* programs show its faces from both sides */
     bool raw; /* `read` gets the bytes as they are, and calls nrm_decode_text if they are text */
     bool has_face_colors;
     bool holds_looks;              /* tangents, the colours and textures of materials, and lights */

@@ -165,6 +165,15 @@ nrm_attribute nrm_colors_of(io_call *call, const nrm_model *model) {
     return (nrm_attribute){model->face_colors, mesh->face_count, faces};
 }
 
+affine nrm_upright(const nrm_source *source, const nrm_io_options *options) {
+    const nrm_up_axis up = options->up || !source ? options->up : source->up;
+    const double given = options->unit > 0 || !source ? options->unit : source->unit;
+    const double unit = given > 0 ? given : 1;
+    return up == NRM_UP_X   ? (affine){{0, unit, 0}, {0, 0, -unit}, {-unit, 0, 0}, {0, 0, 0}}
+           : up == NRM_UP_Z ? (affine){{unit, 0, 0}, {0, 0, -unit}, {0, unit, 0}, {0, 0, 0}}
+                            : (affine){{unit, 0, 0}, {0, unit, 0}, {0, 0, unit}, {0, 0, 0}};
+}
+
 color_needs nrm_color_needs(const double *colors, size_t count) {
     color_needs needs = {.channels = colors ? 3 : 0, .bytes = true};
     for (size_t i = 0; colors && i < 4 * count; i++) {

@@ -3,6 +3,7 @@
 #define NORMALIS_IO_MODEL_H
 
 #include "output.h"
+#include "src/support/affine.h"
 #include "src/support/geometry.h"
 
 static inline uint32_t vertex_at(const nrm_mesh *mesh, size_t corner) {
@@ -37,6 +38,19 @@ static inline bool same_smoothing(const nrm_run *a, const nrm_run *b) {
 static inline bool same_attribute(const nrm_attribute *a, const nrm_attribute *b) {
     return a->values == b->values && a->count == b->count && a->indices == b->indices;
 }
+
+static inline double scale_along(const nrm_texture *texture, size_t axis) {
+    return texture->scale[axis] != 0 ? texture->scale[axis] : 1;
+}
+
+/* Turns a texture's offset along v into that along 1 - v, as glTF has it, or back. */
+static inline double flipped_offset(double offset, double scale) {
+    return 1 - scale - offset;
+}
+
+/* The linear albedo of a face that has neither a material nor a colour. White would keep light
+ * bouncing for ever. */
+#define BLANK_ALBEDO 0.5
 
 /* Why a writer could not walk the model safely, or NULL. */
 const char *nrm_model_fault(const nrm_model *model);
@@ -83,6 +97,9 @@ vertex_values nrm_per_vertex(io_call *call, const nrm_mesh *mesh, const nrm_attr
 
 /* The colours of the vertices, or else of the faces. The caller frees `indices`. */
 nrm_attribute nrm_colors_of(io_call *call, const nrm_model *model);
+
+/* What takes a model to y up and metres. `source` may be NULL, and the options overrule it. */
+affine nrm_upright(const nrm_source *source, const nrm_io_options *options);
 
 #define FACE_COLORS "face colours"
 

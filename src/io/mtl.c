@@ -76,47 +76,62 @@ static neighbour load(library *file, span *name) {
     return load_exactly(file, *name);
 }
 
-/* Passes over options such as "-s 2 2" and "-clamp on". */
-static void read_map_options(library *file, nrm_wrap *wrap, double *strength) {
+/* Takes options such as "-s 2 2" and "-clamp on", and returns where they end. */
+static const char *read_map_options(const char *from, nrm_texture *texture, double *strength) {
     span option;
-    for (const char *at = file->at; next_word(&at, &option) && *option.begin == '-';
-         at = file->at) {
-        const bool scales = span_is(option, "-s");
-        const size_t most = scales || span_is(option, "-o") || span_is(option, "-t") ? 3
-                            : span_is(option, "-mm")                                 ? 2
-                                                                                     : 1;
+    for (const char *at = from; next_word(&at, &option) && *option.begin == '-'; at = from) {
+        double *pair = span_is(option, "-s")   ? texture->scale
+                       : span_is(option, "-o") ? texture->offset
+                                               : NULL;
+        const size_t most = pair || span_is(option, "-t") ? 3 : span_is(option, "-mm") ? 2 : 1;
         span word;
         double value = NAN;
         for (size_t i = 0;
              i < most && next_word(&at, &word) && (nrm_parse_decimal(word, &value) || !i); i++) {
-            *wrap = span_is(option, "-clamp") && span_is(word, "on") ? NRM_WRAP_CLAMP : *wrap;
-            if (most == 3 && i < 2 && value != scales) {
-                nrm_list_phrase(&file->in->source->extras, "scales and offsets of textures");
-            }
-            if (span_is(option, "-bm") && isfinite(value)) {
+            if (span_is(option, "-clamp") && span_is(word, "on")) {
+                texture->wrap[0] = texture->wrap[1] = NRM_WRAP_CLAMP;
+            } else if (pair && i < 2 && isfinite(value)) {
+                pair[i] = value;
+            } else if (span_is(option, "-bm") && isfinite(value)) {
                 *strength = value;
             }
-            file->at = at;
+            from = at;
         }
-        if (file->at < option.end) {
-            return;
+        if (from < option.end) {
+            break;
         }
     }
+    return from;
+}
+
+static neighbour load_image(library *file, span *name) {
+    neighbour image = load(file, name);
+    /* Exporters write the path that an image had on the artist's machine. */
+    const span bare = {last_step(*name), name->end};
+    image.bytes = image.bytes.begin ? image.bytes : load_exactly(file, bare).bytes;
+    return image;
 }
 
 /* Returns its strength. */
 static double read_map(library *file, nrm_texture *texture) {
-    nrm_wrap wrap = NRM_WRAP_REPEAT;
+    nrm_texture found = {0};
     double strength = 1;
-    read_map_options(file, &wrap, &strength);
-    span name = rest_of_line(file->at);
-    neighbour image = load(file, &name);
-    /* Exporters write the path that an image had on the artist's machine. */
-    const span bare = {last_step(name), name.end};
-    image.bytes = image.bytes.begin ? image.bytes : load_exactly(file, bare).bytes;
+    span name = rest_of_line(read_map_options(file->at, &found, &strength));
+    name = span_size(name) ? name : rest_of_line(file->at); /* an option has taken it for a value */
+    neighbour image = load_image(file, &name);
+    /* Some exporters put the strength last. */
+    const char *trailer =
+        image.bytes.begin ? NULL : memmem(name.begin, span_size(name), " -bm ", 5);
+    if (trailer) {
+        read_map_options(trailer, &found, &strength);
+        name = trimmed((span){name.begin, trailer});
+        image = load_image(file, &name);
+    }
     if (image.bytes.begin) {
-        *texture = nrm_texture_of(image.bytes);
-        texture->wrap[0] = texture->wrap[1] = wrap;
+        found.bytes = image.bytes.begin;
+        found.size = span_size(image.bytes);
+        found.media_type = nrm_texture_of(image.bytes).media_type;
+        *texture = found;
     } else if (span_size(name) && is_new(file, name)) {
         nrm_warn(file->in->call, "the texture '%.*s' is left out: %s", (int)span_size(name),
                  name.begin, image.cause);
@@ -155,6 +170,10 @@ static void read_property(library *file, span keyword, nrm_material *material) {
         (void)read_numbers(file, material->base_color, 3);
     } else if (span_is(keyword, "Ke")) {
         (void)read_numbers(file, material->emissive, 3);
+    } else if (span_is(keyword, "Pm") || span_is(keyword, "Pr")) {
+        double *fraction = span_is(keyword, "Pm") ? &material->metallic : &material->roughness;
+        (void)read_numbers(file, fraction, 1);
+        *fraction = fmin(*fraction, 1);
     } else if (span_is(keyword, "d")) {
         file->has_dissolve |= read_numbers(file, &material->base_color[3], 1);
     } else if (span_is(keyword, "Tr")) {

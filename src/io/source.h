@@ -18,12 +18,11 @@ typedef struct attribute_arrays {
 enum { SOURCE_PADDING = 8 };
 
 struct nrm_source {
-    const struct file_format *format;
+    const struct file_format *format; /* NULL for a model that was made, and not read */
     char *bytes; /* followed by a NUL, and SOURCE_PADDING bytes in all that may be read */
     size_t size;
     nrm_encoding encoding;
     bool decimal_commas;
-    bool two_sided; /* its format shows every face from both sides */
     nrm_up_axis up;
     double unit;        /* in metres. Both are zero where the file does not say */
     void *layout;       /* where the format found things, for its `rewrite` */

@@ -233,7 +233,8 @@ void nrm_compiled_level_release(nrm_compiled_level *compiled) {
         nrm_free_space(job->space);
         void *const owned[] = {job->points.items, job->pieces.items, job->charts.items,
                                job->pages.items,  job->illuminance,  job->shown,
-                               job->order,        job->faces,        job->lightmaps};
+                               job->order,        job->faces,        job->lightmaps,
+                               job->upright};
         for (size_t i = 0; i < COUNT_OF(owned); i++) {
             free(owned[i]);
         }

@@ -132,13 +132,13 @@ static size_t add_material(document *file, const look *surface, uint32_t page_nu
     if (own->unlit || page_number == NRM_NO_INDEX) {
         return nrm_gltf_add_material(builder, own);
     }
-    nrm_material shown = {.name = own->name,
-                          .base_color = {1, 1, 1, own->base_color[3]},
-                          .double_sided = own->double_sided,
-                          .unlit = true,
-                          .roughness = 1,
-                          .alpha_mode = own->alpha_mode,
-                          .alpha_cutoff = own->alpha_cutoff};
+    nrm_material shown = nrm_plain_material();
+    shown.name = own->name;
+    shown.base_color[3] = own->base_color[3];
+    shown.double_sided = own->double_sided;
+    shown.unlit = true;
+    shown.alpha_mode = own->alpha_mode;
+    shown.alpha_cutoff = own->alpha_cutoff;
     if (is_lit_by_vertices(file, surface)) {
         shown.base_color_texture = own->base_color_texture;
         return nrm_gltf_add_material(builder, &shown);
@@ -295,6 +295,8 @@ static void put_level(writer *out, const void *argument) {
         (void)nrm_gltf_append(builder, scene, "nodes", json_integer((json_int_t)node));
     }
     out->encoding = NRM_ENCODING_LITTLE_ENDIAN;
+    out->losses = job->mapped.extras;
+    nrm_drop_phrase(&out->losses, DRAWING_UNIT);
     nrm_gltf_finish(builder, out);
     json_decref(file.materials);
     nrm_gltf_release(builder);

@@ -59,6 +59,7 @@ typedef struct nrm_level_storage {
     nrm_level_report report;
 
     mapped_model mapped;
+    double *upright; /* its positions, unless they are the caller's */
     /* The first is for faces that have no material. The second half repeats the first half, but
      * single-sided. */
     look *looks;

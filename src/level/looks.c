@@ -107,6 +107,7 @@ void nrm_uv_on(const level_job *job, const piece *part, const double weights[3],
 void nrm_tint_on(const level_job *job, const piece *part, const double weights[3], double rgba[4]) {
     const nrm_model *model = &job->mapped.model;
     const double *colors = model->colors ? model->colors : model->face_colors;
+    const bool is_bare = part->look == 0;
     rgba[0] = rgba[1] = rgba[2] = rgba[3] = colors ? 0 : 1;
     for (size_t i = 0; colors && i < 3; i++) {
         const size_t index = model->colors
@@ -115,7 +116,8 @@ void nrm_tint_on(const level_job *job, const piece *part, const double weights[3
         for (size_t channel = 0; channel < 4; channel++) {
             const double stored = colors[4 * index + channel];
             const double value = channel < 3 ? nrm_srgb_to_linear(stored) : stored;
-            rgba[channel] += source_weight(part, weights, i) * (isnan(value) ? 1 : value);
+            const double blank = channel < 3 && is_bare ? BLANK_ALBEDO : 1;
+            rgba[channel] += source_weight(part, weights, i) * (isnan(value) ? blank : value);
         }
     }
 }
@@ -124,6 +126,9 @@ static void sample_texture(const level_job *job, const piece *part, const double
                            const nrm_texture *texture, const nrm_image *image, double values[4]) {
     double uv[2];
     nrm_uv_on(job, part, weights, uv);
+    for (size_t axis = 0; axis < 2; axis++) {
+        uv[axis] = uv[axis] * scale_along(texture, axis) + texture->offset[axis];
+    }
     nrm_texture_sample(image, uv[0], uv[1], texture->wrap, values);
 }
 

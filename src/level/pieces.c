@@ -52,11 +52,10 @@ static bool list_looks(level_job *job, const nrm_model *model) {
         return false;
     }
     job->look_count = 2 * count;
-    /* White would keep light bouncing for ever. Vertex colours say for themselves. */
     nrm_material *plain = &job->looks[0].material;
     *plain = nrm_plain_material();
     for (size_t channel = 0; channel < 3 && !model->colors && !model->face_colors; channel++) {
-        plain->base_color[channel] = 0.5;
+        plain->base_color[channel] = BLANK_ALBEDO;
     }
     for (size_t i = 1; i < count; i++) {
         job->looks[i].material = job->looks[count + i].material = model->materials[i - 1];
@@ -221,6 +220,23 @@ static bool has_usable_size(const level_job *job) {
                     size);
 }
 
+/* A level is a glTF, with y up and in metres. Formats that are not have no lights, and their
+ * normals follow from their faces.
+ */
+static bool stand_upright(level_job *job, nrm_model *model) {
+    const affine map = nrm_upright(model->source, &(nrm_io_options){0});
+    if (map.y.y == 1) {
+        return true;
+    }
+    job->upright = allocate(job, model->mesh.vertex_count, sizeof(double[3]));
+    for (size_t i = 0; job->upright && i < model->mesh.vertex_count; i++) {
+        nrm_set_xyz(job->upright, i, move_point(&map, nrm_get_xyz(model->positions, i)));
+    }
+    model->positions = job->upright;
+    model->normals = (nrm_attribute){0};
+    return job->upright;
+}
+
 bool nrm_take_model(level_job *job, const nrm_model *model) {
     if (!nrm_check_model(job->call, model)) {
         return false;
@@ -237,7 +253,8 @@ bool nrm_take_model(level_job *job, const nrm_model *model) {
     nrm_model creased = *model;
     creased.cad = true;
     intake from = {0};
-    if (!nrm_map_model(job->call, &creased, false, &job->mapped) || !list_looks(job, model) ||
+    if (!stand_upright(job, &creased) || !nrm_map_model(job->call, &creased, false, &job->mapped) ||
+        !list_looks(job, model) ||
         !compile_pattern(job->call, job->settings.detail, &from.detail)) {
         return false;
     }

@@ -103,12 +103,14 @@ static inline nrm_vector vector_at(const float *xyz, const hit *at) {
     return sum;
 }
 
-static inline double coordinate_at(const float *uvs, size_t axis, const hit *at) {
+static inline double coordinate_at(const scene *world, const scene_material *material,
+                                   texture_use use, size_t axis, const hit *at) {
+    const float *uvs = use == USE_LIGHTMAP ? world->lightmap_uvs : world->uvs;
     double sum = 0;
     for (size_t i = 0; i < 3; i++) {
         sum += at->weights[i] * uvs[2 * (size_t)at->vertices[i] + axis];
     }
-    return sum;
+    return sum * material->placements[use].scale[axis] + material->placements[use].offset[axis];
 }
 
 static nrm_vector mapped_normal(const scene *world, const scene_material *material, const hit *at) {
@@ -121,8 +123,9 @@ static nrm_vector mapped_normal(const scene *world, const scene_material *materi
         corners[i].sign = world->tangents[4 * vertex + 3];
     }
     double normal[3];
-    nrm_normal_map_sample(&map->image, map->encoding, coordinate_at(world->uvs, 0, at),
-                          coordinate_at(world->uvs, 1, at), map->wrap, normal);
+    nrm_normal_map_sample(&map->image, map->encoding,
+                          coordinate_at(world, material, USE_NORMALS, 0, at),
+                          coordinate_at(world, material, USE_NORMALS, 1, at), map->wrap, normal);
     if (!map->object_space) {
         normal[0] *= material->normal_scale;
         normal[1] *= material->normal_scale;
@@ -151,19 +154,21 @@ static inline double looked_up(const float *table, double value) {
     return table[step] + (place - step) * (table[step + 1] - table[step]);
 }
 
-static inline void sample_at(const scene_texture *texture, const float *uvs, const hit *at,
-                             double values[4]) {
-    nrm_texture_sample(&texture->image, coordinate_at(uvs, 0, at), coordinate_at(uvs, 1, at),
-                       texture->wrap, values);
+static inline void sample_at(const scene *world, const scene_material *material, texture_use use,
+                             const hit *at, double values[4]) {
+    const scene_texture *texture = material->textures[use];
+    nrm_texture_sample(&texture->image, coordinate_at(world, material, use, 0, at),
+                       coordinate_at(world, material, use, 1, at), texture->wrap, values);
 }
 
 static inline nrm_vector textured(const projection *seen, nrm_vector color,
-                                  const scene_texture *texture, const float *uvs, const hit *at) {
+                                  const scene_material *material, texture_use use, const hit *at) {
+    const scene_texture *texture = material->textures[use];
     if (!texture) {
         return color;
     }
     double values[4];
-    sample_at(texture, uvs, at, values);
+    sample_at(seen->shown.scene, material, use, at, values);
     const size_t step = texture->image.channels >= 3; /* grey has one value for all three */
     return tinted(color, (nrm_vector){looked_up(seen->to_linear, values[0]),
                                       looked_up(seen->to_linear, values[step]),
@@ -173,8 +178,7 @@ static inline nrm_vector textured(const projection *seen, nrm_vector color,
 static nrm_vector material_color(const projection *seen, size_t triangle, const hit *at) {
     const scene *world = seen->shown.scene;
     const scene_material *material = material_at(world, triangle);
-    const scene_texture *const *textures = material->textures;
-    nrm_vector color = textured(seen, material->color, textures[USE_COLOR], world->uvs, at);
+    nrm_vector color = textured(seen, material->color, material, USE_COLOR, at);
     if (world->colors) {
         color = tinted(color, vector_at(world->colors, at));
     }
@@ -182,10 +186,8 @@ static nrm_vector material_color(const projection *seen, size_t triangle, const 
         material->takes_light
             ? reflected(&seen->axes,
                         nrm_scale(unit(vector_at(world->normals, at)), at->back ? -1 : 1), color)
-            : textured(seen, nrm_scale(color, material->brightness), textures[USE_LIGHTMAP],
-                       world->lightmap_uvs, at);
-    color =
-        nrm_add(color, textured(seen, material->emission, textures[USE_EMISSION], world->uvs, at));
+            : textured(seen, nrm_scale(color, material->brightness), material, USE_LIGHTMAP, at);
+    color = nrm_add(color, textured(seen, material->emission, material, USE_EMISSION, at));
     return (nrm_vector){looked_up(seen->root_to_srgb, encoded(color.x)),
                         looked_up(seen->root_to_srgb, encoded(color.y)),
                         looked_up(seen->root_to_srgb, encoded(color.z))};
@@ -272,7 +274,7 @@ static unsigned opaque_samples(const projection *seen, size_t triangle, unsigned
             const sample_subset *place = &seen->subsets[1U << i];
             const hit at = hit_at(seen, triangle, x + place->x, y + place->y);
             double values[4];
-            sample_at(texture, world->uvs, &at, values);
+            sample_at(world, material, USE_COLOR, &at, values);
             opacity *= values[texture->image.channels - 1];
         }
         if (opacity < (material->cutoff > 0 ? material->cutoff : turns[i] / SAMPLE_COUNT)) {

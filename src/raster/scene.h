@@ -30,6 +30,11 @@ typedef enum texture_use {
     USE_COUNT
 } texture_use;
 
+/* A texture is looked up at uv * scale + offset. */
+typedef struct scene_placement {
+    double scale[2], offset[2];
+} scene_placement;
+
 /* Colours are linear, and multiply their textures. */
 typedef struct scene_material {
     nrm_vector color, emission;
@@ -42,6 +47,7 @@ typedef struct scene_material {
     double opacity, cutoff;
     bool has_alpha;
     const scene_texture *textures[USE_COUNT]; /* the scene's, or NULL */
+    scene_placement placements[USE_COUNT];
 } scene_material;
 
 /* Triangles that are shown or hidden together. */

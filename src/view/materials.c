@@ -1,4 +1,5 @@
 /* The materials of a subject, with those of their textures that it needs. */
+#include "src/io/model.h"
 #include "subject.h"
 
 /* More than any picture can tell apart, and finite as a float. */
@@ -21,13 +22,17 @@ static void decode(io_call *call, const nrm_material *material, scene_texture *t
     }
 }
 
-/* The first material to need an image decodes it. */
-static const scene_texture *texture_for(io_call *call, subject *shown, const nrm_material *material,
-                                        texture_use use) {
+static const nrm_texture *file_for(const nrm_material *material, size_t use) {
     const nrm_texture *const files[USE_COUNT] = {&material->normal_texture,
                                                  &material->base_color_texture,
                                                  &material->emissive_texture, &material->lightmap};
-    const nrm_texture *file = files[use];
+    return files[use];
+}
+
+/* The first material to need an image decodes it. */
+static const scene_texture *texture_for(io_call *call, subject *shown, const nrm_material *material,
+                                        texture_use use) {
+    const nrm_texture *file = file_for(material, use);
     if (!file->bytes) {
         return NULL;
     }
@@ -55,6 +60,24 @@ static const scene_texture *texture_for(io_call *call, subject *shown, const nrm
 static nrm_vector bounded_color(const double rgb[3], double factor) {
     return (nrm_vector){bounded(factor * rgb[0], brightest), bounded(factor * rgb[1], brightest),
                         bounded(factor * rgb[2], brightest)};
+}
+
+static double tamed(double value) {
+    return copysign(bounded(fabs(value), brightest), value);
+}
+
+/* A map that was given apart from the model owes nothing to the material's. */
+static void take_placements(const nrm_material *material, bool has_own_map,
+                            scene_material *result) {
+    const nrm_material plain = nrm_plain_material();
+    result->normal_scale = tamed((has_own_map ? material : &plain)->normal_scale);
+    for (size_t use = 0; use < USE_COUNT; use++) {
+        const nrm_texture *file =
+            file_for(use != USE_NORMALS || has_own_map ? material : &plain, use);
+        result->placements[use] =
+            (scene_placement){{tamed(scale_along(file, 0)), tamed(scale_along(file, 1))},
+                              {tamed(file->offset[0]), tamed(file->offset[1])}};
+    }
 }
 
 static void take_alpha(const nrm_material *material, scene_material *result) {
@@ -95,8 +118,7 @@ static scene_material convert(io_call *call, subject *shown, const nrm_material 
     result.takes_light = !material->unlit && !textures[USE_LIGHTMAP];
     result.brightness =
         textures[USE_LIGHTMAP] ? bounded(material->lightmap_intensity, brightest) : 1;
-    const double scale = shown->view->normal_map ? 1 : material->normal_scale;
-    result.normal_scale = copysign(bounded(fabs(scale), brightest), scale);
+    take_placements(material, !shown->view->normal_map, &result);
     take_alpha(material, &result);
     return result;
 }

@@ -1,6 +1,7 @@
 /* The web page: the files of page/, round a scene as JSON. Arrays and the model's names go in as
  * base64, so no name can close a string or an element, whatever its bytes. */
 #include "outputs.h"
+#include "src/io/model.h"
 #include "src/level/visibility.h"
 #include "src/raster/paint.h"
 
@@ -155,7 +156,13 @@ static void put_materials(writer *out, const scene *world) {
         put_flag(out, "hasAlpha", material->has_alpha);
         put_format(out, "\"opacity\":%.9g,\"cutoff\":%.9g,", material->opacity, material->cutoff);
         put_format(out, "\"normalScale\":%.9g,", material->normal_scale);
-        put_format(out, "\"brightness\":%.9g,\"textures\":", material->brightness);
+        put_text(out, "\"placements\":");
+        for (size_t use = 0; use < USE_COUNT; use++) {
+            const scene_placement *own = &material->placements[use];
+            put_format(out, "%c%.9g,%.9g,%.9g,%.9g", use ? ',' : '[', own->scale[0], own->scale[1],
+                       own->offset[0], flipped_offset(own->offset[1], own->scale[1]));
+        }
+        put_format(out, "],\"brightness\":%.9g,\"textures\":", material->brightness);
         for (size_t use = 0; use < USE_COUNT; use++) {
             const scene_texture *texture = material->textures[use];
             put_format(out, "%c%td", use ? ',' : '[', texture ? texture - world->textures : -1);

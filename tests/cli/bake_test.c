@@ -98,7 +98,7 @@ Test(bake, mistakes_get_one_line_and_no_file) {
         {"low.obj -o a.png", 2, "missing"},
         {"low.obj high.obj -o low.obj", 2, "name it .png"},
         {"low.obj high.obj -o a.png --size 100000", 2, "32768"},
-        {"low.obj high.obj -o a.png --size 1.5", 2, "--size must be a whole number"},
+        {"low.obj high.obj -o a.png --size 1.5", 2, "--size must be one or two whole numbers"},
         {"low.obj high.obj -o a.png --distance 0", 2, "--distance must be"},
         {"low.obj high.obj -o a.png --displacement ./a.png", 2, "a file each"},
         {"low.obj high.obj -o a.png --range 1", 2, "--range needs --displacement"},
@@ -140,7 +140,19 @@ Test(bake, a_two_sided_sheet_gets_the_normals_that_the_normals_command_gives) {
     }
 }
 
-Test(bake, replacing_the_normals_under_a_map_gets_a_warning) {
+/* The y of the normals at the first two corners. */
+static void expect_leans(const char *arguments, double first, double second) {
+    const outcome result = shell("normalis normals %s -o out.glb", arguments);
+    cr_assert(result.status == 0 && !*result.err, "%s: %s", arguments, result.err);
+    const nrm_model model = load("out.glb");
+    for (size_t corner = 0; corner < 2; corner++) {
+        const double y =
+            model.normals.values[3 * nrm_vector_at(&model.mesh, &model.normals, corner) + 1];
+        cr_expect(fabs(y - (corner ? second : first)) < 1e-6, "%s: %g", arguments, y);
+    }
+}
+
+Test(bake, the_normals_under_a_map_stay_unless_they_are_faulty_or_an_option_asks) {
     write_text("tilted.obj", SQUARE("0") "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nvn 0 0.28 0.96\n"
                                          "f 1/1/1 2/2/1 3/3/1 4/4/1\n");
     write_text("a.mtl", "newmtl a\nnorm map.png\n");
@@ -149,12 +161,24 @@ Test(bake, replacing_the_normals_under_a_map_gets_a_warning) {
                           "normalis normals tilted.obj -o plain.glb --keep-normals && "
                           "(echo mtllib a.mtl; echo usemtl a; cat tilted.obj) > mapped.obj")
                    .status);
-    const char *warning = "differ by up to 16 degrees; --keep-normals keeps them";
-    expect_part(shell("normalis normals tilted.glb -o out.glb --tangents").err, warning);
-    expect_part(shell("normalis normals mapped.obj -o out.glb").err, warning);
-    static const char *const quiet[] = {"flat.glb", "plain.glb", "tilted.glb --keep-normals",
-                                        "tilted.glb --smooth", "tilted.glb -w area"};
-    for (size_t i = 0; i < COUNT_OF(quiet); i++) {
-        cr_expect_str_empty(shell("normalis normals %s -o out.glb", quiet[i]).err, "%s", quiet[i]);
-    }
+    expect_part(shell("normalis normals tilted.glb -o out.glb").out, "kept under normal maps");
+    expect_leans("tilted.glb --tangents", 0.28, 0.28);
+    expect_leans("mapped.obj", 0.28, 0.28);
+    expect_leans("plain.glb", 0, 0);
+    expect_leans("tilted.glb --smooth", 0, 0);
+    expect_leans("tilted.glb -w area", 0, 0);
+    cr_assert(
+        !shell("sed 's|^f 1/1/1 2/2/1|vn 0 0.28 -0.96\\nf 1/1/1 2/2/2|' mapped.obj > turned.obj && "
+               "sed 's|^vn .*|vn 1 0 0.01|' mapped.obj > unfit.obj")
+             .status);
+    expect_leans("turned.obj", 0.28, 0);
+    cr_assert(!shell("normalis normals unfit.obj -o out.glb").status);
+    cr_expect(load("out.glb").normals.values[2] == 1);
+}
+
+Test(bake, its_gltf_names_what_it_lacks) {
+    expect_part(shell("(cat low.obj; echo l 1 2) > lined.obj && "
+                      "normalis bake lined.obj high.obj -s 8 -o map.png --gltf a.glb")
+                    .err,
+                "a.glb: left out: 'l' statements");
 }

@@ -1,6 +1,9 @@
 /* `normalis level`. */
 #include "shell.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static void enter_with_a_room(void) {
     enter_scratch();
     write_text("rooms.obj",
@@ -82,4 +85,46 @@ Test(level, the_examples_in_the_help_run) {
                                  "sed '/no-light/!s/$/ --samples 1/' | sh -e; test -s atlas-0.png");
     cr_expect(result.status == 0, "%s", result.err);
     expect_part(result.err, "default light");
+}
+
+/* The room in millimetres, which its first face's colour tints. */
+static void write_drawn_room(const char *color) {
+    cr_assert(!shell("normalis normals rooms.obj -o plain.dxf && "
+                     "sed -e '/INSUNITS/{n;n;s/.*/4/}' -e '0,/^AcDbFaceRecord/s//&%s/' "
+                     "plain.dxf > room.dxf",
+                     color)
+                   .status);
+}
+
+Test(level, a_drawing_is_turned_upright_and_scaled_to_metres) {
+    write_drawn_room("");
+    expect_part(shell("normalis level room.dxf -o a.glb --no-light").out, "air volume 1e-09");
+    const nrm_model model = load("a.glb");
+    for (size_t i = 0; i < model.mesh.vertex_count; i++) {
+        cr_expect(model.positions[3 * i + 1] >= 0 && model.positions[3 * i + 2] <= 0);
+    }
+}
+
+Test(level, faces_without_a_colour_are_grey_by_any_route) {
+    write_text("lights.json",
+               "{\"lights\": [{\"type\": \"point\", \"position\": [5e-4, 5e-4, -5e-4]}]}");
+    for (int colored = 0; colored < 2; colored++) {
+        write_drawn_room(colored ? "\\n62\\n250" : "");
+        cr_assert(!shell("normalis normals room.dxf -o room.glb").status);
+        cr_expect(!load("room.dxf").face_colors == !colored);
+        for (int direct = 0; direct < 2; direct++) {
+            const outcome result = shell("normalis level room.%s -o a.glb --lights lights.json "
+                                         "--density 4000 --samples 16",
+                                         direct ? "dxf" : "glb");
+            const char *samples = strstr(result.out, " samples, ");
+            cr_assert(samples, "%s", result.err);
+            cr_expect(strtol(samples + strlen(" samples, "), NULL, 10) <= 12, "%s", result.out);
+        }
+    }
+}
+
+Test(level, it_names_what_it_leaves_out) {
+    expect_part(
+        shell("echo l 1 2 >> rooms.obj && normalis level rooms.obj -o a.glb --no-light").err,
+        "a.glb: left out: 'l' statements");
 }

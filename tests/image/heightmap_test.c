@@ -25,7 +25,7 @@ Test(heightmap, a_mesh_takes_every_format_and_faces_up_whichever_way_its_cells_r
                       1e-14,
                   "kind %u", kind);
         cr_expect(model.positions[up] == (field.format == NRM_HEIGHT_I16 ? -7 : 1));
-        nrm_terrain_model_release(&model);
+        nrm_model_release(&model);
     }
 }
 

@@ -22,7 +22,7 @@ static nrm_io_status heights_to_object_space_map(void) {
     status =
         status ? status : nrm_normal_map_convert(&map, &conversion, &one_thread, &object, NULL);
     status = status ? status : nrm_image_write("out.png", &object, NULL, NULL);
-    nrm_terrain_model_release(&model);
+    nrm_model_release(&model);
     nrm_image_release(&object);
     nrm_image_release(&map);
     nrm_image_release(&heights);

@@ -156,6 +156,26 @@ Test(assimp, an_fbx_has_its_own_axes_and_unit) {
     cr_expect(!model.runs[0].material);
 }
 
+Test(assimp, an_fbx_has_the_strength_of_its_normal_map) {
+    write_text(
+        "in.fbx",
+        "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\n"
+        "Objects: {\nGeometry: 1, \"Geometry::\", \"Mesh\" {\n"
+        "Vertices: *9 {\na: 1,0,0,0,1,0,0,0,1\n}\nPolygonVertexIndex: *3 {\na: 0,1,-3\n}\n"
+        "LayerElementMaterial: 0 {\nMappingInformationType: \"AllSame\"\n"
+        "ReferenceInformationType: \"IndexToDirect\"\nMaterials: *1 {\na: 0\n}\n}\n"
+        "Layer: 0 {\nLayerElement: {\nType: \"LayerElementMaterial\"\nTypedIndex: 0\n}\n}\n}\n"
+        "Model: 2, \"Model::part\", \"Mesh\" {\nVersion: 232\n}\n"
+        "Material: 3, \"Material::paint\", \"\" {\nShadingModel: \"phong\"\nProperties70: {\n"
+        "P: \"BumpFactor\", \"double\", \"\", \"\",0.25\n}\n}\n}\n"
+        "Connections: {\nC: \"OO\",2,0\nC: \"OO\",1,2\nC: \"OO\",3,2\n}\n");
+    nrm_model model;
+    cr_assert(nrm_model_read("in.fbx", &(nrm_io_options){.with_materials = true}, &model, NULL) ==
+              NRM_IO_OK);
+    cr_expect(nrm_material_of(&model, model.runs)->normal_scale == 0.25);
+    nrm_model_release(&model);
+}
+
 Test(assimp, a_printing_format_keeps_its_vertices_and_axes) {
 #define POINT(x, z) "<vertex><coordinates><x>" #x "</x><y>0</y><z>" #z "</z></coordinates></vertex>"
 #define FACET(a, b, c) "<triangle><v1>" #a "</v1><v2>" #b "</v2><v3>" #c "</v3></triangle>"

@@ -209,6 +209,19 @@ static void *add_grate(void) {
     return png;
 }
 
+Test(light, a_textures_scale_and_offset_move_its_shadow) {
+    void *png = add_grate();
+    shop.materials[1].alpha_mode = NRM_ALPHA_MASK;
+    shop.materials[1].alpha_cutoff = 0.25;
+    shop.materials[1].base_color_texture.scale[0] = -1;
+    shop.materials[1].base_color_texture.offset[0] = 1.1;
+    light_directly(4);
+    expect_close(light_at((nrm_vector){1, 0, 0}, UP, 0), 1000, 1e-5);
+    cr_expect(light_at((nrm_vector){-1, 0, 0}, UP, 0) < 1e-3);
+    nrm_compiled_level_release(&shop.compiled);
+    free(png);
+}
+
 Test(light, a_grate_casts_the_shadow_of_its_texture_and_hides_nothing) {
     static const double passed[] = {
         [NRM_ALPHA_PLAIN] = 0, [NRM_ALPHA_BLEND] = 1000 * 230 / 255.0, [NRM_ALPHA_MASK] = 1000};

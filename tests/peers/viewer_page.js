@@ -74,8 +74,8 @@ function compileLevels() {
 function makePanes() {
   const clear = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR4nGP4z8DAAAAEAQEARwbK3gAAAABJRU5ErkJggg==";
   fs.writeFileSync(path.join(folder, "clear.png"), clear, "base64");
-  const materials = ["map_Kd clear.png\nmap_d clear.png", "Kd 0 0 1\nd 0.5", "Kd 0 1 0"];
-  fs.writeFileSync(path.join(folder, "panes.mtl"), materials.map((text, i) => `newmtl m${i}\n${text}\nnorm -bm 0.3 map.png\n`).join(""));
+  const materials = ["map_Kd clear.png\nmap_d clear.png", "Kd 0 0 1\nd 0.5", "map_Kd -s 0.25 0.5 -o 0.4 0.1 map.png\nmap_Ke -o 0.3 0.4 -s 0.2 0.2 map.png\nKe 0.2 0.2 0.2"];
+  fs.writeFileSync(path.join(folder, "panes.mtl"), materials.map((text, i) => `newmtl m${i}\n${text}\nnorm -bm 0.3 -s 0.5 0.25 -o 0.2 0.3 map.png\n`).join(""));
   const panes = materials.map((_, i) => `usemtl m${i}\nv 0 0 ${-i}\nv 4 0 ${-i}\nv 0 4 ${-i}\nf -3/1 -2/2 -1/3\n`);
   fs.writeFileSync(path.join(folder, "panes.obj"), `mtllib panes.mtl\nvt 0 0\nvt 1 0\nvt 0 1\n${panes.join("")}`);
   execFileSync(normalis, ["normals", "panes.obj", "-o", "panes.glb"], { cwd: folder, stdio: "pipe" });

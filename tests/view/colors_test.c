@@ -66,6 +66,16 @@ Test(colors, each_axis_wraps_in_its_own_way) {
     free((void *)material.base_color_texture.bytes);
 }
 
+Test(colors, a_texture_has_its_own_scale_and_offset) {
+    const nrm_model square = dressed(MAPPED_SQUARE);
+    material.base_color_texture = texture_of((nrm_image){2, 2, 3, 8, quarters, 0});
+    material.base_color_texture.scale[0] = material.base_color_texture.scale[1] = 0.2;
+    material.base_color_texture.offset[1] = 0.8;
+    const picture drawn = draw(square, head_on(NRM_VIEW_COLORS));
+    expect_color(&drawn, 0.8, -0.8, (rgb){200, 0, 0});
+    free((void *)material.base_color_texture.bytes);
+}
+
 static int encoded(double linear) {
     return (int)lround(255 * nrm_linear_to_srgb(linear));
 }

@@ -143,6 +143,10 @@ static nrm_material material_of(material_reader *work, const struct aiMaterial *
     material.base_color_texture = texture_of(work, stored, color_type(stored));
     material.emissive_texture = texture_of(work, stored, aiTextureType_EMISSIVE);
     material.normal_texture = texture_of(work, stored, aiTextureType_NORMALS);
+    /* Exporters write zero where they know of no strength. */
+    ai_real strength = 0;
+    (void)nrm_assimp.aiGetMaterialFloatArray(stored, AI_MATKEY_BUMPSCALING, &strength, NULL);
+    material.normal_scale = isnormal(strength) ? strength : 1;
     if (!material.base_color_texture.bytes &&
         !take_fractions(stored, AI_MATKEY_BASE_COLOR, material.base_color, 3)) {
         take_fractions(stored, AI_MATKEY_COLOR_DIFFUSE, material.base_color, 3);

@@ -1,7 +1,9 @@
 /* AutoCAD's colour index, and true colours. */
 #include "colors.h"
 
-enum { INDEXED_COLOR = 62, TRUE_COLOR = 420 };
+#include <math.h>
+
+enum { INDEXED_COLOR = 62, TRANSPARENCY = 440 };
 
 /* Indices 10 to 249 go round 24 hues, each in five shades that are first full and then pale.
  * Programs differ in the darker shades, and in the greys that follow. */
@@ -35,20 +37,51 @@ static dxf_color indexed_color(int64_t number) {
                                     : greys[index - 250]);
 }
 
-bool nrm_dxf_take_color(dxf_tags *tags, dxf_color_fields *fields) {
-    if (tags->code != INDEXED_COLOR && tags->code != TRUE_COLOR) {
+/* Some exporters write a word, or nothing, which is no reason to refuse a drawing. */
+static bool take_number(dxf_tags *tags, int64_t *number) {
+    double real;
+    if (tags->form == DXF_LINES && !(nrm_parse_number(tags->in, tag_word(tags), &real) &&
+                                     real == trunc(real) && fabs(real) <= UINT32_MAX)) {
         return false;
     }
-    const span word = tag_word(tags);
-    if (tags->form == DXF_LINES && !(span_size(word) && is_digit(word.end[-1]))) {
-        /* Some exporters write a word, or nothing. */
-        fields->indexed = span_is(word, "BYBLOCK") ? DXF_BY_BLOCK : fields->indexed;
-    } else if (tags->code == INDEXED_COLOR) {
-        fields->indexed = indexed_color(nrm_dxf_integer(tags));
-    } else {
-        fields->exact = DXF_RGB | ((dxf_color)nrm_dxf_integer(tags) & 0xffffff);
+    *number = nrm_dxf_integer(tags);
+    return true;
+}
+
+bool nrm_dxf_take_color(dxf_tags *tags, dxf_color_fields *fields) {
+    /* The high byte of the longer two says what the others mean. */
+    enum { PLAIN_RGB = 0, MARKED_RGB = 0xc2, OPACITY = 2 };
+    int64_t number;
+    if (tags->code != INDEXED_COLOR && tags->code != DXF_TRUE_COLOR && tags->code != TRANSPARENCY) {
+        return false;
+    }
+    if (!take_number(tags, &number)) {
+        fields->indexed = span_is(tag_word(tags), "BYBLOCK") ? DXF_BY_BLOCK : fields->indexed;
+        return true;
+    }
+    const uint32_t kind = (uint32_t)number >> 24;
+    if (tags->code == INDEXED_COLOR) {
+        fields->indexed = indexed_color(number);
+        fields->is_off = number < 0;
+    } else if (tags->code == TRANSPARENCY) {
+        nrm_list_phrase_if(&tags->in->source->extras, kind == OPACITY && (uint8_t)number < 255,
+                           "transparency");
+    } else if (kind == PLAIN_RGB || kind == MARKED_RGB) {
+        fields->exact = DXF_RGB | ((dxf_color)number & 0xffffff);
     }
     return true;
+}
+
+dxf_color nrm_dxf_color_of(const nrm_model *model, size_t face) {
+    if (!model->face_colors || isnan(model->face_colors[4 * face])) {
+        return DXF_BY_LAYER;
+    }
+    dxf_color color = 0;
+    for (size_t channel = 0; channel < 3; channel++) {
+        const double value = fmin(fmax(model->face_colors[4 * face + channel], 0), 1);
+        color = color << 8 | (dxf_color)lrint(255 * value);
+    }
+    return DXF_RGB | color;
 }
 
 bool nrm_dxf_paint(reader *in, dxf_color color, size_t first_face, size_t count) {

@@ -11,6 +11,7 @@ typedef struct expander {
     double corner_total;
     size_t next_report;
     const dxf_name *layer; /* of the last run */
+    phrase_list hidden;    /* the layers with faces that a CAD program would not show */
 } expander;
 
 /* One copy of a block. */
@@ -64,6 +65,8 @@ static bool note_faces(expander *work, dxf_faces faces, dxf_name *layer, dxf_col
         if (!run.object || !append(in, &in->source->runs, &run, sizeof run)) {
             return false;
         }
+        nrm_list_phrase_if(&work->hidden, layer_or_zero(work->drawing, layer)->is_hidden,
+                           run.object);
     }
     work->face_count += faces.count;
     array *placed = &work->drawing->layout->placed;
@@ -194,6 +197,7 @@ bool nrm_dxf_expand(dxf_drawing *drawing, expansion inserted) {
     free(work.positions.items);
     free(work.indices.items);
     free(work.face_ends.items);
+    nrm_warn_of_list(drawing->in->call, "layers that are off or frozen are read too", &work.hidden);
     /* A drawing that is all on layer 0 has no parts to name. */
     array *runs = &drawing->in->source->runs;
     if (runs->count == 1 && !work.layer) {

@@ -79,10 +79,19 @@ void nrm_dxf_read_mesh(dxf_entity *entity) {
     } else if (tags->code != DXF_END) {
         nrm_fail_at(drawing->in, tags->place, "a MESH has no face list after its vertices");
     }
+    /* From here on, the code of the smoothness starts what overrides a face's properties. */
+    bool overrides = false;
+    dxf_color_fields own = entity->colors;
     for (; tags->code > DXF_RECORD; nrm_dxf_next_own(entity)) {
+        own = overrides ? own : entity->colors;
+        overrides |= tags->code == DXF_SMOOTHNESS;
         if (tags->code == DXF_CREASE_COUNT && nrm_dxf_integer(tags)) {
             nrm_list_phrase(&drawing->in->source->extras, "MESH creases");
         }
+    }
+    if (overrides) {
+        entity->colors = own;
+        nrm_list_phrase(&drawing->in->source->extras, "a MESH's overrides for single faces");
     }
     if (level > 0) {
         nrm_list_phrase(&drawing->in->source->extras, "the subdivision of smooth MESH entities");

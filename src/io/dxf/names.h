@@ -16,6 +16,7 @@ typedef struct dxf_name {
     size_t number, stamp; /* these and the rest are for the table's user, and start as 0 */
     const char *kept;
     uint32_t color;
+    bool is_hidden;
 } dxf_name;
 
 /* Zeroed, it is empty. */

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { EXTERNAL_BLOCK = 4, UNITS = 70, VERSION = 1, CODE_PAGE = 3 };
+enum { FROZEN_LAYER = 1, EXTERNAL_BLOCK = 4, UNITS = 70, VERSION = 1, CODE_PAGE = 3 };
 
 static bool is_binary(span bytes) {
     return span_size(bytes) >= sizeof DXF_SENTINEL &&
@@ -129,13 +129,17 @@ static void read_layer(dxf_drawing *drawing) {
     dxf_tags *tags = &drawing->tags;
     span name = {0};
     dxf_color_fields colors = {0};
+    bool is_frozen = false;
     while (next_field(tags)) {
         if (!nrm_dxf_take_color(tags, &colors) && tags->code == DXF_NAME) {
             name = tag_word(tags);
         }
+        is_frozen |= tags->code == DXF_FLAGS && nrm_dxf_integer(tags) & FROZEN_LAYER;
     }
     if (span_size(name)) {
-        layer_or_zero(drawing, nrm_dxf_find_layer(drawing, name))->color = stated_color(colors);
+        dxf_name *layer = layer_or_zero(drawing, nrm_dxf_find_layer(drawing, name));
+        layer->color = stated_color(colors);
+        layer->is_hidden = is_frozen || colors.is_off;
     }
 }
 
@@ -222,7 +226,6 @@ bool nrm_dxf_read(reader *in) {
     if (!layout) {
         return false;
     }
-    in->source->two_sided = true;
     dxf_drawing drawing = {.in = in, .layout = layout};
     expansion inserted = {0};
     if (start_tags(&drawing) && read_sections(&drawing) && nrm_dxf_measure(&drawing, &inserted) &&

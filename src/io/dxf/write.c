@@ -1,5 +1,6 @@
 /* Writing a model as a new drawing, with one entity for each part. That is a polyface mesh, which
  * nearly every program reads, if one can hold the part; and otherwise a MESH. */
+#include "colors.h"
 #include "dxf.h"
 #include "skeleton.h"
 
@@ -69,6 +70,23 @@ static void put_position(const dxf_writer *dxf, const nrm_model *model, size_t v
     nrm_dxf_put_point(dxf, DXF_POINT, (double[]){point.x, point.y, point.z});
 }
 
+static void put_color(const dxf_writer *dxf, dxf_color color) {
+    if (color & DXF_RGB) {
+        nrm_dxf_put_integer(dxf, DXF_TRUE_COLOR, color ^ DXF_RGB);
+    }
+}
+
+static bool has_one_color(const nrm_model *model, const part *piece) {
+    const dxf_color first = nrm_dxf_color_of(model, piece->stretches->first_face);
+    bool same = true;
+    for (const dxf_stretch *stretch = piece->stretches; stretch < piece->end; stretch++) {
+        for (size_t face = stretch->first_face; same && face < stretch->end_face; face++) {
+            same = nrm_dxf_color_of(model, face) == first;
+        }
+    }
+    return same;
+}
+
 static void put_polyface(dxf_document *document, const nrm_model *model, const part *piece) {
     const dxf_writer *dxf = &document->dxf;
     const char *layer = piece->stretches->layer;
@@ -85,6 +103,7 @@ static void put_polyface(dxf_document *document, const nrm_model *model, const p
     for (const dxf_stretch *stretch = piece->stretches; stretch < piece->end; stretch++) {
         for (size_t face = stretch->first_face; face < stretch->end_face; face++) {
             nrm_dxf_start_entity(document, "VERTEX", owner, layer);
+            put_color(dxf, nrm_dxf_color_of(model, face));
             nrm_dxf_put_tags(dxf, "100 AcDbFaceRecord|10 0|20 0|30 0|70 128");
             for (size_t i = 0; i < size_of_face(&model->mesh, face); i++) {
                 nrm_dxf_put_integer(dxf, DXF_INDEX + (int)i, number_at(model, piece, face, i));
@@ -97,6 +116,11 @@ static void put_polyface(dxf_document *document, const nrm_model *model, const p
 static void put_mesh(dxf_document *document, const nrm_model *model, const part *piece) {
     const dxf_writer *dxf = &document->dxf;
     nrm_dxf_start_entity(document, "MESH", 0, piece->stretches->layer);
+    if (has_one_color(model, piece)) {
+        put_color(dxf, nrm_dxf_color_of(model, piece->stretches->first_face));
+    } else {
+        nrm_list_phrase(&dxf->out->losses, "the colours of a MESH's single faces");
+    }
     nrm_dxf_put_tags(dxf, "100 AcDbSubDMesh|71 2|72 0|91 0");
     nrm_dxf_put_integer(dxf, DXF_VERTEX_COUNT, (int64_t)piece->vertex_count);
     for (size_t i = 0; i < piece->vertex_count && writing(dxf->out); i++) {
@@ -146,6 +170,9 @@ static void list_losses(writer *out, const nrm_model *model) {
     nrm_list_phrase_if(&out->losses, model->normals.values, DXF_NORMALS);
     nrm_list_phrase_if(&out->losses, model->uvs.values, "texture coordinates");
     nrm_list_phrase_if(&out->losses, model->colors, "vertex colours");
+    nrm_list_phrase_if(&out->losses,
+                       nrm_color_needs(model->face_colors, model->mesh.face_count).channels == 4,
+                       "transparency");
     for (size_t i = 0; i < model->run_count; i++) {
         nrm_run unsaid = model->runs[i];
         unsaid.group = unsaid.object ? unsaid.group : NULL;

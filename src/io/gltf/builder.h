@@ -113,7 +113,8 @@ size_t nrm_gltf_add_material(gltf_builder *builder, const nrm_material *material
 /* Whether what is written of it needs texture coordinates. */
 static inline bool nrm_gltf_is_textured(const nrm_material *material) {
     return material->base_color_texture.bytes || material->emissive_texture.bytes ||
-           material->metallic_roughness_texture.bytes || material->normal_texture.bytes;
+           material->metallic_roughness_texture.bytes || material->normal_texture.bytes ||
+           material->occlusion_texture.bytes;
 }
 
 /* Returns the index of a new node that has it. */

@@ -1,7 +1,7 @@
 /* Opening a .gltf or .glb: its chunks, its JSON, what it requires, and its buffers. */
 #include "accessor.h"
+#include "src/io/binary.h"
 
-#include <endian.h>
 #include <stdlib.h>
 
 /* How many elements a file may make beyond one for each of its bytes. */
@@ -12,10 +12,8 @@ typedef struct container {
     array payloads;
 } container;
 
-static size_t word_at(const char *at) {
-    uint32_t word;
-    memcpy(&word, at, sizeof word);
-    return le32toh(word);
+static size_t number_at(const char *at) {
+    return word_at(at, NRM_ENCODING_LITTLE_ENDIAN);
 }
 
 static bool split_chunks(reader *in, container *file) {
@@ -24,22 +22,22 @@ static bool split_chunks(reader *in, container *file) {
     if (size < GLB_HEADER_SIZE) {
         return nrm_fail_at(in, bytes + size, "the file ends within its header");
     }
-    if (word_at(bytes + 4) != 2) {
+    if (number_at(bytes + 4) != 2) {
         return nrm_fail_at(in, bytes + 4, "the file is GLB version %zu, and only 2 can be read",
-                           word_at(bytes + 4));
+                           number_at(bytes + 4));
     }
-    if (word_at(bytes + 8) > size) {
+    if (number_at(bytes + 8) > size) {
         return nrm_fail_at(in, bytes + 8, "the header declares %zu bytes, but the file has %zu",
-                           word_at(bytes + 8), size);
+                           number_at(bytes + 8), size);
     }
-    const char *end = bytes + word_at(bytes + 8);
+    const char *end = bytes + number_at(bytes + 8);
     for (const char *at = bytes + GLB_HEADER_SIZE; end - at >= GLB_CHUNK_HEADER_SIZE;) {
         const char *data = at + GLB_CHUNK_HEADER_SIZE;
-        if (word_at(at) > (size_t)(end - data)) {
+        if (number_at(at) > (size_t)(end - data)) {
             return nrm_fail_at(in, at, "a chunk of %zu bytes runs past the file's end",
-                               word_at(at));
+                               number_at(at));
         }
-        const span chunk = {data, data + word_at(at)};
+        const span chunk = {data, data + number_at(at)};
         if (!file->json.begin && memcmp(at + 4, "JSON", 4) == 0) {
             file->json = chunk;
         } else if (!file->chunk.begin && memcmp(at + 4, "BIN", 4) == 0) {

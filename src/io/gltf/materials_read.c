@@ -1,6 +1,6 @@
 /* Reading materials, their textures, and lights. */
 #include "mesh.h"
-#include "src/support/geometry.h"
+#include "src/io/model.h"
 
 #include <stdio.h>
 
@@ -13,7 +13,7 @@ static const json_t *glossy_part(const json_t *material) {
     return extension_in(material, "KHR_materials_pbrSpecularGlossiness");
 }
 
-enum { NORMAL_USE, BASE_COLOR_USE, EMISSIVE_USE, METALLIC_USE, LIGHTMAP_USE };
+enum { NORMAL_USE, BASE_COLOR_USE, EMISSIVE_USE, METALLIC_USE, OCCLUSION_USE, LIGHTMAP_USE };
 
 static const json_t *use_of(gltf_document *document, const json_t *material, size_t use) {
     if (use == LIGHTMAP_USE) {
@@ -24,7 +24,9 @@ static const json_t *use_of(gltf_document *document, const json_t *material, siz
                                "metallicRoughnessTexture", JSON_OBJECT);
     }
     if (use != BASE_COLOR_USE) {
-        const char *key = use == NORMAL_USE ? "normalTexture" : "emissiveTexture";
+        const char *key = use == NORMAL_USE      ? "normalTexture"
+                          : use == OCCLUSION_USE ? "occlusionTexture"
+                                                 : "emissiveTexture";
         return nrm_gltf_member(document, material, key, JSON_OBJECT);
     }
     const json_t *base = nrm_gltf_member(document, metallic_part(document, material),
@@ -46,7 +48,7 @@ static gltf_mapping mapping_of(gltf_document *document, const json_t *use) {
 /* The normal map comes first, since tangents rest on its coordinates. */
 static gltf_mapping main_mapping(gltf_document *document, const json_t *material) {
     const json_t *use = NULL;
-    for (size_t i = 0; i < LIGHTMAP_USE && !use; i++) {
+    for (size_t i = 0; i < OCCLUSION_USE && !use; i++) {
         use = use_of(document, material, i);
     }
     return mapping_of(document, use);
@@ -104,8 +106,30 @@ static nrm_texture load_image(gltf_document *document, const json_t *image) {
     return file.bytes.begin ? nrm_texture_of(file.bytes) : (nrm_texture){0};
 }
 
+/* Gives the texture the way from the model's coordinates, which are `taken`, to its own. */
+static bool relate(const gltf_mapping *own, const gltf_mapping *taken, nrm_texture *texture) {
+    if (same_mapping(own, taken)) {
+        return true;
+    }
+    bool related = own->set == taken->set && own->rotation == 0 && taken->rotation == 0;
+    for (size_t axis = 0; related && axis < 2; axis++) {
+        const double scale = taken->scale[axis] != 0 ? own->scale[axis] / taken->scale[axis] : 0;
+        const double offset = own->offset[axis] - scale * taken->offset[axis];
+        texture->scale[axis] = scale;
+        texture->offset[axis] = axis ? flipped_offset(offset, scale) : offset;
+        related = isnormal(scale) && isfinite(texture->offset[axis]);
+    }
+    return related;
+}
+
+/* What the reading of all materials shares. */
+typedef struct gallery {
+    image_slot *slots;
+    phrase_list missing; /* what any use of the model would have shown */
+} gallery;
+
 static nrm_texture read_texture(gltf_document *document, const json_t *material, size_t which,
-                                image_slot *slots) {
+                                gallery *images_read) {
     static const char *const keys[2] = {"wrapS", "wrapT"};
     const json_t *use = use_of(document, material, which);
     const gltf_mapping own = mapping_of(document, use);
@@ -114,18 +138,21 @@ static nrm_texture read_texture(gltf_document *document, const json_t *material,
     const json_t *images = json_object_get(document->shelf.root, "images");
     const size_t image =
         nrm_gltf_index(document, texture, "source", json_object_get(texture, "source"), images);
-    if (image == GLTF_NONE || (which != LIGHTMAP_USE && !same_mapping(&own, &taken))) {
-        if (texture) {
-            nrm_list_phrase(&document->in->source->extras,
-                            image == GLTF_NONE ? "textures that need an extension"
-                                               : "textures with coordinates of their own");
-        }
+    nrm_texture result = {0};
+    if (image == GLTF_NONE || (which != LIGHTMAP_USE && !relate(&own, &taken, &result))) {
+        nrm_list_phrase_if(
+            which == OCCLUSION_USE ? &document->in->source->extras : &images_read->missing, texture,
+            image == GLTF_NONE ? "textures that need an extension"
+                               : "textures with coordinates of their own");
         return (nrm_texture){0};
     }
-    if (!slots[image].tried) {
-        slots[image] = (image_slot){true, load_image(document, json_array_get(images, image))};
+    image_slot *slot = &images_read->slots[image];
+    if (!slot->tried) {
+        *slot = (image_slot){true, load_image(document, json_array_get(images, image))};
     }
-    nrm_texture result = slots[image].texture;
+    result.bytes = slot->texture.bytes;
+    result.size = slot->texture.size;
+    result.media_type = slot->texture.media_type;
     const json_t *sampler = nrm_gltf_follow(document, texture, "sampler", "samplers");
     for (size_t axis = 0; axis < 2; axis++) {
         const size_t code = nrm_gltf_size(document, sampler, keys[axis], 0);
@@ -136,7 +163,18 @@ static nrm_texture read_texture(gltf_document *document, const json_t *material,
     return result;
 }
 
-static nrm_material read_material(gltf_document *document, const json_t *json, image_slot *slots) {
+static void note_extensions(reader *in, const json_t *material) {
+    json_t *extensions = json_object_get(material, "extensions");
+    for (void *at = json_object_iter(extensions); at; at = json_object_iter_next(extensions, at)) {
+        const char *name = json_object_iter_key(at);
+        const bool is_held = strcmp(name, "KHR_materials_emissive_strength") == 0 ||
+                             strcmp(name, "KHR_materials_unlit") == 0 ||
+                             strcmp(name, "MOZ_lightmap") == 0;
+        nrm_list_phrase_if(&in->source->extras, !is_held, name);
+    }
+}
+
+static nrm_material read_material(gltf_document *document, const json_t *json, gallery *images) {
     nrm_material material = nrm_plain_material();
     if (!nrm_gltf_numbers(document, metallic_part(document, json), "baseColorFactor",
                           material.base_color, 4)) {
@@ -160,15 +198,19 @@ static nrm_material read_material(gltf_document *document, const json_t *json, i
         material.alpha_mode = strcmp(mode, "MASK") == 0 ? NRM_ALPHA_MASK : NRM_ALPHA_BLEND;
         material.alpha_cutoff = nrm_gltf_number(document, json, "alphaCutoff", 0.5);
     }
-    material.base_color_texture = read_texture(document, json, BASE_COLOR_USE, slots);
-    material.emissive_texture = read_texture(document, json, EMISSIVE_USE, slots);
-    material.metallic_roughness_texture = read_texture(document, json, METALLIC_USE, slots);
-    material.normal_texture = read_texture(document, json, NORMAL_USE, slots);
+    material.base_color_texture = read_texture(document, json, BASE_COLOR_USE, images);
+    material.emissive_texture = read_texture(document, json, EMISSIVE_USE, images);
+    material.metallic_roughness_texture = read_texture(document, json, METALLIC_USE, images);
+    material.normal_texture = read_texture(document, json, NORMAL_USE, images);
     material.normal_scale =
         nrm_gltf_number(document, use_of(document, json, NORMAL_USE), "scale", 1);
-    material.lightmap = read_texture(document, json, LIGHTMAP_USE, slots);
+    material.occlusion_texture = read_texture(document, json, OCCLUSION_USE, images);
+    material.occlusion_strength =
+        nrm_gltf_number(document, use_of(document, json, OCCLUSION_USE), "strength", 1);
+    material.lightmap = read_texture(document, json, LIGHTMAP_USE, images);
     material.lightmap_intensity =
         nrm_gltf_number(document, use_of(document, json, LIGHTMAP_USE), "intensity", 1);
+    note_extensions(document->in, json);
     return material;
 }
 
@@ -176,19 +218,18 @@ bool nrm_gltf_read_materials(const gltf_contents *contents) {
     gltf_document *document = contents->document;
     reader *in = document->in;
     const bool wanted = in->call->options.with_materials;
-    if (contents->material_count) {
-        nrm_list_phrase(&in->source->extras,
-                        wanted ? "further properties of materials" : "the looks of materials");
-    }
+    nrm_list_phrase_if(&in->source->extras, contents->material_count && !wanted,
+                       "the looks of materials");
     const size_t image_count = json_array_size(json_object_get(document->shelf.root, "images"));
-    image_slot *slots = allocate_in(document, image_count, sizeof *slots);
+    gallery images = {.slots = allocate_in(document, image_count, sizeof(image_slot))};
     for (size_t i = 0; wanted && i < contents->material_count && sound(document); i++) {
         nrm_material material =
-            read_material(document, nrm_gltf_take(&document->shelf, GLTF_MATERIALS, i), slots);
+            read_material(document, nrm_gltf_take(&document->shelf, GLTF_MATERIALS, i), &images);
         nrm_gltf_shelve(&document->shelf, GLTF_MATERIALS, i);
         material.name = contents->surfaces[i].name;
         (void)append(in, &in->source->materials, &material, sizeof material);
     }
+    nrm_warn_of_list(in->call, "left out", &images.missing);
     return sound(document);
 }
 

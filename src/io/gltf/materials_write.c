@@ -1,6 +1,6 @@
 /* Adding materials, their textures, and lights to a document. */
 #include "builder.h"
-#include "src/support/geometry.h"
+#include "src/io/model.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -8,6 +8,10 @@
 /* NaN becomes `least`. */
 static double clamped(double value, double least, double most) {
     return fmin(fmax(value, least), most);
+}
+
+static double as_float(double value) {
+    return clamped(value, -FLT_MAX, FLT_MAX);
 }
 
 static json_t *color_of(const double *channels, size_t count) {
@@ -64,11 +68,25 @@ size_t nrm_gltf_add_texture(gltf_builder *builder, const nrm_texture *texture) {
     return index;
 }
 
+static void place_texture(gltf_builder *builder, json_t *use, const nrm_texture *texture) {
+    const double scale[2] = {scale_along(texture, 0), scale_along(texture, 1)};
+    if (scale[0] != 1 || scale[1] != 1 || texture->offset[0] != 0 || texture->offset[1] != 0) {
+        json_t *transform = nrm_gltf_extend(builder, use, "KHR_texture_transform");
+        const double down = flipped_offset(texture->offset[1], scale[1]);
+        nrm_gltf_set(builder, transform, "offset",
+                     json_pack("[ff]", as_float(texture->offset[0]), as_float(down)));
+        nrm_gltf_set(builder, transform, "scale",
+                     json_pack("[ff]", as_float(scale[0]), as_float(scale[1])));
+    }
+}
+
 static void use_texture(gltf_builder *builder, json_t *owner, const char *key,
                         const nrm_texture *texture) {
     const size_t index = nrm_gltf_add_texture(builder, texture);
     if (index != GLTF_NONE) {
-        nrm_gltf_set_index(builder, nrm_gltf_inner(builder, owner, key), "index", index);
+        json_t *use = nrm_gltf_inner(builder, owner, key);
+        nrm_gltf_set_index(builder, use, "index", index);
+        place_texture(builder, use, texture);
     } else if (texture->bytes) {
         nrm_list_phrase(&builder->losses, "textures that are neither PNG nor JPEG");
     }
@@ -91,8 +109,13 @@ size_t nrm_gltf_add_material(gltf_builder *builder, const nrm_material *material
     use_texture(builder, json, "normalTexture", &material->normal_texture);
     json_t *normal_map = json_object_get(json, "normalTexture");
     if (normal_map && material->normal_scale != 1) {
-        nrm_gltf_set(builder, normal_map, "scale",
-                     json_real(clamped(material->normal_scale, -FLT_MAX, FLT_MAX)));
+        nrm_gltf_set(builder, normal_map, "scale", json_real(as_float(material->normal_scale)));
+    }
+    use_texture(builder, json, "occlusionTexture", &material->occlusion_texture);
+    json_t *occlusion = json_object_get(json, "occlusionTexture");
+    if (occlusion && material->occlusion_strength < 1) {
+        nrm_gltf_set(builder, occlusion, "strength",
+                     json_real(clamped(material->occlusion_strength, 0, 1)));
     }
     use_texture(builder, json, "emissiveTexture", &material->emissive_texture);
     const bool glows = nrm_largest_component(nrm_get_xyz(material->emissive, 0)) > 0;
@@ -152,7 +175,7 @@ size_t nrm_gltf_add_light(gltf_builder *builder, const nrm_light *light) {
     json_t *node = nrm_gltf_add(builder, builder->shelf.root, "nodes", &node_index);
     for (size_t axis = 0; axis < 3; axis++) {
         (void)nrm_gltf_append(builder, node, "translation",
-                              json_real(clamped(light->position[axis], -FLT_MAX, FLT_MAX)));
+                              json_real(as_float(light->position[axis])));
     }
     nrm_gltf_set(builder, node, "rotation",
                  rotation_to(nrm_direction(nrm_get_xyz(light->direction, 0))));

@@ -1,4 +1,5 @@
 /* Writing any model as glTF: a node for each part, and a primitive for each of its materials. */
+#include "../formats.h"
 #include "../srgb.h"
 #include "gltf.h"
 #include "primitive.h"
@@ -121,6 +122,10 @@ static const char *key_of(const conversion *job, size_t number, size_t level,
     return name ? name : "";
 }
 
+static bool is_drawing(const nrm_model *model) {
+    return model->source && model->source->format && model->source->format->two_sided;
+}
+
 /* Sets the primitive's material, and returns whether that has a texture. */
 static bool use_material(conversion *job, json_t *primitive, size_t number) {
     char room[DECIMAL_SIZE + 1];
@@ -129,7 +134,10 @@ static bool use_material(conversion *job, json_t *primitive, size_t number) {
     const nrm_material *known = nrm_material_of(job->model, run);
     nrm_material material = known ? *known : nrm_plain_material();
     material.name = material.name ? material.name : run->material;
-    material.double_sided |= job->model->source && job->model->source->two_sided;
+    material.double_sided |= is_drawing(job->model);
+    if (!known && material.double_sided && !job->colors.values) {
+        nrm_set_xyz(material.base_color, 0, (nrm_vector){BLANK_ALBEDO, BLANK_ALBEDO, BLANK_ALBEDO});
+    }
     const bool is_needed = key[0] || material.double_sided;
     if (is_needed && !json_object_get(job->materials, key)) {
         const size_t index = nrm_gltf_add_material(&job->builder, &material);
@@ -309,37 +317,33 @@ static void add_parts(conversion *job) {
     }
 }
 
-static nrm_attribute in_linear_light(gltf_builder *builder, nrm_attribute colors) {
+/* A drawing's faces have a material, so the grey of those without a colour must be stated. */
+static nrm_attribute linear_colors(gltf_builder *builder, const nrm_model *model) {
+    nrm_attribute colors = nrm_colors_of(builder->call, model);
     double *linear =
         colors.values ? nrm_gltf_allocate(builder, colors.count, 4 * sizeof *linear) : NULL;
     nrm_colors_to_linear(colors.values, linear, linear ? colors.count : 0);
+    for (size_t i = 0; linear && is_drawing(model) && i < 4 * colors.count; i++) {
+        linear[i] = i % 4 < 3 && isnan(colors.values[i]) ? BLANK_ALBEDO : linear[i];
+    }
     colors.values = linear;
     return colors;
 }
 
 /* One node above all others takes the model to y up and metres, so its own numbers stay exact. */
 static void stand_upright(gltf_builder *builder, const nrm_source *source) {
-    const nrm_io_options *options = &builder->call->options;
-    const nrm_up_axis up = options->up || !source ? options->up : source->up;
-    const double given = options->unit > 0 || !source ? options->unit : source->unit;
-    const double unit = given > 0 ? given : 1;
+    const affine map = nrm_upright(source, &builder->call->options);
     json_t *scene = json_array_get(json_object_get(builder->shelf.root, "scenes"), 0);
     json_t *children = json_object_get(scene, "nodes");
-    if (!children || (up != NRM_UP_X && up != NRM_UP_Z && unit == 1)) {
+    if (!children || map.y.y == 1) {
         return;
     }
-    static const int upright[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    static const int from_x[3][3] = {{0, 1, 0}, {0, 0, -1}, {-1, 0, 0}};
-    static const int from_z[3][3] = {{1, 0, 0}, {0, 0, -1}, {0, 1, 0}};
-    const int(*columns)[3] = up == NRM_UP_X ? from_x : up == NRM_UP_Z ? from_z : upright;
     size_t index;
     json_t *node = nrm_gltf_add(builder, builder->shelf.root, "nodes", &index);
-    for (size_t i = 0; i < 16; i++) {
-        const size_t column = i / 4;
-        const size_t row = i % 4;
-        const double entry = column < 3 && row < 3 ? unit * columns[column][row] : column == row;
-        (void)nrm_gltf_append(builder, node, "matrix", json_real(entry));
-    }
+    nrm_gltf_set(builder, node, "matrix",
+                 json_pack("[ffff ffff ffff ffff]", map.x.x, map.x.y, map.x.z, 0.0, map.y.x,
+                           map.y.y, map.y.z, 0.0, map.z.x, map.z.y, map.z.z, 0.0, 0.0, 0.0, 0.0,
+                           1.0));
     nrm_gltf_set(builder, node, "children", json_incref(children));
     nrm_gltf_set(builder, scene, "nodes", json_pack("[I]", (json_int_t)index));
 }
@@ -353,7 +357,7 @@ void nrm_gltf_write(writer *out, const nrm_model *model) {
                       .materials = json_object()};
     nrm_gltf_set_index(&job.builder, job.builder.shelf.root, "scene", 0);
     (void)nrm_gltf_add(&job.builder, job.builder.shelf.root, "scenes", NULL);
-    job.colors = in_linear_light(&job.builder, nrm_colors_of(out->call, model));
+    job.colors = linear_colors(&job.builder, model);
     nrm_list_phrase_if(&job.builder.losses, model->colors && model->face_colors, FACE_COLORS);
     if (nrm_triangulate(out->call, model, &job.triangles)) {
         add_parts(&job);

@@ -148,6 +148,7 @@ export class Renderer {
     gl.uniform1i(uniform("hasMap"), Boolean(map));
     gl.uniform1i(uniform("objectSpace"), Boolean(map?.objectSpace));
     gl.uniform1f(uniform("normalScale"), material.normalScale);
+    gl.uniform4fv(uniform("placements"), material.placements);
     gl.uniform3fv(uniform("baseColor"), material.color);
     gl.uniform3fv(uniform("emission"), material.emission);
     gl.uniform1f(uniform("brightness"), material.brightness);

@@ -6,6 +6,7 @@ uniform bool back, hasMap, objectSpace, takesLight, hasAlpha;
 uniform sampler2D normalMap, colorMap, emissionMap, lightmap;
 uniform vec3 baseColor, emission;
 uniform float brightness, opacity, cutoff, normalScale;
+uniform vec4 placements[4]; // the scale and the offset for each of those samplers
 
 in vec3 pixelPosition;
 centroid in vec3 pixelNormal;
@@ -29,25 +30,29 @@ vec3 reflected(vec3 normal, vec3 material) {
     return light * material + GLOSS * highlight;
 }
 
-vec3 linearTexel(sampler2D image, vec2 uv) {
-    vec3 stored = textureGrad(image, uv, dFdx(pixelUv), dFdy(pixelUv)).rgb;
+vec4 texel(sampler2D image, vec4 place, vec2 uv) {
+    return textureGrad(image, uv * place.xy + place.zw, dFdx(pixelUv) * place.xy, dFdy(pixelUv) * place.xy);
+}
+
+vec3 linearTexel(sampler2D image, vec4 place, vec2 uv) {
+    vec3 stored = texel(image, place, uv).rgb;
     return mix(pow((stored + 0.055) / 1.055, vec3(2.4)), stored / 12.92, lessThanEqual(stored, vec3(0.04045)));
 }
 
 vec3 materialColor(vec3 normal) {
-    vec3 albedo = baseColor * linearTexel(colorMap, pixelUvs.xy) * pixelColor;
-    vec3 sum = takesLight ? reflected(normal, albedo) : albedo * brightness * linearTexel(lightmap, pixelUvs.zw);
-    sum = clamp(sum + emission * linearTexel(emissionMap, pixelUvs.xy), 0.0, 1.0);
+    vec3 albedo = baseColor * linearTexel(colorMap, placements[1], pixelUvs.xy) * pixelColor;
+    vec3 sum = takesLight ? reflected(normal, albedo) : albedo * brightness * linearTexel(lightmap, placements[3], pixelUvs.zw);
+    sum = clamp(sum + emission * linearTexel(emissionMap, placements[2], pixelUvs.xy), 0.0, 1.0);
     return mix(1.055 * pow(sum, vec3(1.0 / 2.4)) - 0.055, 12.92 * sum, lessThanEqual(sum, vec3(0.0031308)));
 }
 
 float coverage() {
-    float alpha = opacity * (hasAlpha ? textureGrad(colorMap, pixelUvs.xy, dFdx(pixelUv), dFdy(pixelUv)).a : 1.0);
+    float alpha = opacity * (hasAlpha ? texel(colorMap, placements[1], pixelUvs.xy).a : 1.0);
     return cutoff > 0.0 ? step(cutoff, alpha) : alpha;
 }
 
 vec3 mappedNormal() {
-    vec3 stored = texture(normalMap, pixelUv).xyz * 2.0 - 1.0;
+    vec3 stored = texel(normalMap, placements[0], pixelUv).xyz * 2.0 - 1.0;
     vec3 bitangent = (pixelTangent.w < 0.0 ? -1.0 : 1.0) * cross(pixelNormal, pixelTangent.xyz);
     mat3 frame = mat3(normalScale * pixelTangent.xyz, normalScale * bitangent, pixelNormal);
     return objectSpace ? stored : frame * stored;

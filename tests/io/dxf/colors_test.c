@@ -10,8 +10,7 @@ SCRATCH_SUITE(dxf_colors);
 #define POLYFACE_FACE(tags) "0 VERTEX|70 128|71 1|72 2|73 3|" tags
 
 /* In hexadecimal, with "-" for none. */
-static void expect_colors(const char *tags, const char *expected) {
-    const nrm_model model = load_drawing(tags);
+static void expect_face_colors(nrm_model model, const char *expected) {
     char text[256] = "";
     char *end = text;
     for (size_t face = 0; model.face_colors && face < model.mesh.face_count; face++) {
@@ -21,6 +20,10 @@ static void expect_colors(const char *tags, const char *expected) {
                                          lrint(255 * color[1]), lrint(255 * color[2]));
     }
     cr_expect_str_eq(text + (end > text), expected);
+}
+
+static void expect_colors(const char *tags, const char *expected) {
+    expect_face_colors(load_drawing(tags), expected);
 }
 
 Test(dxf_colors, the_index_and_true_colours) {
@@ -55,6 +58,36 @@ Test(dxf_colors, words_in_place_of_numbers) {
                       BLOCKS(BLOCK("T", FACE("62 ByBlock|") FACE("62 BYLAYER|")))
                           ENTITIES(INSERT("T", "62 3|")),
                   "00ff00 ff0000");
+}
+
+Test(dxf_colors, what_is_no_colour_is_passed_over) {
+    expect_colors(LAYERS(LAYER("0", "62 3|")) ENTITIES(FACE("62 color_1|") FACE("62 1.5|") FACE(
+                      "62 1.0|") FACE("420 -1073741824|") FACE("62 1|420 -1|")),
+                  "00ff00 00ff00 ff0000 00ff00 ff0000");
+    expect_colors(
+        ENTITIES(MESH("62 2|93 4|90 3|90 0|90 1|90 2|94 0|95 0|90 1|91 7|92 1|90 0|62 1|")),
+        "ffff00");
+}
+
+Test(dxf_colors, hidden_layers_and_transparency_are_named) {
+    const nrm_model model =
+        load_drawing(LAYERS(LAYER("off", "62 -7|") LAYER("cold", "70 1|") LAYER("on", "70 4|")
+                                LAYER("bare", "70 1|"))
+                         ENTITIES(FACE("8 on|440 33554508|") FACE("8 off|") FACE("8 cold|")));
+    cr_expect_str_eq(warnings, "in.dxf: layers that are off or frozen are read too: off, cold\n");
+    save("out.off", &model, NRM_ENCODING_AUTO);
+    expect_part(warnings, "transparency");
+}
+
+Test(dxf_colors, a_new_drawing_has_them) {
+    write_text("in.obj", "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 1 3 0\nv 0 2 0\no small\nf 1 2 3\nf 1 3 4\n"
+                         "o plain\nf 1 2 3 4 5\no mixed\nf 1 2 3 4 5\nf 1 2 3\n");
+    nrm_model model = load("in.obj");
+    model.face_colors =
+        (double[]){1, 0.2, 0, 1, NAN, NAN, NAN, NAN, 0, 0, 1, 1, 1, 0, 0, 1, 0, 1, 0, 1};
+    save("out.dxf", &model, NRM_ENCODING_AUTO);
+    cr_expect_str_eq(warnings, "out.dxf: left out: the colours of a MESH's single faces\n");
+    expect_face_colors(load("out.dxf"), "ff3300 - 0000ff - -");
 }
 
 Test(dxf_colors, meshes_and_the_faces_of_a_polyface) {

@@ -83,7 +83,8 @@ Test(dxf_read, a_mesh_is_not_confused_by_codes_that_it_uses_twice) {
         "93 4|90 3|90 0|999 note|90 1|90 2|94 1|90 0|90 1|95 1|140 1|90 1|91 5|92 1|90 0|"));
     expect_faces(&model, "0 1 2");
     save("out.obj", &model, NRM_ENCODING_AUTO);
-    expect_part(warnings, "MESH creases, the subdivision of smooth MESH entities");
+    expect_part(warnings, "MESH creases, a MESH's overrides for single faces, the subdivision of "
+                          "smooth MESH entities");
 }
 
 Test(dxf_read, other_entities_are_counted_and_named) {

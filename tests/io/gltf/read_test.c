@@ -202,6 +202,43 @@ Test(gltf_read, materials_and_lights) {
     cr_expect(model.lights->intensity == 5 && model.lights->outer_cone == 0.5);
 }
 
+static void expect_placed(const nrm_texture *texture, nrm_vector scale, nrm_vector offset) {
+    cr_assert(texture->bytes);
+    expect_near((nrm_vector){texture->scale[0], texture->scale[1], 0}, scale);
+    expect_near((nrm_vector){texture->offset[0], texture->offset[1], 0}, offset);
+}
+
+Test(gltf_read, textures_keep_their_places_beside_a_tiled_normal_map) {
+    nrm_model model;
+    write_changed("in.gltf", ROOF,
+                  "materials/0/normalTexture={'index':0,'extensions':"
+                  "{'KHR_texture_transform':{'scale':[4,2],'offset':[1,0.5]}}}",
+                  "materials/0/occlusionTexture={'index':0,'strength':0.25}",
+                  "materials/0/emissiveTexture={'index':0,'texCoord':1}",
+                  "materials/0/extensions/KHR_materials_clearcoat={}");
+    expect_part(load_looks("in.gltf", &model), "left out: textures with coordinates of their own");
+    expect_placed(&model.materials->base_color_texture, (nrm_vector){0.25, 0.5, 0},
+                  (nrm_vector){-0.25, 0.75, 0});
+    save("out.gltf", &model, NRM_ENCODING_AUTO);
+    expect_part(warnings, "KHR_materials_clearcoat");
+    expect_json("out.gltf", "materials/0/occlusionTexture/strength", "0.25");
+    expect_json("out.gltf", "materials/0/occlusionTexture/extensions/KHR_texture_transform",
+                "{'offset':[-0.25,-0.25],'scale':[0.25,0.5]}");
+}
+
+Test(gltf_read, the_options_of_maps_and_the_metals_of_obj) {
+    write_text("a.png", PNG_BYTES);
+    write_text("in.obj", "mtllib in.mtl\nusemtl a\n" TRIANGLE);
+    write_text("in.mtl", "newmtl a\nPm 7\nPr 0.25\nmap_Kd -s 4 2 1 -o 0.5 a.png\n"
+                         "norm a.png -bm 0.5\nmap_Ke -bm a.png\n");
+    nrm_model model;
+    expect_part(load_looks("in.obj", &model), "the texture '-bm a.png' is left out");
+    const nrm_material *a = model.materials;
+    cr_expect(a->metallic == 1 && a->roughness == 0.25);
+    cr_expect(a->normal_texture.bytes && a->normal_scale == 0.5);
+    expect_placed(&a->base_color_texture, (nrm_vector){4, 2, 0}, (nrm_vector){0.5, 0, 0});
+}
+
 Test(gltf_read, ordinary_spellings_of_text_and_paths) {
     cr_assert(mkdir("a b", 0777) == 0);
     write_bytes("a b/100%25.bin", triangle, sizeof triangle);

@@ -210,9 +210,9 @@ static void expect_placed(const nrm_texture *texture, nrm_vector scale, nrm_vect
 
 Test(gltf_read, textures_keep_their_places_beside_a_tiled_normal_map) {
     nrm_model model;
-    write_changed("in.gltf", ROOF,
-                  "materials/0/normalTexture={'index':0,'extensions':"
-                  "{'KHR_texture_transform':{'scale':[4,2],'offset':[1,0.5]}}}",
+    write_changed("in.gltf", ROOF, "materials/0/normalTexture={'index':0}",
+                  "materials/0/normalTexture/extensions/KHR_texture_transform/scale=[4,2]",
+                  "materials/0/normalTexture/extensions/KHR_texture_transform/offset=[1,0.5]",
                   "materials/0/occlusionTexture={'index':0,'strength':0.25}",
                   "materials/0/emissiveTexture={'index':0,'texCoord':1}",
                   "materials/0/extensions/KHR_materials_clearcoat={}");
@@ -229,8 +229,8 @@ Test(gltf_read, textures_keep_their_places_beside_a_tiled_normal_map) {
 Test(gltf_read, the_options_of_maps_and_the_metals_of_obj) {
     write_text("a.png", PNG_BYTES);
     write_text("in.obj", "mtllib in.mtl\nusemtl a\n" TRIANGLE);
-    write_text("in.mtl", "newmtl a\nPm 7\nPr 0.25\nmap_Kd -s 4 2 1 -o 0.5 a.png\n"
-                         "norm a.png -bm 0.5\nmap_Ke -bm a.png\n");
+    write_text("in.mtl", "newmtl a\nPm 7\nmap_Kd -s 4 2 1 -o 0.5 a.png\n"
+                         "norm a.png -bm 0.5\nmap_Ke -bm a.png\nPr 0.25");
     nrm_model model;
     expect_part(load_looks("in.obj", &model), "the texture '-bm a.png' is left out");
     const nrm_material *a = model.materials;

@@ -211,7 +211,7 @@ static void expect_placed(const nrm_texture *texture, nrm_vector scale, nrm_vect
 Test(gltf_read, textures_keep_their_places_beside_a_tiled_normal_map) {
     nrm_model model;
     write_changed("in.gltf", ROOF, "materials/0/normalTexture={'index':0}",
-                  "materials/0/normalTexture/extensions/KHR_texture_transform/scale=[4,2]",
+                  "materials/0/normalTexture/extensions={'KHR_texture_transform':{'scale':[4,2]}}",
                   "materials/0/normalTexture/extensions/KHR_texture_transform/offset=[1,0.5]",
                   "materials/0/occlusionTexture={'index':0,'strength':0.25}",
                   "materials/0/emissiveTexture={'index':0,'texCoord':1}",

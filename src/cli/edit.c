@@ -75,13 +75,20 @@ static nrm_status take_normals(const nrm_model *model, edit_kind kind, edit *res
                : status;
 }
 
-static bool are_all_sound(const nrm_model *model, const nrm_attribute *computed) {
+/* Decides whether `keep_sound` makes a difference, and counts the corners that it cannot keep. */
+static void weigh_stored(const nrm_model *model, edit_kind kind, edit *result) {
     const nrm_mesh *mesh = &model->mesh;
-    bool sound = true;
-    for (size_t corner = 0; sound && corner < nrm_first_corner(mesh, mesh->face_count); corner++) {
-        sound = is_stored_sound(mesh, &model->normals, computed, corner);
+    const size_t count = nrm_first_corner(mesh, mesh->face_count);
+    if (!kind.keep_sound ||
+        !(result->shaded.plausible || (result->shaded.current && kind.morphs))) {
+        return;
     }
-    return sound;
+    size_t unsound = 0;
+    for (size_t corner = 0; corner < count; corner++) {
+        unsound += !is_stored_sound(mesh, &model->normals, &result->shaded.normals, corner);
+    }
+    result->kept_sound = unsound < count;
+    result->unsound = result->kept_sound ? unsound : 0;
 }
 
 nrm_status make_edit(const settings *chosen, const nrm_model *model, edit_kind kind, edit *result,
@@ -93,10 +100,12 @@ nrm_status make_edit(const settings *chosen, const nrm_model *model, edit_kind k
         return status;
     }
     status = shade(chosen, &result->turned.model, &result->shaded, report);
-    result->kept_sound = status == NRM_OK && kind.keep_sound && result->shaded.plausible;
-    if (result->kept_sound && are_all_sound(model, &result->shaded.normals)) {
+    if (status == NRM_OK) {
+        weigh_stored(model, kind, result);
+    }
+    if (result->kept_sound && !result->unsound) {
         release_shading(&result->shaded);
-        result->shaded = (shading){0};
+        result->shaded = (shading){.edge_source = result->shaded.edge_source};
         return NRM_OK;
     }
     /* That the normals at rest are right says nothing of those in morph targets. */

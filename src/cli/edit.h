@@ -17,6 +17,7 @@ typedef struct edit {
     shading shaded;
     size_t unshaded; /* faces that had no normals to keep */
     bool kept_sound; /* `keep_sound` made a difference */
+    size_t unsound;  /* the corners that got new normals all the same */
 
     nrm_run *runs;
     double *values;

@@ -16,7 +16,7 @@ typedef struct job {
     edit last;
     int status;
     double first_read, computing; /* seconds */
-    size_t vertices, faces, undefined, joined, parts, reversed, unshaded;
+    size_t vertices, faces, undefined, joined, parts, reversed, unshaded, unsound;
     const char *edge_source;
     bool cad_crease, hard_seams, kept_sound;
 } job;
@@ -29,6 +29,7 @@ static void count(job *totals, const settings *fitted, const edit *done) {
     totals->parts += fitted->sharing.welding.parts ? fitted->part_count : 0;
     totals->reversed += done->turned.faces.count;
     totals->unshaded += done->unshaded;
+    totals->unsound += done->unsound;
     totals->kept_sound |= done->kept_sound;
     totals->edge_source = totals->edge_source ? totals->edge_source : done->shaded.edge_source;
     totals->cad_crease |= done->shaded.shared.rule == EDGES_OF_CAD;
@@ -90,6 +91,9 @@ static void describe(FILE *summary, const job *done) {
     }
     if (done->kept_sound) {
         (void)fputs("normals kept under normal maps (--weight area renews them), ", summary);
+    }
+    if (done->unsound) {
+        (void)fprintf(summary, "%zu faulty corners renewed, ", done->unsound);
     }
     if (done->edge_source) {
         (void)fprintf(summary, "hard edges kept from %s, ", done->edge_source);

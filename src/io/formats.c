@@ -3,6 +3,7 @@
 #include "assimp/assimp.h"
 #include "dxf/dxf.h"
 #include "gltf/gltf.h"
+#include "mtl.h"
 #include "obj.h"
 #include "off.h"
 #include "ply.h"
@@ -345,6 +346,21 @@ static void drop_bytes(nrm_source *source, const file_format *output) {
     }
 }
 
+/* An OBJ that is written again still names its material libraries. */
+static bool keeps_normal_map(reader *in, const file_format *output) {
+    const nrm_model *model = &in->source->model;
+    if (in->source->format == output && output->read == nrm_obj_read && !model->material_count) {
+        return nrm_mtl_has_normal_map(in);
+    }
+    const bool has_looks = output->holds_looks || in->source->format == output;
+    bool found = false;
+    for (size_t i = 0; has_looks && i < model->run_count; i++) {
+        const nrm_material *material = nrm_material_of(model, &model->runs[i]);
+        found |= material && material->normal_texture.bytes;
+    }
+    return found;
+}
+
 static void edit_input(io_call *call, void *argument) {
     const edit_job *job = argument;
     reader in = {.call = call};
@@ -361,10 +377,7 @@ static void edit_input(io_call *call, void *argument) {
         }
     } else if (parse_source(&in)) {
         nrm_model model = in.source->model;
-        for (size_t i = 0; format->holds_looks && i < model.run_count; i++) {
-            const nrm_material *material = nrm_material_of(&model, &model.runs[i]);
-            model.normal_mapped |= material && material->normal_texture.bytes;
-        }
+        model.normal_mapped = keeps_normal_map(&in, format);
         drop_bytes(in.source, format);
         if (nrm_call_editor(call, job->editor, &model, false)) {
             if (format->read == nrm_gltf_read) {

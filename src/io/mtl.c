@@ -19,6 +19,7 @@ typedef struct library {
     bool has_dissolve; /* the current material has stated it */
     bool from_blender; /* which writes normal maps as map_Bump, where others mean heights */
     bool any_read;
+    bool only_skims, has_normal_map; /* the second is all that skimming finds out */
 } library;
 
 static span trimmed(span text) {
@@ -164,6 +165,10 @@ static bool names_base_color_map(library *file, const nrm_material *material) {
     return map.bytes && map.bytes == material->base_color_texture.bytes;
 }
 
+static bool is_normal_map(const library *file, span keyword) {
+    return span_is(keyword, "norm") || (file->from_blender && span_is(keyword, "map_Bump"));
+}
+
 static void read_property(library *file, span keyword, nrm_material *material) {
     double value;
     if (span_is(keyword, "Kd")) {
@@ -187,7 +192,7 @@ static void read_property(library *file, span keyword, nrm_material *material) {
         material->alpha_mode = NRM_ALPHA_BLEND;
     } else if (span_is(keyword, "map_Ke")) {
         read_map(file, &material->emissive_texture);
-    } else if (span_is(keyword, "norm") || (file->from_blender && span_is(keyword, "map_Bump"))) {
+    } else if (is_normal_map(file, keyword)) {
         material->normal_scale = read_map(file, &material->normal_texture);
     } else if (span_is(keyword, "bump") || span_is(keyword, "map_Bump")) {
         nrm_list_phrase(&file->in->source->extras, "bump maps");
@@ -273,6 +278,8 @@ static neighbour read_library(library *file, span name) {
         next_word(&file->at, &keyword);
         if (span_is(keyword, "newmtl")) {
             material = begin_material(file);
+        } else if (material && file->only_skims) {
+            file->has_normal_map |= is_normal_map(file, keyword);
         } else if (material) {
             read_property(file, keyword, material);
         }
@@ -292,7 +299,7 @@ static void read_libraries(library *file, const char *at) {
         const bool listed = span_size(word) > 4 && strncasecmp(word.end - 4, ".mtl", 4) == 0;
         const neighbour text = listed ? read_library(file, word) : single;
         const span name = listed ? word : whole;
-        if (!text.bytes.begin) {
+        if (!text.bytes.begin && !file->only_skims) {
             nrm_warn(file->in->call, "the materials of '%.*s' are left out: %s",
                      (int)span_size(name), name.begin, text.cause);
         }
@@ -318,13 +325,11 @@ static void find_material(library *file, nrm_run *run) {
     }
 }
 
-bool nrm_read_mtl(reader *in) {
-    nrm_source *source = in->source;
-    nrm_run *runs = source->runs.items;
-    if (!in->call->options.with_materials) {
-        return true;
-    }
-    library file = {in, json_object(), .seen = json_object()};
+/* The caller closes it. */
+static library open_libraries(reader *in, bool only_skims) {
+    const nrm_source *source = in->source;
+    const nrm_run *runs = source->runs.items;
+    library file = {in, json_object(), .seen = json_object(), .only_skims = only_skims};
     for (size_t i = 0; i < source->runs.count; i++) {
         (void)(!runs[i].material ||
                (remember(&file, file.numbers, name_of(&runs[i]), 0) &&
@@ -338,17 +343,39 @@ bool nrm_read_mtl(reader *in) {
             read_libraries(&file, at);
         }
     }
+    return file;
+}
+
+static void close_libraries(library *file) {
+    json_decref(file->numbers);
+    json_decref(file->seen);
+}
+
+bool nrm_read_mtl(reader *in) {
+    nrm_source *source = in->source;
+    if (!in->call->options.with_materials) {
+        return true;
+    }
+    library file = open_libraries(in, false);
     nrm_material *materials = source->materials.items;
     for (size_t i = 0; i < source->materials.count; i++) {
         finish_material(&materials[i]);
     }
+    nrm_run *runs = source->runs.items;
     for (size_t i = 0; i < source->runs.count; i++) {
         if (runs[i].material) {
             find_material(&file, &runs[i]);
         }
     }
     nrm_drop_phrase(&source->extras, "'mtllib' statements");
-    json_decref(file.numbers);
-    json_decref(file.seen);
+    close_libraries(&file);
     return in->call->status == NRM_IO_OK;
+}
+
+bool nrm_mtl_has_normal_map(reader *in) {
+    const size_t count = in->source->materials.count;
+    library file = open_libraries(in, true);
+    in->source->materials.count = count;
+    close_libraries(&file);
+    return file.has_normal_map;
 }

@@ -8,4 +8,7 @@
  * What cannot be read gets a warning, and only a lack of memory is an error. */
 bool nrm_read_mtl(reader *in);
 
+/* Whether one of those materials names a normal map. It reads no image, and warns of nothing. */
+bool nrm_mtl_has_normal_map(reader *in);
+
 #endif

@@ -220,9 +220,8 @@ static bool has_usable_size(const level_job *job) {
                     size);
 }
 
-/* A level is a glTF, with y up and in metres. Formats that are not have no lights, and their
- * normals follow from their faces.
- */
+/* A level is a glTF, with y up and in metres. Only positions need to move: the formats with other
+ * conventions hold no lights, and their normals follow from their faces. */
 static bool stand_upright(level_job *job, nrm_model *model) {
     const affine map = nrm_upright(model->source, &(nrm_io_options){0});
     if (map.y.y == 1) {

@@ -172,8 +172,24 @@ Test(bake, the_normals_under_a_map_stay_unless_they_are_faulty_or_an_option_asks
                "sed 's|^vn .*|vn 1 0 0.01|' mapped.obj > unfit.obj")
              .status);
     expect_leans("turned.obj", 0.28, 0);
+    expect_part(shell("normalis normals turned.obj -o out.glb").out, "1 faulty corners renewed");
+    expect_part(shell("normalis normals mapped.obj -o -").out, "vn 0 0.28 0.96");
+    expect_part(shell("normalis normals tilted.obj -o -").out, "vn 0 0 1");
+    const outcome away = shell("sed 's|0.96|-0.96|' mapped.obj > away.obj && "
+                               "normalis normals away.obj -o out.glb");
+    cr_expect(away.status == 0 && !strstr(away.out, "kept"), "%s", away.out);
     cr_assert(!shell("normalis normals unfit.obj -o out.glb").status);
     cr_expect(load("out.glb").normals.values[2] == 1);
+}
+
+Test(bake, the_tiling_of_a_texture_does_not_tile_the_map) {
+    write_text("a.mtl", "newmtl a\nmap_Kd -s 4 -4 map.png\nnorm -s 2 -2 map.png\n");
+    const outcome result =
+        shell(BAKE "-o map.png && (echo mtllib a.mtl; echo usemtl a; cat low.obj) > tiled.obj && "
+                   "normalis normals tiled.obj -o tiled.glb && "
+                   "normalis bake tiled.glb high.obj --size 16 -o again.png");
+    cr_assert(result.status == 0 && !*result.err, "%s", result.err);
+    expect_same_bytes("map.png", "again.png");
 }
 
 Test(bake, its_gltf_names_what_it_lacks) {

@@ -113,22 +113,25 @@ static scene with_t_junctions(scene whole, uint64_t seed) {
     return halved;
 }
 
-static void round_to_3_decimals(scene built, bool through_floats) {
+static void round_to_3_decimals(scene built, double unit, bool through_floats) {
     for (size_t i = 0; i < 9 * built.count; i++) {
         double *value = &built.corners->x + i;
-        volatile const float single = (float)(rint(*value * 1000) / 1000);
-        *value = through_floats ? single : rint(*value * 1000) / 1000;
+        const double rounded = rint(*value / unit * 1000) / 1000;
+        volatile const float single = (float)rounded;
+        *value = (through_floats ? single : rounded) * unit;
     }
 }
 
 Test(space, slanted_t_junctions_saved_at_three_decimals_are_sealed) {
-    for (uint64_t seed = 1; seed <= 4; seed++) {
+    static const double units[] = {1, 1, 1, 1, 0.3048, 0.0254, 0.3048};
+    for (uint64_t seed = 1; seed <= COUNT_OF(units); seed++) {
         double volume;
         scene clean = dungeon(16, seed, &volume);
-        const double scale = seed % 2 ? 1 : 0.3;
+        const double unit = units[seed - 1];
+        const double scale = (seed % 2 ? 1 : 0.3) * unit;
         skew(&clean, scale, seed == 1 ? 5e5 : 0.1234 * (double)seed);
         const scene saved = with_t_junctions(clean, seed);
-        round_to_3_decimals(saved, seed > 2);
+        round_to_3_decimals(saved, unit, seed > 2 && seed < 7);
         nrm_space *space = divided(saved, 2);
         cr_assert(nrm_level_of(space)->leak_count == 0, "seed %d", (int)seed);
         cr_expect(fabs(nrm_summary_of(space)->air_volume / volume / pow(scale, 3) - 1) < 1e-3);
@@ -172,7 +175,7 @@ static void expect_sight_at_three_decimals(scene built, double width) {
                  (nrm_vector){0});
     skew(&built, 1, 0);
     const nrm_vector *ends = built.corners + 3 * --built.count;
-    round_to_3_decimals(built, false);
+    round_to_3_decimals(built, 1, false);
     nrm_space *space = divided(built, 1);
     const nrm_level *level = nrm_level_of(space);
     const uint32_t leaves[2] = {leaf_at(level, ends[0]), leaf_at(level, ends[1])};

@@ -1,5 +1,6 @@
 /* Writing a model as a new drawing, with one entity for each part. That is a polyface mesh, which
- * nearly every program reads, if one can hold the part; and otherwise a MESH. */
+ * nearly every program reads, if one can hold the part; and otherwise a MESH. A MESH has one
+ * colour, so a part with more may take several entities. */
 #include "colors.h"
 #include "dxf.h"
 #include "skeleton.h"
@@ -116,11 +117,7 @@ static void put_polyface(dxf_document *document, const nrm_model *model, const p
 static void put_mesh(dxf_document *document, const nrm_model *model, const part *piece) {
     const dxf_writer *dxf = &document->dxf;
     nrm_dxf_start_entity(document, "MESH", 0, piece->stretches->layer);
-    if (has_one_color(model, piece)) {
-        put_color(dxf, nrm_dxf_color_of(model, piece->stretches->first_face));
-    } else {
-        nrm_list_phrase(&dxf->out->losses, "the colours of a MESH's single faces");
-    }
+    put_color(dxf, nrm_dxf_color_of(model, piece->stretches->first_face));
     nrm_dxf_put_tags(dxf, "100 AcDbSubDMesh|71 2|72 0|91 0");
     nrm_dxf_put_integer(dxf, DXF_VERTEX_COUNT, (int64_t)piece->vertex_count);
     for (size_t i = 0; i < piece->vertex_count && writing(dxf->out); i++) {
@@ -140,24 +137,64 @@ static void put_mesh(dxf_document *document, const nrm_model *model, const part 
     nrm_dxf_put_tags(dxf, "94 0|95 0|90 0");
 }
 
+static bool fits_polyface(const part *piece) {
+    return piece->largest_face <= 4 && piece->vertex_count <= POLYFACE_LIMIT &&
+           piece->face_count <= POLYFACE_LIMIT;
+}
+
+static void put_entity(dxf_document *document, const nrm_model *model, const part *piece) {
+    if (fits_polyface(piece)) {
+        put_polyface(document, model, piece);
+    } else if (piece->face_count + piece->corner_count <= LIST_LIMIT) {
+        put_mesh(document, model, piece);
+    } else {
+        nrm_fail(document->dxf.out->call, NRM_IO_ERROR_CONTENT,
+                 "the part '%.80s' is too large for a MESH", piece->stretches->part);
+    }
+}
+
+/* The end of the faces from `first` on that one entity is sure to hold, with their colours. */
+static size_t end_of_entity(const nrm_model *model, size_t first, size_t end) {
+    bool one_color = true;
+    bool polyface = true;
+    for (size_t face = first; face < end; face++) {
+        one_color &= nrm_dxf_color_of(model, face) == nrm_dxf_color_of(model, first);
+        polyface &= size_of_face(&model->mesh, face) <= 4 && face - first < POLYFACE_LIMIT / 4;
+        if (!one_color && !polyface) {
+            return face;
+        }
+    }
+    return end;
+}
+
+static void put_in_pieces(dxf_document *document, const nrm_model *model, const part *whole) {
+    for (const dxf_stretch *stretch = whole->stretches; stretch < whole->end; stretch++) {
+        dxf_stretch faces = *stretch;
+        for (; faces.first_face < stretch->end_face && writing(document->dxf.out);
+             faces.first_face = faces.end_face) {
+            faces.end_face = end_of_entity(model, faces.first_face, stretch->end_face);
+            part piece = {.end = &faces, .vertices = whole->vertices, .numbers = whole->numbers};
+            next_part(&model->mesh, &faces + 1, &piece);
+            put_entity(document, model, &piece);
+        }
+    }
+}
+
 static void put_parts(writer *out, const nrm_model *model, const dxf_layers *layers, part piece) {
     const nrm_mesh *mesh = &model->mesh;
-    /* At most a record for each corner and each face, and two more for each part. */
+    /* At most a record for each corner and each face, and two more for each entity. */
+    const uint64_t entities = model->face_colors ? mesh->face_count : layers->count;
     const uint64_t most =
-        nrm_first_corner(mesh, mesh->face_count) + mesh->face_count + 2 * layers->count;
+        nrm_first_corner(mesh, mesh->face_count) + mesh->face_count + 2 * entities;
     out->expected = 70 * mesh->vertex_count + 13 * most;
     dxf_document document = nrm_dxf_open_document(out, model, layers, most);
     const dxf_stretch *last = layers->stretches + layers->count;
     for (piece.end = layers->stretches; piece.end < last && writing(out);) {
         next_part(mesh, last, &piece);
-        if (piece.largest_face <= 4 && piece.vertex_count <= POLYFACE_LIMIT &&
-            piece.face_count <= POLYFACE_LIMIT) {
-            put_polyface(&document, model, &piece);
-        } else if (piece.face_count + piece.corner_count <= LIST_LIMIT) {
-            put_mesh(&document, model, &piece);
+        if (fits_polyface(&piece) || has_one_color(model, &piece)) {
+            put_entity(&document, model, &piece);
         } else {
-            nrm_fail(out->call, NRM_IO_ERROR_CONTENT, "the part '%.80s' is too large for a MESH",
-                     piece.stretches->part);
+            put_in_pieces(&document, model, &piece);
         }
     }
     nrm_dxf_close_document(&document);

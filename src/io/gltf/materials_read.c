@@ -45,13 +45,23 @@ static gltf_mapping mapping_of(gltf_document *document, const json_t *use) {
     return mapping;
 }
 
-/* The normal map comes first, since tangents rest on its coordinates. */
+static bool is_quantised(const gltf_document *document) {
+    return nrm_gltf_find_text(json_object_get(document->shelf.root, "extensionsUsed"),
+                              "KHR_mesh_quantization") != GLTF_NONE;
+}
+
+/* From a primitive's coordinates to the model's. The normal map comes first, since tangents rest on
+ * its set. A transform stays with its texture, unless a texture cannot hold it or it may be there
+ * to undo quantisation. */
 static gltf_mapping main_mapping(gltf_document *document, const json_t *material) {
     const json_t *use = NULL;
     for (size_t i = 0; i < OCCLUSION_USE && !use; i++) {
         use = use_of(document, material, i);
     }
-    return mapping_of(document, use);
+    const gltf_mapping own = mapping_of(document, use);
+    const bool applied = own.rotation != 0 || !isnormal(own.scale[0]) || !isnormal(own.scale[1]) ||
+                         is_quantised(document);
+    return applied ? own : (gltf_mapping){own.set, .scale = {1, 1}};
 }
 
 /* Formats that know a material only by its name need one for each. */

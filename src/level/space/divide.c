@@ -71,28 +71,37 @@ static bool list_walls(io_call *call, const nrm_space *space, nrm_soup structura
 
 /* As nearly as its type can be, since it may have been stored as a float afterwards. */
 static bool is_multiple(double value, double step) {
-    const bool is_float = fabs(value) <= FLT_MAX && (float)value == value;
+    const bool is_float =
+        fabs(value) <= FLT_MAX && fabs((float)value - value) <= 0x1p-50 * fabs(value);
     return fabs(remainder(value, step)) <= (is_float ? 0x1p-23 : 0x1p-50) * fabs(value);
 }
 
 /* The last decimal place of the slanted walls' corners, if that is the third to the fifth; or 0.
  * Rounding to it moves them off each other's edges and planes, as it does not with walls that lie
  * along the axes. Fewer places than three are more likely meant than rounded. */
-static double rounding_step(nrm_soup structural, wall_list list) {
+static double last_place(nrm_soup structural, wall_list list, double unit) {
     static const double steps[] = {1e-2, 1e-3, 1e-4, 1e-5};
     size_t place = 0;
     for (size_t number = 0; number < list.count; number++) {
         const wall *own = &list.walls[number];
         const double *xyz = &structural.corners[own->shape.points - list.corners].x;
         for (size_t i = 0; is_slanted(own->ground) && i < 9; i++) {
-            while (!is_multiple(xyz[i], steps[place])) {
+            while (!is_multiple(xyz[i] / unit, steps[place])) {
                 if (++place == COUNT_OF(steps)) {
                     return 0;
                 }
             }
         }
     }
-    return place ? steps[place] : 0;
+    return place ? steps[place] * unit : 0;
+}
+
+/* A scene may have been rounded before it was scaled to metres. */
+static double rounding_step(nrm_soup structural, wall_list list) {
+    static const double foot = 0.3048;
+    static const double inch = 0.0254;
+    return fmax(last_place(structural, list, 1),
+                fmax(last_place(structural, list, foot), last_place(structural, list, inch)));
 }
 
 static bool are_dwarfed(wall_list list, size_t triangle_count) {

@@ -86,8 +86,37 @@ Test(dxf_colors, a_new_drawing_has_them) {
     model.face_colors =
         (double[]){1, 0.2, 0, 1, NAN, NAN, NAN, NAN, 0, 0, 1, 1, 1, 0, 0, 1, 0, 1, 0, 1};
     save("out.dxf", &model, NRM_ENCODING_AUTO);
-    cr_expect_str_eq(warnings, "out.dxf: left out: the colours of a MESH's single faces\n");
-    expect_face_colors(load("out.dxf"), "ff3300 - 0000ff - -");
+    cr_expect_str_empty(warnings);
+    expect_face_colors(load("out.dxf"), "ff3300 - 0000ff ff0000 00ff00");
+}
+
+Test(dxf_colors, a_part_too_large_for_a_polyface_keeps_them) {
+    enum { FACES = 40000, PLAIN = 9000 };
+    static uint32_t indices[FACES][3];
+    static double positions[FACES + 2][3];
+    static double colors[FACES][4];
+    for (uint32_t i = 0; i < FACES + 2; i++) {
+        positions[i][0] = i;
+        positions[i][1] = i % 2;
+    }
+    for (uint32_t i = 0; i < FACES; i++) {
+        memcpy(indices[i], (uint32_t[]){i, i + 1, i + 2}, sizeof indices[i]);
+        memcpy(colors[i], (double[]){i < PLAIN ? 1 : i % 256 / 255.0, 0, 1, 1}, sizeof colors[i]);
+    }
+    save("out.dxf",
+         &(nrm_model){nrm_triangles(indices[0], FACES, FACES + 2), positions[0],
+                      .face_colors = colors[0]},
+         NRM_ENCODING_AUTO);
+    cr_expect_str_empty(warnings);
+    const nrm_model model = load("out.dxf");
+    cr_assert(model.mesh.face_count == FACES && model.face_colors);
+    size_t wrong = 0;
+    for (size_t i = 0; i < FACES; i++) {
+        const size_t last = ((const uint32_t *)model.mesh.indices)[3 * i + 2];
+        wrong += model.face_colors[4 * i] != colors[i][0] ||
+                 model.positions[3 * last] != positions[i + 2][0];
+    }
+    cr_expect(wrong == 0);
 }
 
 Test(dxf_colors, meshes_and_the_faces_of_a_polyface) {

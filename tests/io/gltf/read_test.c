@@ -208,9 +208,19 @@ static void expect_placed(const nrm_texture *texture, nrm_vector scale, nrm_vect
     expect_near((nrm_vector){texture->offset[0], texture->offset[1], 0}, offset);
 }
 
-Test(gltf_read, textures_keep_their_places_beside_a_tiled_normal_map) {
+Test(gltf_read, a_tiling_stays_with_its_texture) {
     nrm_model model;
     write_changed("in.gltf", ROOF, "materials/0/normalTexture={'index':0}",
+                  "materials/0/normalTexture/extensions={'KHR_texture_transform':{'scale':[4,2]}}");
+    load_looks("in.gltf", &model);
+    expect_placed(&model.materials->normal_texture, (nrm_vector){4, 2, 0}, (nrm_vector){0, -1, 0});
+    expect_near((nrm_vector){model.uvs.values[2], model.uvs.values[3], 0}, (nrm_vector){0.2, 0, 0});
+}
+
+Test(gltf_read, textures_keep_their_places_where_a_transform_undoes_quantisation) {
+    nrm_model model;
+    write_changed("in.gltf", ROOF, "extensionsUsed=['KHR_mesh_quantization']",
+                  "materials/0/normalTexture={'index':0}",
                   "materials/0/normalTexture/extensions={'KHR_texture_transform':{'scale':[4,2]}}",
                   "materials/0/normalTexture/extensions/KHR_texture_transform/offset=[1,0.5]",
                   "materials/0/occlusionTexture={'index':0,'strength':0.25}",

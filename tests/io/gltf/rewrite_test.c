@@ -62,17 +62,35 @@ Test(gltf_rewrite, no_seam_shows_and_morph_targets_turn) {
     }
 }
 
-Test(gltf_rewrite, a_target_that_only_turns_normals_keeps_them_and_follows_a_flip) {
-    static const float data[4][9] = {{0, 0, 0, 1, 0, 0, 0, 1, 0},
+/* Positions, normals, changes of the normals, no change, and a lift of one corner. */
+static const float morphing[5][9] = {{0, 0, 0, 1, 0, 0, 0, 1, 0},
                                      {0, 0, 1, 0, 0, 1, 0, 0, 1},
-                                     {0.6F, 0, -0.2F, 0.6F, 0, -0.2F, 0.6F, 0, -0.2F}};
+                                     {0.6F, 0, -0.2F, 0.6F, 0, -0.2F, 0.6F, 0, -0.2F},
+                                     {0},
+                                     {0, 0, 1}};
 #define VECTORS(offset)                                                                            \
     "{'bufferView':0,'byteOffset':" #offset ",'componentType':5126,'count':3,'type':'VEC3'}"
+
+Test(gltf_rewrite, a_target_under_a_normal_map_keeps_its_normals) {
+    static const char *const materials[] = {"materials=[{'normalTexture':{}}]", "materials=[{}]"};
+    for (size_t i = 0; i < COUNT_OF(materials); i++) {
+        write_triangle(
+            morphing, "accessors=[" VECTORS(0) "," VECTORS(36) "," VECTORS(72) "," VECTORS(144) "]",
+            LEFT "attributes/NORMAL=1", LEFT "targets=[{'NORMAL':2,'POSITION':3}]",
+            LEFT "material=0", materials[i]);
+        normals("in.gltf -o out.gltf");
+        const double third = sqrt(1.0 / 3);
+        expect_near(float_vector(data_at("out.gltf", LEFT "targets/0/NORMAL"), 1, 3),
+                    i ? (nrm_vector){third, third, third - 1} : (nrm_vector){0.6, 0, -0.2});
+    }
+}
+
+Test(gltf_rewrite, a_target_that_only_turns_normals_keeps_them_and_follows_a_flip) {
     static const char *const targets[] = {LEFT "targets=[{'NORMAL':2}]",
                                           LEFT "targets=[{'NORMAL':2,'POSITION':3}]"};
     for (size_t i = 0; i < 2 * COUNT_OF(targets); i++) {
         write_triangle(
-            data, "accessors=[" VECTORS(0) "," VECTORS(36) "," VECTORS(72) "," VECTORS(108) "]",
+            morphing, "accessors=[" VECTORS(0) "," VECTORS(36) "," VECTORS(72) "," VECTORS(108) "]",
             LEFT "attributes/NORMAL=1", targets[i / 2]);
         normals(i % 2 ? "in.gltf -o out.gltf --flip" : "in.gltf -o out.gltf");
         expect_near(nrm_add(float_vector(data_at("out.gltf", LEFT "attributes/NORMAL"), 1, 3),

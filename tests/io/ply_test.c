@@ -89,15 +89,20 @@ Test(ply, strips_skip_joining_triangles_and_stay_strips) {
 }
 
 Test(ply, text_gives_each_vertex_its_normal_and_texture_coordinates) {
-    write_text("in.ply",
-               ASCII "element vertex 3\n" XYZ NORMALS
-                     "property float s\nproperty float t\nelement face 1\n" CORNERS "end_header\n"
-                     "0 0 0 1 2 3 4 5\n1 0 0 6 7 8 9 10\n0 1 0 11 12 13 14 15\n3 0 1 2\n");
-    const nrm_model model = load("in.ply");
-    for (size_t i = 0; i < 15; i++) {
-        const double value = i % 5 < 3 ? model.normals.values[i / 5 * 3 + i % 5]
-                                       : model.uvs.values[i / 5 * 2 + i % 5 - 3];
-        cr_expect(value == (double)(i + 1), "%zu: %g", i, value);
+#define SHADED ASCII "element vertex 3\n" XYZ NORMALS "property float s\nproperty float t\n"
+#define ONE_FACE "element face 1\n" CORNERS "end_header\n"
+    static const char *const files[] = {
+        SHADED ONE_FACE "0 0 0 1 2 3 4 5\n1 0 0 6 7 8 9 10\n0 1 0 11 12 13 14 15\n3 0 1 2\n",
+        SHADED "property list uchar int more\n" ONE_FACE /* which takes the general path */
+               "0 0 0 1 2 3 4 5 0\n1 0 0 6 7 8 9 10 0\n0 1 0 11 12 13 14 15 1 7\n3 0 1 2\n"};
+    for (size_t file = 0; file < COUNT_OF(files); file++) {
+        write_text("in.ply", files[file]);
+        const nrm_model model = load("in.ply");
+        for (size_t i = 0; i < 15; i++) {
+            const double value = i % 5 < 3 ? model.normals.values[i / 5 * 3 + i % 5]
+                                           : model.uvs.values[i / 5 * 2 + i % 5 - 3];
+            cr_expect(value == (double)(i + 1), "%zu: %g", i, value);
+        }
     }
 }
 

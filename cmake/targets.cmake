@@ -17,6 +17,9 @@ function(normalis_add_objects target)
   add_library(${target} OBJECT ${ARGN})
   normalis_target_defaults(${target})
   target_compile_options(${target} PRIVATE -fno-math-errno $<$<NOT:$<CONFIG:Debug>>:-O3>)
+  # Otherwise a change to one function moves the loops of others across cache lines, and their
+  # speed by several percent.
+  target_compile_options(${target} PRIVATE -falign-functions=64)
   target_include_directories(${target} PRIVATE
     ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
   set_target_properties(${target} PROPERTIES

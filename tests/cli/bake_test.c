@@ -164,6 +164,8 @@ Test(bake, the_normals_under_a_map_stay_unless_they_are_faulty_or_an_option_asks
     expect_part(shell("normalis normals tilted.glb -o out.glb").out, "kept under normal maps");
     expect_leans("tilted.glb --tangents", 0.28, 0.28);
     expect_leans("mapped.obj", 0.28, 0.28);
+    expect_leans("tilted.glb --keep-normals", 0.28, 0.28);
+    expect_leans("flat.glb", 0, 0);
     expect_leans("plain.glb", 0, 0);
     expect_leans("tilted.glb --smooth", 0, 0);
     expect_leans("tilted.glb -w area", 0, 0);
